@@ -1,0 +1,160 @@
+"""CoNLL and its kin: one token a row, sentences between blank lines, tags in a column."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from normalizer.formats.columns.layout import SAMPLE_BYTES, Layout, sniff
+from normalizer.formats.columns.rows import Rows, find_rows
+from normalizer.formats.columns.tagging import Tagging
+from normalizer.formats.registry import Reading
+from normalizer.model import utf8
+from normalizer.model.arrays import Bools, Ints, among, distinct, ints, offsets, piece_of, ranges
+from normalizer.model.corpus import Corpus, Tokens
+from normalizer.model.findings import Fault
+from normalizer.model.origin import Fences, Origin
+from normalizer.model.source import Source
+from normalizer.model.spans import Spans
+from normalizer.model.splice import Edit
+
+_NO_SPACE = re.compile(rb"[\t|](?:NoSpaceAfter|NOSPACEAFTER|SpaceAfter=No)")
+_ROWS_AT_ONCE = 2**14
+
+
+@dataclass(eq=False, kw_only=True)
+class ColumnOrigin(Origin):
+    rows: Rows
+    tokens: Tokens
+    tagging: Tagging
+    sentences: Ints  # the first row of each, and the number of rows
+
+    def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        if not len(self.tokens.start):
+            return starts * 0, ends * 0
+        row = np.maximum(piece_of(self.tokens.start, starts), 0)
+        return self.rows.token_start[row].astype(np.int64), self.rows.token_end[row].astype(
+            np.int64
+        )
+
+    def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
+        line = self.rows.line[piece_of(self.tokens.start, spans.start[rows])]
+        return self.source.lines.start[line], self.source.lines.end[line]
+
+    def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> Fences:
+        sentence = piece_of(self.sentences, piece_of(self.tokens.start, spans.start[rows]))
+        first, last = self.sentences[sentence], self.sentences[sentence + 1] - 1
+        return Fences(self.tokens.start[first], self.tokens.end[last])
+
+    def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
+        return among(positions, self.tokens.end if at_end else self.tokens.start)
+
+    def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
+        changed = np.flatnonzero(after.differs_from(before))
+        first, last = self.tagging.first.copy(), self.tagging.last.copy()
+        first[changed] = piece_of(self.tokens.start, after.start[changed])
+        last[changed] = np.searchsorted(self.tokens.end, after.end[changed])
+        tags = self.tagging.retag(first, last, after.label, after.labels, changed)
+        rows = ints(tags)
+        starts, ends = self.rows.tag_start[rows].tolist(), self.rows.tag_end[rows].tolist()
+        return zip(starts, ends, map(str.encode, tags.values()), strict=True)
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    data = source.data
+    layouts = [
+        sniff(_head(data, start, end), reading.column, file.path)
+        for file, (start, end) in zip(source.files, source.extents(), strict=True)
+    ]
+    rows = find_rows(source, layouts)
+    file_lines = np.searchsorted(source.lines.start, source.bounds[:-1])
+    file_rows = np.searchsorted(rows.line, file_lines)
+    marker_lines, ids = _documents(rows, file_lines, file_rows)
+    document_rows = np.searchsorted(rows.line, marker_lines)
+    blank_rows = np.searchsorted(rows.line, rows.blank_lines)
+    sentences = distinct(np.concatenate([document_rows, blank_rows, [len(rows.line)]]))
+    text, tokens = _join_tokens(source, rows, sentences, any(layout.header for layout in layouts))
+
+    is_outside = (rows.tag_end - rows.tag_start == 1) & (utf8.byte_at(data, rows.tag_start) == 79)
+    tagged = np.flatnonzero(~is_outside)
+    has_tags = np.array([layout.tag >= 0 for layout in layouts])
+    if not has_tags.all():
+        tagged = tagged[has_tags[piece_of(file_rows, tagged)]]
+    cells = rows.tag_start[tagged].astype(np.int64), rows.tag_end[tagged].astype(np.int64)
+    tagging = Tagging(tagged, *utf8.intern(data, *cells), sentences, file_rows)
+    faults = rows.faults + [
+        Fault(code, int(rows.tag_start[row]), int(rows.tag_end[row]), message)
+        for code, row, message in tagging.faults()
+    ]
+    start, end = tokens.start[tagging.first], tokens.end[tagging.last]
+    document = piece_of(document_rows, tagging.first)
+    row_starts = np.append(tokens.start, len(text))
+    wide = [layout for layout in layouts if layout.width > 2]
+    return Corpus(
+        text=text,
+        bounds=np.append(row_starts[document_rows], len(text)),
+        ids=ids,
+        anchors=source.lines.start[marker_lines],
+        spans=Spans(start, end, tagging.label, document, tagging.labels),
+        origin=ColumnOrigin(
+            source=source,
+            rows=rows,
+            tokens=tokens,
+            tagging=tagging,
+            sentences=sentences,
+            merges_neighbours="IO" in tagging.schemes,
+            extras=("other columns",) if wide else (),
+        ),
+        breaks=row_starts[sentences[:-1]],
+        unit="sentence",
+        tokens=tokens,
+        faults=faults,
+        notes=_notes(wide),
+    )
+
+
+def _notes(layouts: Sequence[Layout]) -> list[str]:
+    return sorted({f"Tags were read from column {layout.tag_name}." for layout in layouts})
+
+
+def _head(data: bytes, start: int, end: int) -> str:
+    """The first whole lines of a file."""
+    if end > start + SAMPLE_BYTES:
+        end = max(data.rfind(b"\n", start, start + SAMPLE_BYTES), 0) or start + SAMPLE_BYTES
+    return data[start:end].decode(errors="ignore")
+
+
+def _documents(rows: Rows, file_lines: Ints, file_rows: Ints) -> tuple[Ints, list[str | None]]:
+    """The line at which each document starts, and its id. A file starts one if no marker does."""
+    marked = ints(line for line, _ in rows.documents)
+    next_marker = np.append(marked, np.iinfo(np.int64).max)[np.searchsorted(marked, file_lines)]
+    next_file = np.append(file_lines[1:], np.iinfo(np.int64).max)
+    unmarked = (next_marker >= next_file) | (np.searchsorted(rows.line, next_marker) > file_rows)
+    starts = rows.documents + [(line, None) for line in file_lines[unmarked].tolist()]
+    starts.sort(key=lambda start: start[0])
+    return ints(line for line, _ in starts), [name for _, name in starts]
+
+
+def _join_tokens(
+    source: Source, rows: Rows, sentences: Ints, may_say_no_space: bool
+) -> tuple[bytes, Tokens]:
+    """The tokens with a space after each, or a line feed after a sentence."""
+    gap = np.full(len(rows.line), ord(" "), np.uint8)
+    if may_say_no_space and len(gap):
+        marks = ints(mark.start() for mark in _NO_SPACE.finditer(source.data))
+        row = piece_of(rows.token_start, marks)
+        gap[row[(row >= 0) & (marks < source.lines.end[rows.line[row]])]] = 0
+    gap[sentences[sentences > 0] - 1] = ord("\n")
+    token_sizes = rows.token_end - rows.token_start
+    sizes = token_sizes + (gap > 0)
+    bounds = offsets(sizes)
+    tokens = Tokens(bounds[:-1], bounds[:-1] + token_sizes)
+    text = np.empty(bounds[-1], np.uint8)
+    for first in range(0, len(gap), _ROWS_AT_ONCE):
+        part = slice(first, first + _ROWS_AT_ONCE)
+        piece = utf8.byte_at(source.data, ranges(rows.token_start[part], sizes[part]))
+        text[bounds[first] : bounds[first] + len(piece)] = piece
+        spaced = gap[part] > 0
+        text[tokens.end[part][spaced]] = gap[part][spaced]
+    return text.tobytes(), tokens

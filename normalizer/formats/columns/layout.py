@@ -1,0 +1,75 @@
+"""A column file's layout, judged from its first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from normalizer.formats.columns.tagging import is_tag
+from normalizer.model.errors import AnnonormError
+
+SAMPLE_BYTES = 2**13
+DOCUMENT_START = "-DOCSTART-"
+_TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form")
+_TAG_HEADINGS = ("ne-coarse-lit", "ner", "ner_tags", "ne", "tag", "label")
+_BLANKS = re.compile(r"[ \t]+")
+
+
+class Layout(NamedTuple):
+    """Columns count from 0. A file of bare tokens has the tag column -1."""
+
+    width: int
+    token: int
+    tag: int
+    header: Sequence[str] = ()
+
+    @property
+    def tag_name(self) -> str:
+        return self.header[self.tag] if self.header else str(self.tag + 1)
+
+
+def cells_of(line: str) -> list[str]:
+    line = line.strip(" \t")
+    return (
+        _BLANKS.split(line) if "\t" not in line else [cell.strip(" ") for cell in line.split("\t")]
+    )
+
+
+def sniff(head: str, column: str | int | None, path: str) -> Layout:
+    lines = [line for line in re.split(r"[\r\n]", head) if line.strip()][:60]
+    rows = [cells_of(line) for line in lines if not line.startswith(("#", DOCUMENT_START))]
+    rows = rows or [cells for cells in map(cells_of, lines) if is_tag(cells[-1])]
+    header: list[str] = []
+    if rows and _is_header(rows[0]):
+        header = rows.pop(0)
+    collapsed = [[cell for cell in row if cell] for row in rows]
+    if not header and len({len(row) for row in collapsed}) < len({len(row) for row in rows}):
+        rows = collapsed  # cells aligned with several tabs
+    widths = Counter(len(row) for row in rows)
+    width = len(header) or max(widths, key=lambda size: (widths[size], size > 1), default=2)
+    rows = [row for row in rows if len(row) == width]
+    headings = [heading.casefold() for heading in header]
+
+    is_numbered = width > 2 and len(rows) > 1 and [row[0] for row in rows[:2]] == ["1", "2"]
+    is_numbered = is_numbered and all(row[0][:1].isdigit() for row in rows)
+    token = next(
+        (i for i, name in enumerate(headings) if name in _TOKEN_HEADINGS), int(is_numbered)
+    )
+    others = [index for index in range(width) if index != token]
+    tag_columns = [i for i in others if sum(is_tag(row[i]) for row in rows) * 2 > len(rows)]
+    if column is None:
+        named = [headings.index(name) for name in _TAG_HEADINGS if name in headings]
+        return Layout(width, token, (named or tag_columns[-1:] or others[-1:] or [-1])[0], header)
+
+    choices = {name: index for index, name in enumerate(headings)}
+    choices |= {str(index + 1): index for index in others}
+    choices |= {str(index - width): index for index in others}
+    if str(column).casefold() not in choices:
+        known = ", ".join(header) or f"1 to {width}, of which {token + 1} holds the tokens"
+        raise AnnonormError(f"{path} has no tag column '{column}'. Its columns: {known}.")
+    return Layout(width, token, choices[str(column).casefold()], header)
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    names_tokens = any(cell.casefold() in _TOKEN_HEADINGS for cell in cells[:2])
+    return len(cells) > 1 and names_tokens and not any(map(is_tag, cells))

@@ -1,0 +1,79 @@
+"""Reading files into a source, whatever their encoding."""
+
+import codecs
+import os
+import re
+from collections.abc import Sequence
+
+from normalizer.model import limits
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import Fault
+from normalizer.model.source import File, Source
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_MARK = re.compile(b"|".join(map(re.escape, _BYTE_ORDER_MARKS)))
+_DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([A-Za-z][\w.-]*)""")
+
+
+def check_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError) as error:
+        raise AnnonormError(f"There is no text encoding '{name}'.") from error
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def encoding_of(data: bytes, default: str) -> str:
+    """The encoding that a file states by a byte order mark or an XML declaration, if any."""
+    if mark := _MARK.match(data):
+        return _BYTE_ORDER_MARKS[mark[0]]
+    declared = _DECLARED.match(data)
+    return declared[1].decode().lower() if declared else default
+
+
+def read_files(
+    paths: Sequence[tuple[str, str]], encoding: str = "utf-8"
+) -> tuple[Source, list[Fault]]:
+    """The files at some (path, name) pairs, with a fault for each that cannot be read whole."""
+    files, contents, faults = [], [], []
+    start = 0
+    for path, name in paths:
+        content, codec, fault = _read(path, encoding)
+        if fault:
+            faults.append(fault._replace(start=start + fault.start, end=start + fault.end))
+        files.append(File(path, name, codec))
+        contents.append(content)
+        start += len(content) + 1
+    return Source.of(files, contents), faults
+
+
+def _read(path: str, encoding: str) -> tuple[bytes, str, Fault | None]:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
+                message = f"The file is larger than {limits.FILE_BYTES:,} bytes."
+                return b"", encoding, Fault("limit-exceeded", 0, 0, message)
+            data = file.read()
+    except OSError as error:
+        return b"", encoding, Fault("unreadable-file", 0, 0, f"{error.strerror}.")
+    codec = encoding_of(data, encoding)
+    hint = "Declare the encoding that the file is saved in." if _DECLARED.match(data) else ""
+    try:
+        if codec != "utf-8":
+            return data.decode(codec).encode(), codec, None
+        if not data.isascii():
+            codecs.utf_8_decode(data, "strict", True)
+        return data, codec, None
+    except UnicodeDecodeError as error:
+        at = len(data[: error.start].decode(codec, "replace").encode(errors="replace"))
+        message = f"Byte 0x{data[error.start]:02X} is not valid {codec.upper()} here."
+        content = data.decode(codec, "replace").encode(errors="replace")
+        return content, codec, Fault("undecodable", at, at + 3, message, hint)
+    except (LookupError, UnicodeError):
+        return b"", encoding, Fault("undecodable", 0, 0, f"'{codec}' cannot decode the file.", hint)

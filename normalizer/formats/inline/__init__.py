@@ -1,0 +1,1 @@
+"""Formats whose annotations stand in the text: XML, tagged text, STM and TRS."""

@@ -1,0 +1,100 @@
+"""Tagged text: inline tags without a root element, where '&' and a lone '<' are plain text."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from normalizer.formats.inline.assembly import (
+    Cuts,
+    Entities,
+    Stripped,
+    assemble,
+    file_edges,
+    line_ends,
+)
+from normalizer.formats.inline.labelling import Vocabulary, label_elements
+from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
+from normalizer.formats.inline.markers import is_blank
+from normalizer.formats.inline.nesting import nest
+from normalizer.formats.registry import Reading
+from normalizer.model import utf8
+from normalizer.model.arrays import NONE, Bools, Ints, among, distinct, ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+from normalizer.model.spans import DROPPED, encode_labels
+
+_WHOLE_TAG = re.compile(rf"</?[^\s<>/]+(?:\s*{ATTRIBUTE.pattern})*+\s*/?>")
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    vocabulary = Vocabulary(reading.task, is_xml=False)
+    tags, opaque, _ = lex(source)
+    tags = tags[_well_spelt(source.data, tags)]
+    identity = encode_labels(name.casefold() for name in tags.names)[0][tags.name]
+    is_text = _never_closed(source, tags, identity, vocabulary)
+    faults = [
+        Fault("tag-as-text", *tags.extent(tag), f"<{tags.names[tags.name[tag]]}> is read as text.")
+        for tag in np.flatnonzero(is_text).tolist()
+    ]
+    tags, identity = tags[~is_text], identity[~is_text]
+
+    # As in SGML, structure such as <p> need not be closed.
+    loose = tags.named(lambda n: vocabulary.is_structure(n) and not vocabulary.is_declared(n))
+    kinds = np.where(loose, EMPTY, tags.kind).astype(np.int8)
+    elements, unpaired = nest(source, replace(tags, kind=kinds), identity)
+    label, labels, unlabelled = label_elements(source.data, tags, elements, vocabulary)
+    rows = np.flatnonzero(label != DROPPED)
+    opening, closing = elements.opening[rows], elements.closing[rows]
+
+    padded = np.flatnonzero(_padded(source, tags, opening, closing))
+    markers = Ranges(tags.start.copy(), tags.end.copy())
+    markers.end[opening[padded]] += 1
+    markers.start[closing[padded]] -= 1
+    others = [
+        *file_edges(source, source.starts, source.ends),
+        Cuts.of(*opaque),
+        line_ends(source, [markers, opaque]),
+    ]
+    entities = Entities(
+        opening=opening,
+        closing=closing,
+        label=label[rows],
+        labels=labels,
+        frozen=NONE,
+        pinned=NONE,
+        padded=padded,
+    )
+    starts_document = tags.named(lambda n: vocabulary.is_among(n, reading.task.markup.documents))
+    documents = np.flatnonzero(starts_document & (tags.kind == OPEN))
+    stripped = Stripped(source, markers, others)
+    faults += unpaired + unlabelled
+    return assemble(source, tags, stripped, entities, documents, vocabulary, faults)
+
+
+def _well_spelt(data: bytes, tags: Tags) -> Bools:
+    """Tell tags from prose such as `a <b and c> d`."""
+    bare_size = ints(len(name.encode()) + 2 for name in tags.names)[tags.name]
+    spelt: Bools = tags.end - tags.start == bare_size + (tags.kind != OPEN)
+    rows = np.flatnonzero(~spelt)
+    code, spellings = utf8.intern(data, tags.start[rows], tags.end[rows])
+    spelt[rows] = np.array([bool(_WHOLE_TAG.fullmatch(tag)) for tag in spellings], bool)[code]
+    return spelt
+
+
+def _never_closed(source: Source, tags: Tags, identity: Ints, vocabulary: Vocabulary) -> Bools:
+    """Start tags, such as `<laugh>`, that the task does not know and their file never closes."""
+    unknown = tags.named(lambda n: not (vocabulary.is_declared(n) or vocabulary.is_structure(n)))
+    keys = source.file_of(tags.start) * len(tags.names) + identity
+    return unknown & (tags.kind == OPEN) & ~among(keys, distinct(keys[tags.kind == CLOSE]))
+
+
+def _padded(source: Source, tags: Tags, opening: Ints, closing: Ints) -> Bools:
+    """Which entities stand between spaces like words, as in `à <loc> Paris </loc> hier`."""
+    data = source.data
+    first, last = tags.end[opening], tags.start[closing] - 1
+    padded: Bools = (utf8.byte_at(data, first) == 32) & (utf8.byte_at(data, last) == 32)
+    before = tags.start[opening]
+    padded &= is_blank(data, before - 1) | among(before, source.starts)
+    return padded & is_blank(data, tags.end[closing]) & (first < last)

@@ -1,0 +1,95 @@
+"""Transcriber's TRS files, whose entities are pairs of empty `Event` elements."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from normalizer.formats.inline import xml
+from normalizer.formats.inline.lexer import CLOSE, attributes
+from normalizer.formats.inline.markers import InlineOrigin
+from normalizer.formats.registry import Reading
+from normalizer.model import utf8
+from normalizer.model.arrays import Ints, ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+from normalizer.model.spans import Spans, encode_labels
+
+_NEXT_WORD = re.compile(rb"\s*\S*")
+_LONGEST_WORD = 256
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    tags, elements, stripped, faults = xml.parse(source)
+    text = stripped.text
+    bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))
+    events = np.flatnonzero(tags.named("Event".__eq__) & (tags.kind != CLOSE))
+    rows = zip(
+        events.tolist(),
+        utf8.strings(source.data, tags.start[events], tags.end[events]),
+        stripped.position_of(events).tolist(),
+        source.file_of(tags.start[events]).tolist(),
+        strict=True,
+    )
+    begun: dict[tuple[int, str], list[tuple[int, int]]] = defaultdict(list)
+    found: list[tuple[int, int, str, int, int, int]] = []  # start, end, label, file, both tags
+    for tag, spelling, at, file in rows:
+        event = attributes(spelling)
+        label, extent = event.get("desc", "").strip(), event.get("extent")
+        if event.get("type") != "entities":
+            continue
+        if extent == "begin":
+            begun[file, label].append((at, tag))
+        elif extent == "end" and begun[file, label]:
+            start, opening = begun[file, label].pop()
+            found.append((start, at, label, file, opening, tag))
+        elif extent == "end":
+            message = f"The entity '{label}' ends here, but never began."
+            faults.append(Fault("stray-end-tag", *tags.extent(tag), message))
+        else:  # the event applies to the word after it, the word before it, or none
+            after = text[at : min(at + _LONGEST_WORD, bounds[file + 1])]
+            before = text[max(at - _LONGEST_WORD, bounds[file]) : at][::-1]
+            start = at - _word_size(before) * (extent == "previous")
+            found.append(
+                (start, at + _word_size(after) * (extent == "next"), label, file, tag, tag)
+            )
+    for (_, label), unended in begun.items():
+        message = f"The entity '{label}' begins here, but never ends."
+        faults += [Fault("unclosed-element", *tags.extent(tag), message) for _, tag in unended]
+
+    start_, end, file_, opening_, closing = (ints(row[i] for row in found) for i in (0, 1, 3, 4, 5))
+    codes, labels = encode_labels(row[2] for row in found)
+    # Transcriber puts each event on a line of its own: that whitespace is layout, not a boundary.
+    spans = Spans(start_, end, codes, file_, labels).stripped(text)
+    order = spans.reading_order()
+    turns = elements.opening[tags.named("Turn".__eq__)[elements.opening]]
+    return Corpus(
+        text=text,
+        bounds=bounds,
+        ids=[None] * len(source.files),
+        anchors=source.bounds[:-1],
+        spans=spans[order],
+        origin=_TrsOrigin(
+            source=source,
+            cuts=stripped.cuts,
+            opening=stripped.cut_of(opening_[order]),
+            closing=stripped.cut_of(closing[order]),
+            relabel=lambda marker, _: marker,
+            label_attributes=frozenset({"desc", "type", "extent"}),
+            extras=("times, speakers and noise marks",),
+        ),
+        breaks=stripped.position_of(turns),
+        unit="turn",
+        faults=faults,
+    )
+
+
+class _TrsOrigin(InlineOrigin):
+    def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> None:
+        """The file is never rewritten, so its markup holds no boundary back."""
+
+
+def _word_size(text: bytes) -> int:
+    word = _NEXT_WORD.match(text)
+    return word.end() if word else 0

@@ -1,0 +1,63 @@
+"""DTD validation in linear time, for elements with thousands of children.
+
+For each error lxml computes a path, by counting the siblings before the element. So the children
+of a wide element are validated inside temporary groups, and its own content model separately.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from lxml import etree
+
+_WIDE, _GROUP_SIZE = 2_000, 200
+_GROUP = "annonorm-group"
+_WIDE_ELEMENTS = etree.XPath(f"descendant-or-self::*[*[{_WIDE}]]")
+_REPEATS = {"once": "", "opt": "?", "mult": "*", "plus": "+"}
+
+Errors = list[tuple[etree._Element | None, str]]
+
+
+def dtd_errors(
+    root: etree._Element, dtd: etree.DTD, validate: Callable[[etree._Element, etree.DTD], Errors]
+) -> Errors:
+    """The errors that `validate` finds. The tree is left as it was."""
+    wide: Any = _WIDE_ELEMENTS(root)
+    if not wide:
+        return validate(root, dtd)
+    declarations = {declaration.name: declaration for declaration in dtd.iterelements()}
+    errors: Errors = []
+    for parent in wide:
+        if parent.tag in declarations and not _content_fits(parent, declarations[parent.tag]):
+            errors.append((parent, f"Element {parent.tag} content does not follow the DTD"))
+        while len(children := list(parent)) > _GROUP_SIZE:
+            for first in range(0, len(children), _GROUP_SIZE):
+                etree.SubElement(parent, _GROUP).extend(children[first : first + _GROUP_SIZE])
+    errors += [error for error in validate(root, dtd) if _GROUP not in error[1]]
+    if errors:
+        etree.strip_tags(root, _GROUP)
+    return errors
+
+
+def _content_fits(parent: etree._Element, declaration: Any) -> bool:
+    if declaration.type in ("any", "empty"):
+        return bool(declaration.type == "any")
+    if declaration.type == "element" and parent.xpath("boolean(text()[normalize-space()])"):
+        return False
+    names = "".join([f"{child.tag} " for child in parent.iterchildren("*")])
+    return re.fullmatch(_pattern(declaration.content), re.sub(r"\{[^}]*\}", "", names)) is not None
+
+
+def _pattern(particle: Any) -> str:
+    """A content model as a regular expression over names, each followed by a space."""
+    parts = []
+    kind, repeat = particle.type, _REPEATS[particle.occur]
+    if kind in ("pcdata", "element"):
+        return "(?!)" * (kind == "pcdata") or f"(?:{re.escape(particle.name)} ){repeat}"
+    while True:  # libxml2 chains a group's members to the right
+        parts.append(_pattern(particle.left))
+        particle = particle.right
+        if particle.type != kind or particle.occur != "once":
+            break
+    body = ("|" if kind == "or" else "").join([*parts, _pattern(particle)])
+    return f"(?:{body}){repeat}{'+' * bool(repeat)}"  # DTDs are deterministic: no backtracking

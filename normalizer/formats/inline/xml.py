@@ -1,0 +1,132 @@
+"""Inline XML. libxml2 judges the syntax; the text and spans come from the bytes themselves."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.formats.inline import wellformed
+from normalizer.formats.inline.assembly import (
+    Cuts,
+    Entities,
+    Stripped,
+    assemble,
+    file_edges,
+    line_ends,
+)
+from normalizer.formats.inline.labelling import Vocabulary, label_elements
+from normalizer.formats.inline.lexer import Ranges, Tags, lex
+from normalizer.formats.inline.nesting import Elements, nest
+from normalizer.formats.inline.references import find_references
+from normalizer.formats.registry import Reading
+from normalizer.model import utf8
+from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+from normalizer.model.spans import DROPPED
+
+_CDATA_START, _CDATA_END = b"<![CDATA[", b"]]>"
+
+
+class Parsed(NamedTuple):
+    tags: Tags
+    elements: Elements
+    stripped: Stripped
+    faults: list[Fault]
+
+
+def parse(source: Source) -> Parsed:
+    with ThreadPoolExecutor(1) as background:  # libxml2 runs without the GIL
+        complaints = background.submit(wellformed.complaints, source)
+        tags, opaque, strays = lex(source)
+        elements, faults = nest(source, tags, tags.name)
+        message = "'<' starts no tag; XML reserves it."
+        faults += [Fault("raw-less-than", at, at + 1, message) for at in strays.tolist()]
+
+        starts, ends = _root_extents(source, tags)
+        is_cdata = utf8.starts_with(source.data, opaque.start, _CDATA_START[:8])
+        hidden = Ranges(opaque.start[~is_cdata], opaque.end[~is_cdata])
+        cdata = Ranges(opaque.start[is_cdata], opaque.end[is_cdata])
+        edges = Ranges(interleave(source.bounds[:-1], ends), interleave(starts, source.bounds[1:]))
+        in_tags = Ranges(tags.start, tags.end)
+        references, unresolved = find_references(source, [in_tags, opaque, edges], starts)
+        others = [
+            *file_edges(source, starts, ends),
+            Cuts.of(*hidden).outside(edges),
+            Cuts.of(cdata.start, cdata.start + len(_CDATA_START)).outside(edges),
+            Cuts.of(cdata.end - len(_CDATA_END), cdata.end).outside(edges),
+            references,
+            line_ends(source, [in_tags, hidden, edges]),
+        ]
+        stripped = Stripped(source, in_tags, others)
+        faults += unresolved
+        faults += wellformed.explain(source, complaints.result(), faults)
+    return Parsed(tags, elements, stripped, faults)
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    tags, elements, stripped, faults = parse(source)
+    vocabulary = Vocabulary(reading.task, is_xml=True)
+    label, labels, unlabelled = label_elements(source.data, tags, elements, vocabulary)
+    roots = np.flatnonzero(elements.depth == 0)
+    undeclared = ~tags.named(vocabulary.is_declared)[elements.opening[roots]]
+    label[roots[undeclared]] = DROPPED
+
+    rows = np.flatnonzero(label != DROPPED)
+    opening, closing = elements.opening[rows], elements.closing[rows]
+    frozen = elements.depth[rows] == 0
+    inner, pinned = None, np.flatnonzero(frozen)
+    if wrapper := reading.task.markup.wrapper:
+        is_wrapper = tags.named(lambda name: vocabulary.is_among(name, [wrapper]))
+        wrapped = _wrapped(source.data, tags, elements, rows, is_wrapper)
+        inner = opening + wrapped, closing - wrapped
+        # Other children mean element content, where moved text would be invalid.
+        frozen |= (closing > opening + 1) & ~wrapped
+        pinned = np.flatnonzero(frozen | wrapped)
+    entities = Entities(
+        opening=opening,
+        closing=closing,
+        label=label[rows],
+        labels=labels,
+        inner=inner,
+        frozen=np.flatnonzero(frozen),
+        pinned=pinned,
+        padded=NONE,
+    )
+    names = reading.task.markup.documents
+    marked = np.flatnonzero(tags.named(lambda n: vocabulary.is_among(n, names))[elements.opening])
+    reach = np.maximum.accumulate(elements.closing[marked])
+    outermost = elements.opening[marked][np.diff(reach, prepend=-1) > 0]
+    return assemble(source, tags, stripped, entities, outermost, vocabulary, faults + unlabelled)
+
+
+def _root_extents(source: Source, tags: Tags) -> tuple[Ints, Ints]:
+    """From each file's first tag to its last."""
+    first = np.searchsorted(tags.start, source.bounds)
+    has_tags = np.flatnonzero(np.diff(first))
+    starts, ends = source.ends.copy(), source.ends.copy()
+    starts[has_tags], ends[has_tags] = (
+        tags.start[first[has_tags]],
+        tags.end[first[has_tags + 1] - 1],
+    )
+    return starts, ends
+
+
+def _wrapped(data: bytes, tags: Tags, elements: Elements, rows: Ints, is_wrapper: Bools) -> Bools:
+    """Which of some elements hold nothing but one wrapper element, and perhaps whitespace."""
+    opening, closing = elements.opening[rows], elements.closing[rows]
+    child = np.minimum(rows + 1, len(elements.opening) - 1)
+    wrapped: Bools = (
+        (elements.opening[child] == opening + 1)
+        & (elements.closing[child] == closing - 1)
+        & (closing > opening + 2)
+        & is_wrapper[elements.opening[child]]
+    )
+    for before in (opening, closing - 1):
+        found = np.flatnonzero(wrapped)
+        starts, ends = tags.end[before[found]], tags.start[before[found] + 1]
+        apart = np.flatnonzero(ends > starts)
+        gaps = utf8.slices(data, starts[apart], ends[apart])
+        wrapped[found[apart]] = ints(gap.isspace() for gap in gaps)
+    return wrapped

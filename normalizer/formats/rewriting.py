@@ -1,0 +1,94 @@
+"""Writing changed spans back into their own files, and proving that nothing else changed."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from normalizer.formats.registry import Format, Reading
+from normalizer.model.arrays import Ints, distinct
+from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+from normalizer.model.spans import Spans
+from normalizer.model.splice import Splice
+
+Rename = Callable[[str], str | None]
+
+
+def rewrite(
+    corpus: Corpus, after: Spans, format: Format, reading: Reading, rename: Rename = str
+) -> tuple[dict[int, bytes], list[Fault]]:
+    """The new bytes of each file that changes, and a fault for each that cannot be changed.
+
+    `rename` is what turned the files' labels into those of the corpus.
+    """
+    source, before = corpus.source, corpus.spans
+    changed = np.flatnonzero(after.differs_from(before))
+    if not len(changed):
+        return {}, []
+    splice = Splice.of(corpus.origin.edits(corpus.text, before, after))
+    bounds = np.append(0, splice.forward(source.ends) + 1)
+    written = Source(source.files, splice.apply(source.data), bounds)
+    reread = format.read(written, reading)
+
+    def meant(label: str) -> str | None:
+        """A label that a rule wrote is as it was meant; any other needs the user's mapping."""
+        return label if label in after.labels[len(before.labels) :] else rename(label)
+
+    unfaithful = unfaithful_files(
+        corpus.with_spans(after), reread.with_spans(reread.spans.renamed(meant))
+    )
+
+    starts, ends = corpus.origin.locate_spans(before, changed)
+    files = source.file_of(starts)
+    contents, faults = {}, []
+    for file in distinct(files).tolist():
+        try:
+            if source.files[file].name in unfaithful:
+                raise ValueError("Read back, the changed file has other text or spans.")
+            contents[file] = _encoded(source, written, file)
+        except ValueError as error:
+            first = np.argmax(files == file)
+            faults.append(Fault("not-rewritable", int(starts[first]), int(ends[first]), str(error)))
+    return contents, faults
+
+
+def _encoded(source: Source, written: Source, file: int) -> bytes:
+    path, _, encoding = source.files[file]
+    if encoding == "utf-8":
+        return written.content(file)
+    with open(path, "rb") as original:
+        if source.content(file).decode().encode(encoding) != original.read():
+            raise ValueError(f"The encoding {encoding} would not give the other bytes back.")
+    return written.content(file).decode().encode(encoding)
+
+
+def unfaithful_files(intended: Corpus, reread: Corpus) -> set[str]:
+    """The names of the files in which reading back does not give what was meant."""
+    names = [file.name for file in intended.source.files]
+    if len(reread) != len(intended):
+        return set(names)
+    broken = {names[file] for file in {*reread.broken_files()} - {*intended.broken_files()}}
+    labels = tuple(label.casefold() for label in intended.spans.labels)
+    expected, found = _table(intended, labels), _table(reread, labels)
+    if reread.text == intended.text and np.array_equal(expected, found):
+        return broken
+    versions = zip(_documents(intended, expected), _documents(reread, found), strict=True)
+    return broken | {intended.file_names[i] for i, (old, new) in enumerate(versions) if old != new}
+
+
+def _table(corpus: Corpus, labels: tuple[str, ...]) -> Ints:
+    """A row for each span, in a fixed order, with offsets in the ink of its document."""
+    spans = corpus.spans.renamed(str.casefold, first=labels)
+    spans = corpus.inked(spans[spans.alive])
+    spans = spans[spans.reading_order()]
+    base = corpus.ink.offsets(corpus.bounds)[spans.document]
+    return np.stack([spans.document, spans.start - base, spans.end - base, spans.label], axis=1)
+
+
+def _documents(corpus: Corpus, table: Ints) -> Iterator[tuple[bytes, bytes]]:
+    rows = pairwise(np.searchsorted(table[:, 0], np.arange(len(corpus) + 1)).tolist())
+    inks = pairwise(corpus.ink.offsets(corpus.bounds).tolist())
+    for (first, stop), (start, end) in zip(rows, inks, strict=True):
+        yield corpus.ink.data[start:end], table[first:stop].tobytes()

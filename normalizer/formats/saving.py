@@ -1,0 +1,61 @@
+"""Saving files so that each is always either the old one or the new one."""
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Iterable
+
+from normalizer.model.errors import AnnonormError
+
+
+def save(path: str, content: bytes) -> None:
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    draft = os.path.join(folder, f".annonorm-{os.urandom(6).hex()}")
+    try:
+        old = os.stat(target) if os.path.exists(target) else None
+        if old and not stat.S_ISREG(old.st_mode):
+            raise AnnonormError(f"Cannot write {path}: it is not a regular file.")
+        if old and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        os.makedirs(folder, exist_ok=True)
+        with open(draft, "xb") as file:
+            if old:
+                os.chmod(draft, stat.S_IMODE(old.st_mode))
+                with contextlib.suppress(OSError, AttributeError):
+                    os.chown(draft, old.st_uid, old.st_gid)
+            file.write(content)
+            if old:  # the old content may go only once the new is on the disk
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(draft, target)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            os.remove(draft)
+        if isinstance(error, OSError):
+            raise AnnonormError(f"Cannot write {path}: {error.strerror}.") from error
+        raise
+
+
+def refuse_overwriting(outputs: Iterable[str], inputs: Iterable[str]) -> None:
+    """Stop if an output is one of the inputs, under any name."""
+    existing = {identity: path for path in outputs if (identity := _identity(path))}
+    for path in inputs if existing else ():
+        if (identity := _identity(path)) in existing:
+            raise AnnonormError(f"The output {existing[identity]} is also an input.")
+
+
+def refuse_writing_inside(output: str, folders: Iterable[str]) -> None:
+    target = os.path.join(os.path.realpath(output), "")
+    for folder in folders:
+        if target.startswith(os.path.join(os.path.realpath(folder), "")):
+            raise AnnonormError(f"The output {output} is, or lies in, the input folder {folder}.")
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

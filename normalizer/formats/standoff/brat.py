@@ -1,0 +1,145 @@
+"""brat and BioNLP standoff: a `.txt` file, followed in the source by its `.ann` or `.a1`/`.a2`."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from normalizer.formats.registry import Reading
+from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
+from normalizer.formats.standoff.offsets import same_mention
+from normalizer.model.corpus import Corpus
+from normalizer.model.source import Source
+
+_TEXT_BOUND = re.compile(
+    r"(T\S*)[ \t]+(\S+)[ \t]+(\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*)(?:[ \t](.*))?", re.DOTALL
+)
+_OTHER = re.compile(r"([REAMN#*])\S*[ \t]+(\S+)([^\t]*)")
+_KINDS = {
+    "R": "relation",
+    "*": "relation",
+    "E": "event",
+    "A": "attribute",
+    "M": "attribute",
+    "N": "identifier",
+    "#": "note",
+}
+_LINE = re.compile(r"[^\r\n]+")
+
+
+def describe(start: int, mention: str) -> tuple[str, str]:
+    """A span's offsets and mention as brat writes them: with a fragment on each line."""
+    fragments = list(_LINE.finditer(mention))
+    offsets = ";".join(f"{start + part.start()} {start + part.end()}" for part in fragments)
+    return offsets or f"{start} {start + len(mention)}", " ".join(part[0] for part in fragments)
+
+
+@dataclass(eq=False, kw_only=True)
+class BratOrigin(StandoffOrigin):
+    counting_bom: frozenset[int]  # documents whose offsets count the byte order mark
+
+    def revise_line(self, line: str, revision: Revision) -> str:
+        old = _TEXT_BOUND.match(line)
+        assert old is not None
+        head = line[: old.start(2)] + revision.label + line[old.end(2) : old.start(3)]
+        start = revision.start + (revision.document in self.counting_bom)
+        numbers = old[3].split()
+        if (start, start + len(revision.mention)) == (int(numbers[0]), int(numbers[-1])):
+            return head + line[old.start(3) :]
+        offsets, mention = describe(start, revision.mention)
+        return head + offsets + ("" if old[4] is None else line[old.end(3)] + mention)
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    collector, beyond = Collector(), Counter[str]()
+    counting_bom = set()
+    texts = [i for i, file in enumerate(source.files) if file.path.lower().endswith(".txt")]
+    extents = list(source.extents())
+    for text_file, stop in zip(texts, [*texts[1:], len(source.files)], strict=True):
+        start, end = extents[text_file]
+        text = source.data[start:end].decode()
+        collector.document(None, text, start)
+        collector.piece(0, start)
+        entities, referred = _annotations(
+            source, range(text_file + 1, stop), text, collector, beyond
+        )
+        # brat itself counts a byte order mark as a character.
+        shift = int(start > source.bounds[text_file] and _counts_bom(text, entities))
+        if shift:
+            counting_bom.add(len(collector.ids) - 1)
+        for entity, line in entities:
+            if entity[1] in referred:
+                collector.pinned.append(collector.span_count)
+            _add(collector, text, entity, line, shift, beyond)
+    collector.pinned = [span for span in collector.pinned if span < collector.span_count]
+    collector.frozen = [span for span in collector.frozen if span < collector.span_count]
+    return collector.corpus(
+        source, BratOrigin, beyond_spans=beyond, counting_bom=frozenset(counting_bom)
+    )
+
+
+_Entity = tuple[re.Match[str], tuple[int, int]]
+
+
+def _annotations(
+    source: Source, files: range, text: str, collector: Collector, beyond: Counter[str]
+) -> tuple[list[_Entity], set[str]]:
+    """One document's entity lines, and the ids that its other lines refer to."""
+    entities: list[_Entity] = []
+    triggers, referred = set(), set()
+    for file in files:
+        holds_entities = not source.files[file].path.lower().endswith(".a2")
+        resume = 0
+        for start, end, line in source.text_lines(file):
+            if start < resume:
+                continue
+            if bound := _TEXT_BOUND.fullmatch(line):
+                numbers = bound[3].split()
+                spanned = text[int(numbers[0]) : int(numbers[-1])]
+                if "\n" in spanned and bound[4]:  # some tools copy the line ends of a mention
+                    whole = line[: bound.start(4)] + spanned
+                    if source.data.startswith(whole.encode(), start):
+                        end = resume = start + len(whole.encode())
+                        bound = _TEXT_BOUND.fullmatch(whole) or bound
+                if holds_entities:
+                    entities.append((bound, (start, end)))
+                else:
+                    beyond["event trigger"] += 1
+            elif other := _OTHER.match(line):
+                beyond[_KINDS[other[1]]] += 1
+                referred.update(argument.rpartition(":")[2] for argument in other[3].split())
+                if other[1] == "E":
+                    triggers.add(other[2].rpartition(":")[2])
+            else:
+                collector.malformed(start, end, "This is no brat annotation.")
+    kept = [entity for entity in entities if entity[0][1] not in triggers]
+    beyond["event trigger"] += len(entities) - len(kept)
+    return kept, referred
+
+
+def _counts_bom(text: str, entities: list[_Entity]) -> bool:
+    def hits(shift: int) -> int:
+        starts = ((int(entity[3].split()[0]) - shift, entity[4] or "") for entity, _ in entities)
+        return sum(text.startswith(mention.strip(), start) for start, mention in starts)
+
+    return hits(1) > hits(0)
+
+
+def _add(
+    collector: Collector,
+    text: str,
+    entity: re.Match[str],
+    line: tuple[int, int],
+    shift: int,
+    beyond: Counter[str],
+) -> None:
+    edges = [int(number) - shift for number in entity[3].replace(";", " ").split()]
+    start, end, mention = edges[0], edges[1], entity[4] or None
+    if len(edges) > 2:
+        start, end = min(edges), max(edges)
+        joined = " ".join(text[a:b] for a, b in zip(edges[0::2], edges[1::2], strict=True))
+        if not same_mention(joined, text[start:end]):  # a real gap, not a line end
+            beyond["discontinuous span"] += 1
+            collector.frozen.append(collector.span_count)
+            if mention and same_mention(joined, mention):
+                mention = None
+    collector.span(start, end, entity[2], mention, line)

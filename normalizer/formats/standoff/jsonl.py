@@ -1,0 +1,258 @@
+"""JSON lines, in the layouts of Prodigy, doccano and Hugging Face."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from normalizer.formats.columns import taglists
+from normalizer.formats.columns.tagging import Tagging
+from normalizer.formats.registry import Reading
+from normalizer.formats.standoff import jsonedit
+from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
+from normalizer.formats.standoff.records import (
+    Record,
+    has_tags,
+    key_of,
+    schema_fault,
+    span_fields,
+    token_ranges,
+)
+from normalizer.model.arrays import Bools, Ints, ints, offsets, piece_of
+from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+from normalizer.model.spans import DROPPED, encode_labels
+from normalizer.model.splice import Edit
+
+_OWN_SPAN_KEYS = {"label", "text", "start", "end", "start_offset", "end_offset", "id"}
+_OWN_SPAN_KEYS |= {"token_start", "token_end"}
+_Line = tuple[int, int]
+
+
+def read(source: Source, reading: Reading) -> Corpus:
+    reader = _Reader(reading.tag_names)
+    files = []
+    for file in range(len(source.files)):
+        files.append(len(reader.lines))
+        for start, end, line in source.text_lines(file):
+            reader.read_line(line, (start, end))
+    return reader.corpus(source, ints(files))
+
+
+class _Reader:
+    def __init__(self, tag_names: Sequence[str]) -> None:
+        self.collector, self.beyond, self.tag_names = Collector(), Counter[str](), tag_names
+        self.lines: list[_Line] = []
+        self.pending: list[tuple[Record, str, Sequence[str] | None]] = []
+
+    def read_line(self, text: str, line: _Line) -> None:
+        try:
+            record = json.loads(text)
+            if "\\ud" in text or "\\uD" in text:
+                json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
+        except json.JSONDecodeError as error:
+            at = line[0] + len(text[: error.pos].encode())
+            return self.collector.malformed(at, at, f"This is not JSON: {error.msg}.")
+        except (ValueError, RecursionError) as error:
+            return self.collector.malformed(*line, f"This JSON cannot be read: {error}.")
+        fault = schema_fault(record)
+        tagged = not fault and has_tags(record)
+        key = None if fault else key_of(record, tagged)
+        if tagged:
+            fault = self._tag_fault(record["tokens"], record[key] if key else None)
+        elif not fault and "text" not in record:
+            fault = "The record has no 'text'."
+        if fault:
+            return self.collector.malformed(*line, fault)
+        self.lines.append(line)
+        items = record[key] if key else []
+        # Only what the spans need is kept: tokens would fill the memory.
+        kept = {name: record.get(name) for name in ("id", "meta", "answer", "relations")}
+        if tagged:
+            tags = [self.tag_names[tag] if type(tag) is int else tag for tag in items]
+            kept["ranges"] = np.array(token_ranges(record), np.int32) if tags else None
+            self.pending.append((kept, " ".join(record["tokens"]), tags))
+        else:
+            self.pending.append((kept | {"spans": items}, record["text"], None))
+        return None
+
+    def _tag_fault(self, tokens: list[Any], tags: list[Any] | None) -> str | None:
+        if set(map(type, tokens)) - {str}:
+            return "Tokens must all be strings."
+        if tags is not None and len(tags) != len(tokens):
+            return f"The record has {len(tokens)} tokens but {len(tags)} tags."
+        if any(type(tag) is int and not 0 <= tag < len(self.tag_names) for tag in tags or ()):
+            return "A tag is a number without a name. List the names in order with --tag-names."
+        return None
+
+    def corpus(self, source: Source, files: Ints) -> Corpus:
+        collector = self.collector
+        sequences = [tags or () for _, _, tags in self.pending]
+        rows = offsets(ints(map(len, sequences)))
+        tagging = taglists.decode(sequences, rows, rows[files])
+        for code, row, message in tagging.faults():
+            document = int(piece_of(rows, np.array(row)))
+            message = f"Token {row - rows[document] + 1}: {message}"
+            collector.faults.append(Fault(code, *self.lines[document], message))
+        entities = np.searchsorted(tagging.first, rows).tolist()
+        first, last, label = tagging.first.tolist(), tagging.last.tolist(), tagging.label.tolist()
+        first_spans = []
+        for number, (record, text, tags) in enumerate(self.pending):
+            line = self.lines[number]
+            first_spans.append(collector.span_count)
+            collector.document(None if record["id"] is None else str(record["id"]), text, line[0])
+            if isinstance(record["meta"], dict):
+                collector.metadata[number] = {k: str(v) for k, v in record["meta"].items()}
+            if tags is None:
+                self._add_spans(record, line)
+            for entity in range(entities[number], entities[number + 1]):
+                start = int(record["ranges"][first[entity] - rows[number], 0])
+                end = int(record["ranges"][last[entity] - rows[number], 1])
+                collector.span(start, end, tagging.labels[label[entity]], None, line)
+        return collector.corpus(
+            source,
+            JsonlOrigin,
+            lines=self.lines,
+            first_spans=first_spans,
+            tagging=tagging,
+            rows=rows,
+            tag_names=self.tag_names,
+            beyond_spans=self.beyond,
+            merges_neighbours="IO" in tagging.schemes,
+            extras=("other keys",),
+        )
+
+    def _add_spans(self, record: Record, line: _Line) -> None:
+        collector, first = self.collector, self.collector.span_count
+        for span in record["spans"]:
+            start, end, label = span_fields(span)
+            mention = None
+            if isinstance(span, dict):
+                mention = span.get("text")
+                self.beyond["attribute"] += len(span.keys() - _OWN_SPAN_KEYS)
+            collector.span(span[start], span[end], span[label], mention, line)
+        if record["relations"] and isinstance(record["relations"], list):
+            self.beyond["relation"] += len(record["relations"])
+            collector.pinned += range(first, collector.span_count)
+            # Prodigy's relations repeat the offsets of their spans.
+            if any(isinstance(link, dict) and "head" in link for link in record["relations"]):
+                collector.frozen += range(first, collector.span_count)
+        if record["spans"] and record["answer"] in ("reject", "ignore"):
+            message = f"The answer to this record is '{record['answer']}'."
+            collector.faults.append(Fault("unaccepted-record", *line, message))
+
+
+@dataclass(eq=False, kw_only=True)
+class JsonlOrigin(StandoffOrigin):
+    lines: list[_Line]  # of each document
+    first_spans: list[int]  # the number of each document's first span, as listed
+    tagging: Tagging  # of the records that have tags, laid end to end
+    rows: Ints  # where each document starts in that column
+    tag_names: Sequence[str]
+
+    def _line(self, document: int) -> str:
+        return self.source.data[slice(*self.lines[document])].decode()
+
+    def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        lines = np.array(self.lines, np.int64).reshape(-1, 2)[piece_of(self.bounds[:-1], starts)]
+        return lines[:, 0], lines[:, 0]
+
+    def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
+        possible = np.ones(len(positions), bool)
+        if b'"tokens"' not in self.source.data:
+            return possible
+        known, edges = -1, set()
+        documents = piece_of(self.bounds, positions - at_end).tolist()
+        for index, (position, document) in enumerate(
+            zip(positions.tolist(), documents, strict=True)
+        ):
+            if document != known:
+                known = document
+                edges = {edge[at_end] for edge in token_ranges(json.loads(self._line(document)))}
+            offset = len(text[self.bounds[document] : position].decode())
+            possible[index] = not edges or offset in edges
+        return possible
+
+    def revise(self, revisions: list[Revision]) -> Iterable[Edit]:
+        by_document = defaultdict(list)
+        for revision in revisions:
+            by_document[revision.document].append(revision)
+        records = {document: json.loads(self._line(document)) for document in by_document}
+        tags = self._new_tags(
+            {d: r for d, r in by_document.items() if has_tags(records[d])}, records
+        )
+        for document, changed in by_document.items():
+            line, record = self._line(document), records[document]
+            key = key_of(record, has_tags(record)) or ""
+            annotation = jsonedit.members(line, line.index("{"))[key]
+            items = list(jsonedit.members(line, annotation.start).values())
+            if has_tags(record):
+                changes = [
+                    change
+                    for index, tag in tags[document].items()
+                    for change in jsonedit.assign(
+                        line, items[index], self._spelt(tag, items[index])
+                    )
+                ]
+            else:
+                changes = self._span_changes(line, record, items, changed)
+            yield *self.lines[document], jsonedit.apply(line, changes).encode()
+
+    def _spelt(self, tag: str, old: jsonedit.Member) -> str | int:
+        return (
+            self.tag_names.index(tag) if type(old.value) is int and tag in self.tag_names else tag
+        )
+
+    def _new_tags(
+        self, revisions: dict[int, list[Revision]], records: dict[int, Record]
+    ) -> dict[int, dict[int, str]]:
+        """The tags to write, by document and token."""
+        tagging = self.tagging
+        first, last = tagging.first.copy(), tagging.last.copy()
+        names: list[str] = [tagging.labels[label] for label in tagging.label.tolist()]
+        changed = []
+        for document, revised in revisions.items():
+            base, ranges = self.rows[document], token_ranges(records[document])
+            for revision in revised:
+                entity = int(np.searchsorted(tagging.first, base))
+                entity += revision.listed - self.first_spans[document]
+                first[entity], last[entity] = base + np.array(_tokens_of(revision, ranges))
+                names[entity] = revision.label
+                changed.append(entity)
+        label, labels = encode_labels(names)
+        if "" in labels:
+            label[label == labels.index("")] = DROPPED
+        tags: dict[int, dict[int, str]] = defaultdict(dict)
+        for row, tag in tagging.retag(first, last, label, labels, ints(changed)).items():
+            document = int(piece_of(self.rows, np.array(row)))
+            tags[document][row - int(self.rows[document])] = tag
+        return tags
+
+    def _span_changes(
+        self, line: str, record: Record, items: list[jsonedit.Member], revisions: list[Revision]
+    ) -> list[jsonedit.Change]:
+        changes, dropped, ranges = [], set(), token_ranges(record)
+        for revision in revisions:
+            index = revision.listed - self.first_spans[revision.document]
+            if not revision.label:
+                dropped.add(index)
+                continue
+            values = dict(zip(span_fields(items[index].value), revision[:3], strict=True))
+            values["text"] = revision.mention
+            if ranges:
+                values["token_start"], values["token_end"] = _tokens_of(revision, ranges)
+            for key, member in jsonedit.members(line, items[index].start).items():
+                if key in values:
+                    changes += jsonedit.assign(line, member, values[key])
+        return changes + jsonedit.remove(items, dropped)
+
+
+def _tokens_of(revision: Revision, ranges: list[tuple[int, int]]) -> tuple[int, int]:
+    """The first and the last token of a span."""
+    first = bisect_right(ranges, revision.start, key=lambda token: token[0]) - 1
+    return first, bisect_left(ranges, revision.end, key=lambda token: token[1])

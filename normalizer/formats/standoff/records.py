@@ -1,0 +1,102 @@
+"""The layouts of a JSON lines record, and its check against the published schema."""
+
+import json
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+from normalizer.tasks.datafiles import validator
+
+Record = dict[str, Any]
+SPAN_KEYS = ("spans", "entities", "label", "labels")
+TAG_KEYS = ("ner_tags", "tags", "labels")
+_SPAN_FIELDS = ("label", "text", "start", "end", "start_offset", "end_offset")
+_EXAMPLES = {str: '""', int: "0", float: "0.5", bool: "true", list: "[]", dict: "{}"}
+
+
+def has_tags(record: Record) -> bool:
+    """Whether the record is in Hugging Face's layout: tokens as strings, and no spans."""
+    tokens = record.get("tokens")
+    if not isinstance(tokens, list) or (tokens and not isinstance(tokens[0], str)):
+        return False
+    return "text" not in record or "ner_tags" in record or "tags" in record
+
+
+def key_of(record: Record, tagged: bool) -> str | None:
+    """The key that holds the record's annotation. Prodigy's `label` may be a mere string."""
+    keys = [key for key in (TAG_KEYS if tagged else SPAN_KEYS) if record.get(key) is not None]
+    return next((key for key in keys if record[key]), keys[0] if keys else None)
+
+
+def span_fields(span: Any) -> tuple[Any, Any, Any]:
+    """The keys of a span's start, end and label."""
+    if isinstance(span, list):
+        return 0, 1, 2
+    return (
+        ("start_offset", "end_offset", "label")
+        if "start_offset" in span
+        else ("start", "end", "label")
+    )
+
+
+def token_ranges(record: Record) -> list[tuple[int, int]]:
+    """Where the record's tokens lie in its text, if it says."""
+    tokens = record.get("tokens") or []
+    if not has_tags(record):
+        return [(token["start"], token["end"]) for token in tokens if isinstance(token, dict)]
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    return [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+
+
+def schema_fault(record: Any) -> str | None:
+    """What the schema objects to. It speaks of types alone, so each shape is checked once."""
+    if not isinstance(record, dict):
+        return _fault(_example(record))
+    tagged = has_tags(record)
+    key = key_of(record, tagged)
+    parts = [f'"{name}":{_example(record[name])}' for name in ("id", "text") if name in record]
+    if "tokens" in record:
+        parts.append(f'"tokens":{_list_example(record["tokens"], ("start", "end"))}')
+    if key:
+        parts.append(
+            f'"{"tags" if tagged and key == "labels" else key}":{_list_example(record[key], _SPAN_FIELDS)}'
+        )
+    return _fault(f"{{{','.join(parts)}}}")
+
+
+def _example(value: Any) -> str:
+    return _EXAMPLES.get(type(value), "null")
+
+
+def _list_example(items: Any, fields: tuple[str, ...]) -> str:
+    """A list with one item of each shape that the given one has."""
+    if not isinstance(items, list):
+        return _example(items)
+    kinds = set(map(type, items))
+    examples = {_EXAMPLES.get(kind, "null") for kind in kinds - {list, dict}}
+    if list in kinds:
+        for types in {tuple(map(type, item)) for item in items if type(item) is list}:
+            examples.add(f"[{','.join(_EXAMPLES.get(kind, 'null') for kind in types[:3])}]")
+    if dict in kinds:
+        shapes = {(*item, *map(type, item.values())) for item in items if type(item) is dict}
+        for shape in shapes:
+            pairs = zip(shape[: len(shape) // 2], shape[len(shape) // 2 :], strict=True)
+            known = (
+                f'"{key}":{_EXAMPLES.get(kind, "null")}' for key, kind in pairs if key in fields
+            )
+            examples.add(f"{{{','.join(known)}}}")
+    return f"[{','.join(sorted(examples))}]"
+
+
+@lru_cache(maxsize=1024)
+def _fault(example: str) -> str | None:
+    for error in validator("jsonl").iter_errors(json.loads(example)):
+        place = ".".join(key for key in error.absolute_path if isinstance(key, str))
+        subject = f"A value in '{place}'" if place else "The record"
+        wanted: Any = error.validator_value
+        if error.validator == "type":
+            return f"{subject} must be of type {' or '.join([wanted] if isinstance(wanted, str) else wanted)}."
+        if error.validator == "minItems":
+            return f"{subject} must list a start, an end and a label."
+        return f"{subject} is incomplete: {error.message}."
+    return None

@@ -1,0 +1,189 @@
+"""`normalize`: apply rules, and write the files back with only their annotation changed."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from normalizer.formats.inputs import Annotated
+from normalizer.formats.reader import Reader
+from normalizer.formats.registry import FORMATS
+from normalizer.formats.rewriting import rewrite
+from normalizer.formats.saving import save
+from normalizer.jobs.batches import Batch, batches
+from normalizer.jobs.options import Options, Setup
+from normalizer.jobs.outputs import destinations
+from normalizer.jobs.results import Result, has_errors, joined, notes_from, remarks
+from normalizer.jobs.rules import Rules, rules_for
+from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
+from normalizer.model.corpus import Corpus
+from normalizer.model.document import Document
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import CODES, Finding
+from normalizer.normalization.changes import Change, describe, part_of
+from normalizer.normalization.engine import Engine
+from normalizer.normalization.rule import Rule
+from normalizer.tasks.datafiles import NameOrPath
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalizationResult(Result):
+    rule_set: str
+    files: int
+    entities: int
+    changed_entities: int
+    changed_files: list[str]
+    by_rule: dict[str, int]  # how many entities each rule changed
+    changes: list[Change]
+    findings: list[Finding]  # what was left alone, and why
+    documents: list[Document] = field(default_factory=list, metadata={"json": False})
+
+    @property
+    def ok(self) -> bool:
+        """Whether every file could be read and, where it had to be, rewritten."""
+        return not has_errors(self.findings)
+
+
+@dataclass(frozen=True)
+class _Job:
+    batch: Batch
+    rules: Sequence[Rule]
+    targets: Mapping[str, str]  # by input path; the path itself for a change in place
+
+
+@dataclass
+class _Done:
+    counts: Counter[str]
+    by_rule: Counter[str]
+    changed_files: list[str]
+    changes: list[Change]
+    findings: list[Finding]
+    remarks: Counter[str]
+    documents: list[Document]
+
+
+@dataclass(frozen=True)
+class _Worker:
+    reader: Reader
+    list_changes: bool
+
+    def __call__(self, job: _Job) -> _Done:
+        batch = job.batch
+        corpus = self.reader.read(batch.entries, batch.task)
+        sound = _outside(corpus, corpus.broken_files())
+        run = Engine(corpus, job.rules).run(job.rules, np.flatnonzero(sound))
+        changed = np.flatnonzero(run.spans.differs_from(corpus.spans))
+        faults = [fault for fault in corpus.faults if CODES[fault.code].fatal]
+        faults += run.faults(corpus)
+        files = corpus.source.files
+        touched = set(corpus.files[corpus.spans.document[changed]].tolist())
+        format = FORMATS.get(batch.format)
+        if format and format.writable:
+            reading = self.reader.reading(batch.task)
+            contents, refused = rewrite(
+                corpus, run.spans, format, reading, self.reader.renamer(batch.task)
+            )
+            faults += refused
+            touched = set(contents)
+            sound &= _outside(corpus, corpus.source.file_of(ints(fault.start for fault in refused)))
+            for file, (path, _, _) in enumerate(files):
+                target = job.targets.get(path)
+                if target and file in contents:
+                    save(target, contents[file])
+                elif target and target != path and os.path.isfile(path):
+                    save(target, _bytes_of(path))
+
+        steps = [part_of(step, np.flatnonzero(sound[step.rows])) for step in run.steps]
+        made = replace(run, steps=steps)
+        counts = Counter(files=len(files), entities=len(corpus.spans))
+        counts["changed"] = int(np.count_nonzero(sound[changed]))
+        return _Done(
+            counts,
+            Counter({rule.id: len(made.changed_by(rule)) for rule in job.rules}),
+            [files[file].path for file in sorted(touched)],
+            describe(corpus, steps)[0] if self.list_changes else [],
+            corpus.source.findings(faults),
+            remarks(corpus),
+            [] if format else corpus.with_spans(run.spans).documents(),
+        )
+
+
+def _bytes_of(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise AnnonormError(f"Cannot copy {path}: {error.strerror}.") from error
+
+
+def _outside(corpus: Corpus, files: Ints) -> Bools:
+    """Which spans have no part in any of some files."""
+    names = {corpus.source.files[file].name for file in files.tolist()}
+    hit = ints(i for i, name in enumerate(corpus.file_names) if name in names) if names else NONE
+    return ~mask(len(corpus), hit)[corpus.spans.document]
+
+
+def normalize(
+    *inputs: Annotated,
+    rules: Rules = None,
+    enable: Sequence[str] = (),
+    disable: Sequence[str] = (),
+    output: NameOrPath | None = None,
+    in_place: bool = False,
+    list_changes: bool = True,
+    **options: Unpack[Options],
+) -> NormalizationResult:
+    """Apply the rules. Files are written only with `output` or `in_place`.
+
+    Documents given in memory come back in the result's `documents`.
+    """
+    setup = Setup.of(options)
+    if output is not None and in_place:
+        raise AnnonormError("Give at most one of output and in_place.")
+    if setup.reader.labels:
+        raise AnnonormError("normalize takes every label; limit a rule with its `labels` key.")
+    opened = setup.reader.open_all(inputs)
+    parts = batches(opened, setup.reader)
+    for part in parts:
+        if (
+            (in_place or output is not None)
+            and part.format in FORMATS
+            and not FORMATS[part.format].writable
+        ):
+            raise AnnonormError(
+                f"{part.format} files are only read. Convert them, then normalize those."
+            )
+    targets = {} if output is None else destinations(opened, os.fspath(output))
+    rule_sets = {
+        task: rules_for(task, rules, enable, disable)
+        for task in dict.fromkeys(p.task for p in parts)
+    }
+    jobs = []
+    for part in parts:
+        paths = [path for entry in part.entries for path in entry.paths]
+        own = {path: targets.get(path, path) for path in paths} if targets or in_place else {}
+        jobs.append(_Job(part, rule_sets[part.task].rules, own))
+    done = setup.map(_Worker(setup.reader, list_changes), jobs)
+
+    counts = sum((part.counts for part in done), Counter[str]())
+    notes = [note for given in opened for note in given.notes]
+    for number, given in enumerate(opened):
+        own_parts = (d.remarks for d, part in zip(done, parts, strict=True) if part.input == number)
+        notes += notes_from(given.name, sum(own_parts, Counter()))
+    return NormalizationResult(
+        task=joined(part.task.name for part in parts),
+        format=joined(part.format for part in parts),
+        notes=notes,
+        rule_set=joined(f"{rules.name}@{rules.digest}" for rules in rule_sets.values()),
+        files=counts["files"],
+        entities=counts["entities"],
+        changed_entities=counts["changed"],
+        changed_files=[path for part in done for path in part.changed_files],
+        by_rule=dict(sum((part.by_rule for part in done), Counter[str]())),
+        changes=[change for part in done for change in part.changes],
+        findings=sorted((f for part in done for f in part.findings), key=lambda f: f.order),
+        documents=[document for part in done for document in part.documents],
+    )

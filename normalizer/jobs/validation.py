@@ -1,0 +1,175 @@
+"""`validate`: every fault of every file."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Unpack
+
+from normalizer.formats.inputs import Annotated, Entry, Input
+from normalizer.formats.reader import Reader
+from normalizer.jobs.batches import Matched, batches, matched
+from normalizer.jobs.options import Options, Setup, chosen
+from normalizer.jobs.results import Result, has_errors, joined
+from normalizer.model.arrays import ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import CODES, Finding, Place
+from normalizer.pairing.pairing import pair
+from normalizer.tasks.datafiles import NameOrPath
+from normalizer.tasks.task import Task
+from normalizer.validation.labels import label_faults
+from normalizer.validation.spans import span_faults
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidationResult(Result):
+    files: int
+    documents: int
+    entities: int
+    findings: list[Finding]
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no error. Warnings do not count."""
+        return not has_errors(self.findings)
+
+
+@dataclass
+class _Checked:
+    submission: int
+    findings: list[Finding] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    ids: list[tuple[str, str, int, int]] = field(default_factory=list)  # with path, line, column
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class _Job:
+    submission: int
+    entries: Sequence[Entry]
+    task: Task
+    against: Matched | None = None
+
+
+@dataclass(frozen=True)
+class _Worker:
+    readers: tuple[Reader, Reader]
+    schema: str | None
+    select: Sequence[str]
+    ignore: Sequence[str]
+
+    def __call__(self, job: _Job) -> _Checked:
+        reference = None
+        if job.against:
+            reference = self.readers[0].read(job.against.reference, job.task)
+            if faults := reference.fatal_findings():
+                raise AnnonormError("The reference cannot be read.", faults)
+        corpus = self.readers[1].read(job.entries, job.task, reference and reference.unscored)
+        wanted = {*(self.select or CODES.keys() - job.task.ignore)} - {*self.ignore}
+        labels = reference.spans.labels_used() if reference else {}
+        faults_found = [
+            *corpus.faults,
+            *label_faults(corpus, job.task, labels),
+            *span_faults(corpus, job.task),
+        ]
+        if job.entries and job.entries[0].clues.format in ("xml", "trs"):
+            from normalizer.formats.inline.schemas import Schemas
+
+            own = job.task.schema if job.entries[0].clues.format == "xml" else None
+            sound = sorted({*range(len(corpus.source.files))} - {*corpus.broken_files().tolist()})
+            faults_found += Schemas(self.schema or (own and str(own))).faults(corpus.source, sound)
+        findings = corpus.source.findings([fault for fault in faults_found if fault.code in wanted])
+        if reference is not None and job.against:
+            compared = _against(reference, corpus, job.against.by_order[0])
+            findings += [finding for finding in compared if finding.code in wanted]
+
+        named = ints(i for i, given in enumerate(corpus.ids) if given is not None)
+        ids = (corpus.names[i] for i in named.tolist())
+        places = corpus.source.coordinates(corpus.anchors[named])
+        counts = Counter(files=len(corpus.source.files), documents=len(corpus))
+        counts["entities"] = len(corpus.spans.alive)
+        listed = list(zip(ids, *places, strict=True)) if "repeated-document" in wanted else []
+        return _Checked(job.submission, findings, counts, listed, corpus.notes)
+
+
+def _against(reference: Corpus, corpus: Corpus, by_order: bool) -> list[Finding]:
+    """A broken file's text is no guide, so its documents are neither compared nor missed."""
+    findings = pair(reference, corpus, by_order=by_order, every_change=True).findings
+    broken = [corpus.source.files[file] for file in corpus.broken_files().tolist()]
+    paths, names = {file.path for file in broken}, {file.name for file in broken}
+    paths |= {f.path for f in reference.source.files if f.name in names or (broken and by_order)}
+    paths |= {f.path for f in corpus.source.files if f.name in names}
+    return [finding for finding in findings if finding.place.path not in paths]
+
+
+def validate(
+    *inputs: Annotated,
+    against: Annotated | None = None,
+    schema: NameOrPath | None = None,
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> ValidationResult:
+    """Check files, folders or documents; with `against`, also as answers to that text."""
+    setup = Setup.of(options)
+    if schema is not None and not os.path.exists(schema):
+        raise AnnonormError(f"{schema} does not exist.")
+    submissions = setup.hypothesis_reader.open_all(inputs)
+    notes = [note for submission in submissions for note in submission.notes]
+    if against is None:
+        jobs = [_Job(*batch) for batch in batches(submissions, setup.hypothesis_reader)]
+    else:
+        reference = setup.reader.open(against, "reference")
+        task = setup.reader.task_of(reference.entries[0])
+        if not task.labels:  # the unannotated test text may be in a format that tells less
+            task = setup.hypothesis_reader.task_of(submissions[0].entries[0])
+        jobs = [
+            _Job(number, batch.systems[0], task, batch)
+            for number, submission in enumerate(_whole_submissions(submissions, reference))
+            for batch in matched(reference, [submission])
+        ]
+    codes = (chosen(names, list(CODES), "finding code") for names in (select, ignore))
+    readers = setup.reader, setup.hypothesis_reader
+    checked = setup.map(_Worker(readers, schema and os.fspath(schema), *codes), jobs)
+
+    findings = [finding for part in checked for finding in part.findings]
+    findings += _repeated(checked, findings)
+    counts = sum((part.counts for part in checked), Counter[str]())
+    return ValidationResult(
+        task=joined(job.task.name for job in jobs),
+        format=joined(entry.clues.format for given in submissions for entry in given.entries),
+        notes=notes + sorted({note for part in checked for note in part.notes}),
+        files=counts["files"],
+        documents=counts["documents"],
+        entities=counts["entities"],
+        findings=sorted(findings, key=lambda finding: finding.order),
+    )
+
+
+def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input]:
+    """Against a folder, the files that were named one by one make a single submission."""
+    loose = [given for given in submissions if given.path and not given.is_folder]
+    if not reference.is_folder or len(loose) < 2:
+        return submissions
+    entries = sorted({entry for given in loose for entry in given.entries}, key=lambda e: e.name)
+    rest = [given for given in submissions if given not in loose]
+    return [*rest, replace(loose[0], entries=entries, is_folder=True)]
+
+
+def _repeated(checked: Sequence[_Checked], known: Iterable[Finding]) -> list[Finding]:
+    """Documents whose id was used before: in their file or, if each file has one, in another."""
+    reported = {finding.order[:3] for finding in known if finding.code == "repeated-document"}
+    sizes = Counter(path for part in checked for _, path, _, _ in part.ids)
+    first: dict[tuple[int, str, str], tuple[str, int, int]] = {}
+    findings = []
+    for part in checked:
+        for name, *where in part.ids:
+            place = (str(where[0]), int(where[1]), int(where[2]))
+            key = part.submission, place[0] if sizes[place[0]] > 1 else "", name
+            if key in first and place not in reported:
+                message = f"Document '{name}' occurs more than once."
+                here, there = Place(*place, name, (0, len(name))), Place(*first[key])
+                findings.append(Finding.at(here, "repeated-document", message, related=there))
+            first.setdefault(key, place)
+    return findings

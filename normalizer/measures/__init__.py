@@ -1,0 +1,1 @@
+"""From matchings to figures: scores, significance and the impact of rules."""

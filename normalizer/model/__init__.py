@@ -1,0 +1,1 @@
+"""What every stage shares: texts, spans, sources and findings."""

@@ -1,0 +1,29 @@
+"""A document as the library's users see it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """A labelled range of a text, in code points, with an exclusive end."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and its spans. Documents whose id is None pair by their order."""
+
+    id: str | None
+    text: str
+    spans: Sequence[Span] = ()
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spans", tuple(map(Span._make, self.spans)))
+
+    def mention(self, span: Span) -> str:
+        return self.text[span.start : span.end]

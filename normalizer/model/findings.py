@@ -1,0 +1,205 @@
+"""Located faults, and the stable codes that name them."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning"]
+
+
+class Code(NamedTuple):
+    severity: Severity
+    meaning: str
+    hint: str
+    fatal: bool = False  # the file's annotations cannot be trusted: it is not scored or rewritten
+
+
+def _fatal(meaning: str, hint: str) -> Code:
+    return Code("error", meaning, hint, fatal=True)
+
+
+CODES: dict[str, Code] = {
+    "unreadable-file": _fatal("A file cannot be opened.", "Check the path and its permissions."),
+    "undecodable": _fatal(
+        "The bytes are not in the expected encoding.",
+        "Save the file as UTF-8, or name its encoding with --encoding.",
+    ),
+    "limit-exceeded": _fatal("The input is past a stated limit.", "Split or simplify the file."),
+    "broken-declaration": _fatal(
+        "The XML declaration is malformed.",
+        'Start the file with <?xml version="1.0" encoding="UTF-8"?>.',
+    ),
+    "late-declaration": Code(
+        "error",
+        "Whitespace precedes the XML declaration, which other parsers refuse.",
+        "Start the file with the declaration.",
+    ),
+    "raw-ampersand": _fatal("An '&' in XML starts no reference.", "Write it as &amp;."),
+    "raw-less-than": _fatal("A '<' in XML starts no tag.", "Write it as &lt;."),
+    "unclosed-element": _fatal(
+        "A start tag has no end tag.", "Add the end tag, or remove the start tag."
+    ),
+    "stray-end-tag": _fatal(
+        "An end tag has no start tag.", "Add the start tag, or remove the end tag."
+    ),
+    "malformed-xml": _fatal("Any other breach of XML's syntax.", "Mend the markup at this place."),
+    "unresolved-entity": _fatal(
+        "An XML entity is external, undefined or holds markup.",
+        "Write its content in place: external entities are never read.",
+    ),
+    "ragged-row": _fatal(
+        "A row has another number of columns than the rest.", "Give every row the same columns."
+    ),
+    "bad-tag": _fatal(
+        "A cell of the tag column is no tag.",
+        "Write O, or B-, I-, E-, S-, L- or U- and a label; --column picks another column.",
+    ),
+    "malformed-line": _fatal(
+        "A line or record does not follow its format.", "Mend it, or name the format with --from."
+    ),
+    "wrong-offsets": _fatal(
+        "Offsets lie outside the text, or are counted in another way.",
+        "Count code points from 0, with an exclusive end.",
+    ),
+    "mention-mismatch": Code(
+        "error",
+        "The stored mention is not the text at its offsets.",
+        "Mend the offsets or the mention. The offsets are what is scored.",
+    ),
+    "tag-sequence": Code(
+        "error",
+        "A tag cannot follow the one before it in the file's scheme.",
+        "It is read as conlleval reads it. Write the tags that you mean.",
+    ),
+    "no-begin-tags": Code(
+        "warning",
+        "Entities start with I-, as in the IO and IOB1 schemes.",
+        "If the file is meant to be BIO, start each entity with B-.",
+    ),
+    "tag-as-text": Code(
+        "warning",
+        "Something like a tag is never closed, and is read as text.",
+        "If it starts an entity, add its end tag.",
+    ),
+    "unaccepted-record": Code(
+        "warning",
+        "A Prodigy record with spans was rejected or ignored.",
+        "Its spans are read like any other. Export accepted records only.",
+    ),
+    "schema-violation": Code(
+        "error", "The file breaks its DTD, XSD or RELAX NG.", "Change the markup to fit the schema."
+    ),
+    "schema-missing": Code(
+        "warning",
+        "No schema was at hand for the file's DOCTYPE.",
+        "Give the DTD, or a folder that holds it, with --schema.",
+    ),
+    "unknown-label": Code("error", "The task has no such label.", "Use one of the task's labels."),
+    "similar-label": Code(
+        "warning",
+        "A label or element looks like a misspelling of a label.",
+        "Spell each label in one way.",
+    ),
+    "empty-span": Code(
+        "error", "A span holds nothing, or only whitespace.", "Remove it, or put its text inside."
+    ),
+    "duplicate-span": Code(
+        "error", "The same span with the same label occurs twice.", "Remove one of them."
+    ),
+    "nested-span": Code(
+        "error",
+        "A span overlaps another, in a task that forbids it.",
+        "Keep one of them, or set nesting = true in the task.",
+    ),
+    "mid-word": Code(
+        "warning", "A boundary cuts a word.", "Move it to the word's edge, unless it is meant."
+    ),
+    "edge-whitespace": Code(
+        "warning", "A span starts or ends with whitespace.", "`annonorm normalize` moves it out."
+    ),
+    "unbalanced-bracket": Code(
+        "warning",
+        "A bracket in a span has no partner there.",
+        "`annonorm normalize` mends this where the partner is next to the span.",
+    ),
+    "missing-document": Code(
+        "error", "The submission lacks a document.", "Submit every document, even without entities."
+    ),
+    "extra-document": Code(
+        "error", "The reference has no such document.", "Remove it, or mend its id or file name."
+    ),
+    "repeated-document": Code("error", "Two documents have the same id.", "Keep one of them."),
+    "changed-text": Code(
+        "error",
+        "The submission's text is not the reference's.",
+        "Annotate the text as given. For ASR or OCR output, score with --align.",
+    ),
+    "altered-rows": Code(
+        "warning",
+        "A column file has altered tokens or lost its document markers.",
+        "It is paired by row. Keep the given tokens and markers to be safe.",
+    ),
+    "change-blocked": Code(
+        "warning", "A rule's change is not safe, and was not made.", "Mend this span by hand."
+    ),
+    "needs-review": Code(
+        "warning", "A rule cannot tell what is right, and left the span alone.", "Check it by hand."
+    ),
+    "not-rewritable": _fatal(
+        "The changed file would not read back as intended, so it was left alone.",
+        "Switch off the rule that moves a boundary here, or convert the file first.",
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A line and a column, in characters from 1. `mark` is the part of `snippet` at issue."""
+
+    path: str
+    line: int
+    column: int
+    snippet: str = ""
+    mark: tuple[int, int] = (0, 0)
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A fault for a user to read. `related` is a second place, such as the reference's."""
+
+    code: str
+    place: Place
+    message: str
+    hint: str
+    related: Place | None = None
+
+    @classmethod
+    def at(
+        cls, place: Place, code: str, message: str, hint: str = "", related: Place | None = None
+    ) -> "Finding":
+        return cls(code, place, message, hint or CODES[code].hint, related)
+
+    @property
+    def severity(self) -> Severity:
+        return CODES[self.code].severity
+
+    @property
+    def order(self) -> tuple[str, int, int, str]:
+        return self.place.path, self.place.line, self.place.column, self.code
+
+    def __str__(self) -> str:
+        related = f" (see {self.related})" if self.related else ""
+        return f"{self.place}: {self.code}: {self.message}{related}"
+
+
+class Fault(NamedTuple):
+    """A finding whose place is still a range of source bytes, which is cheap to note."""
+
+    code: str
+    start: int
+    end: int
+    message: str
+    hint: str = ""
+    related: tuple[int, int] | None = None

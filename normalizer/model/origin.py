@@ -1,0 +1,65 @@
+"""The way back from a text and its spans to the files that they were read from."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.model.arrays import NONE, Bools, Ints, piece_of
+from normalizer.model.source import Source
+from normalizer.model.spans import Spans
+from normalizer.model.splice import Edit
+
+
+class Fences(NamedTuple):
+    """For some boundaries, the nearest markup on either side, which they may not cross."""
+
+    low: Ints
+    high: Ints
+
+
+@dataclass(eq=False, kw_only=True)
+class Origin:
+    """All that the stages need to know about a format. Each format refines it."""
+
+    source: Source
+    # Where pieces of text that were copied whole start, in the text and in the source.
+    pieces: tuple[Ints, Ints] = (NONE, NONE)
+    # The source range that declares each span, where that is not the span's own text.
+    declarations: tuple[Ints, Ints] | None = None
+    frozen: Ints = field(default_factory=lambda: NONE)  # spans whose boundaries cannot move
+    pinned: Ints = field(default_factory=lambda: NONE)  # spans that must keep their label
+    merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
+    # The elements that are not entities, each with the source range of its first tag.
+    markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    extras: tuple[str, ...] = ()  # what else the files hold, besides text and annotation
+
+    def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """The source range of each range of the text."""
+        in_text, in_source = self.pieces
+        piece = piece_of(in_text, starts)
+        shift = in_source[piece] - in_text[piece]
+        return starts + shift, ends + shift
+
+    def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
+        if self.declarations is None:
+            return self.locate(spans.start[rows], spans.end[rows])
+        return self.declarations[0][rows], self.declarations[1][rows]
+
+    def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> Fences | None:
+        """The markup around the start or the end of the given spans, in a format that has any."""
+        return None
+
+    def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
+        """Whether the format can express a boundary at each position."""
+        return np.ones(len(positions), bool)
+
+    def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
+        """The changes to the source that turn one version of the spans into the other."""
+        raise NotImplementedError
+
+    def annotations_beyond_spans(self) -> Counter[str]:
+        """Counts of annotation that spans do not hold, such as relations and attributes."""
+        return Counter()

@@ -1,0 +1,105 @@
+"""Labelled spans, stored by column."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from normalizer.model import utf8
+from normalizer.model.arrays import NONE, Bools, Ints, ints
+
+DROPPED = -1
+_MAY_START_SPACE = utf8.one_of(b" \t\n\r\v\f\x1c\x1d\x1e\x1f\xc2\xe1\xe2\xe3")
+_MAY_END_SPACE = utf8.one_of(b" \t\n\r\v\f\x1c\x1d\x1e\x1f" + bytes(range(0x80, 0xB0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Half-open ranges of a text, in reading order with outer spans first.
+
+    `label` indexes `labels`. A removed span stays in place with the label DROPPED, so that an
+    index means the same span before and after any change.
+    """
+
+    start: Ints
+    end: Ints
+    label: Ints
+    document: Ints
+    labels: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Spans":
+        start, end = self.start[rows], self.end[rows]
+        return Spans(start, end, self.label[rows], self.document[rows], self.labels)
+
+    @property
+    def alive(self) -> Ints:
+        return np.flatnonzero(self.label != DROPPED)
+
+    def names(self) -> list[str]:
+        """Each span's label; an empty string for a dropped one."""
+        table = (*self.labels, "")
+        return [table[label] for label in self.label.tolist()]
+
+    def labels_used(self) -> dict[str, int]:
+        counts = np.bincount(self.label + 1, minlength=len(self.labels) + 1)[1:].tolist()
+        return {label: count for label, count in zip(self.labels, counts, strict=True) if count}
+
+    def label_passes(self, test: Callable[[str], bool]) -> Bools:
+        passes: Bools = np.array([*map(test, self.labels), False])[self.label]
+        return passes
+
+    def renamed(self, rename: Callable[[str], str | None], first: Sequence[str] = ()) -> "Spans":
+        """With each label replaced, or dropped for None. `first` begins the new table."""
+        names = [rename(label) for label in self.labels]
+        codes, table = encode_labels([*first, *(name for name in names if name is not None)])
+        new = np.full(len(names) + 1, DROPPED)
+        new[[index for index, name in enumerate(names) if name is not None]] = codes[len(first) :]
+        return replace(self, label=new[self.label], labels=table)
+
+    def differs_from(self, other: "Spans") -> Bools:
+        """Which spans have changed, given a version whose table of labels starts the same."""
+        differs: Bools = (
+            (self.start != other.start) | (self.end != other.end) | (self.label != other.label)
+        )
+        return differs
+
+    def reading_order(self) -> Ints:
+        """The order that sorts these spans, the same however they were listed."""
+        if np.all(self.start[1:] > self.start[:-1]):
+            return np.arange(len(self))
+        rank = np.argsort(np.argsort([label.casefold() for label in self.labels] + [""]))
+        return np.lexsort((rank[self.label], -self.end, self.start, self.document))
+
+    def stripped(self, text: bytes) -> "Spans":
+        """Without whitespace at the edges. A blank span shrinks to its end."""
+        rows = np.flatnonzero(
+            _MAY_START_SPACE[utf8.byte_at(text, self.start)]
+            | _MAY_END_SPACE[utf8.byte_at(text, self.end - 1)]
+        )
+        start, end = self.start.copy(), self.end.copy()
+        mentions = utf8.strings(text, start[rows], end[rows])
+        start[rows] = end[rows] - ints(len(mention.lstrip().encode()) for mention in mentions)
+        end[rows] = start[rows] + ints(len(mention.strip().encode()) for mention in mentions)
+        return replace(self, start=start, end=end)
+
+
+NO_SPANS = Spans(NONE, NONE, NONE, NONE, ())
+
+
+def encode_labels(names: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:
+    table: dict[str, int] = {}
+    return ints(table.setdefault(name, len(table)) for name in names), tuple(table)
+
+
+def top_level(label: str) -> str:
+    """`pers` for the dotted subtype `pers.hum`."""
+    return label.partition(".")[0] or label
+
+
+def label_among(label: str, wanted: Iterable[str]) -> bool:
+    """Whether a label, in any letter case, is one of those wanted or a subtype of one."""
+    dotted = label.casefold() + "."
+    return any(dotted.startswith(name.casefold() + ".") for name in wanted)

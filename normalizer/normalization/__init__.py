@@ -1,0 +1,1 @@
+"""Rule sets, and the engine that applies them until nothing changes."""

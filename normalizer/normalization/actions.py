@@ -1,0 +1,106 @@
+"""What a rule would make of some spans, before the engine asks whether that is safe."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.model.arrays import NONE, Ints, ints
+from normalizer.model.brackets import SymbolIndex
+from normalizer.model.corpus import Corpus
+from normalizer.model.spans import DROPPED, Spans
+from normalizer.normalization.balancing import balance
+from normalizer.normalization.rule import Rule
+
+CONTEXT_BYTES = 200  # how far a rule can see on either side of a span
+
+
+class Proposal(NamedTuple):
+    """`rows` index the spans that were offered, and `spans` is what those should become."""
+
+    rows: Ints
+    spans: Spans
+    reported: Ints  # rows that the rule leaves to a person
+
+
+class Proposer:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._symbols: dict[frozenset[str], SymbolIndex] = {}
+
+    def propose(self, rule: Rule, spans: Spans) -> Proposal:
+        rows = self._screened(rule, spans)
+        if not len(rows):
+            return Proposal(NONE, spans[rows], NONE)
+        rows = rows[self._conditions_hold(rule, spans[rows])]
+        old, reported = spans[rows], np.zeros(len(rows), bool)
+        if rule.action == "balance":
+            new, reported = balance(rule, self._corpus, old, CONTEXT_BYTES)
+        elif rule.action in ("trim", "extend"):
+            new = self._move_edge(rule, old)
+        else:
+            found = np.ones(len(rows), bool)
+            if pattern := rule.patterns.get("pattern"):
+                found = pattern.found(self._corpus.mentions(old))
+            if rule.action == "report":
+                new, reported = old, found
+            else:
+                label = old.labels.index(rule.to) if rule.to else DROPPED
+                new = replace(old, label=np.where(found, label, old.label))
+        if rule.action in ("trim", "balance"):
+            new = self._without_bared_whitespace(old, new)
+        changed = np.flatnonzero(new.differs_from(old))
+        if leaves := rule.patterns.get("leaves"):
+            changed = changed[leaves.found(self._corpus.mentions(new[changed]))]
+        return Proposal(rows[changed], new[changed], rows[reported])
+
+    def _screened(self, rule: Rule, spans: Spans) -> Ints:
+        """The spans that cheap tests cannot rule out."""
+        corpus = self._corpus
+        rows = np.flatnonzero(spans.label_passes(rule.covers))
+        start, end = spans.start[rows], spans.end[rows]
+        if rule.action == "balance":
+            if rule.symbols.pairs not in self._symbols:
+                self._symbols[rule.symbols.pairs] = SymbolIndex(corpus.text, rule.symbols)
+            return rows[self._symbols[rule.symbols.pairs].doubtful(start, end)]
+        if pattern := rule.patterns.get("pattern"):
+            if rule.action != "extend":
+                possible = pattern.screen(corpus.text, start, end)
+            elif rule.edge == "end":
+                possible = pattern.screen(corpus.text, end, corpus.bounds[spans.document[rows] + 1])
+            else:
+                possible = pattern.screen(corpus.text, corpus.bounds[spans.document[rows]], start)
+            rows, start, end = rows[possible], start[possible], end[possible]
+        if when := rule.patterns.get("when"):
+            rows = rows[when.screen(corpus.text, start, end)]
+        return rows
+
+    def _conditions_hold(self, rule: Rule, spans: Spans) -> Ints:
+        corpus, rows = self._corpus, np.arange(len(spans))
+        for key, pattern in rule.patterns.items():
+            if key in ("when", "unless"):
+                rows = rows[pattern.found(corpus.mentions(spans[rows])) == (key == "when")]
+            elif key == "preceded_by":
+                rows = rows[pattern.found(corpus.before(spans[rows], CONTEXT_BYTES))]
+            elif key == "followed_by":
+                rows = rows[pattern.found(corpus.after(spans[rows], CONTEXT_BYTES))]
+        if rule.exceptions:
+            rows = rows[ints(map(rule.excepts, corpus.mentions(spans[rows]))) == 0]
+        return rows
+
+    def _move_edge(self, rule: Rule, spans: Spans) -> Spans:
+        corpus, pattern = self._corpus, rule.patterns["pattern"]
+        if rule.action == "trim":
+            outward = -pattern.sizes(corpus.mentions(spans))
+        else:
+            context = corpus.after if rule.edge == "end" else corpus.before
+            outward = pattern.sizes(context(spans, CONTEXT_BYTES))
+        if rule.edge == "end":
+            return replace(spans, end=spans.end + outward)
+        return replace(spans, start=spans.start - outward)
+
+    def _without_bared_whitespace(self, old: Spans, new: Spans) -> Spans:
+        """A trim also takes the whitespace that it would leave at the edge."""
+        stripped = new.stripped(self._corpus.text)
+        start = np.where(new.start > old.start, stripped.start, new.start)
+        return replace(new, start=start, end=np.where(new.end < old.end, stripped.end, new.end))

@@ -1,0 +1,42 @@
+"""The record of what the rules did."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from normalizer.model.arrays import Ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.mentions import Mention, mentions_in_context
+from normalizer.normalization.engine import Step
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One rule's change to one span. The place is the span's in the unchanged file."""
+
+    path: str
+    line: int
+    column: int
+    document: str
+    rule: str
+    before: Mention
+    after: Mention
+
+
+def part_of(step: Step, chosen: Ints) -> Step:
+    return Step(step.rule, step.rows[chosen], step.before[chosen], step.after[chosen])
+
+
+def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]:
+    """The changes in reading order, and the span of each."""
+    changes: list[Change] = []
+    rows = []
+    for step in steps:
+        places = corpus.source.coordinates(corpus.origin.locate_spans(corpus.spans, step.rows)[0])
+        documents = [corpus.names[document] for document in step.before.document.tolist()]
+        versions = (mentions_in_context(corpus, spans) for spans in (step.before, step.after))
+        changes += map(Change, *places, documents, [step.rule.id] * len(documents), *versions)
+        rows += step.rows.tolist()
+    order = np.argsort(rows, kind="stable")
+    return [changes[index] for index in order.tolist()], np.array(rows, np.int64)[order]

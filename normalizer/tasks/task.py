@@ -1,0 +1,131 @@
+"""A task's definition, and how one is chosen for a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from normalizer.model.errors import AnnonormError, suggestion
+from normalizer.model.findings import CODES
+from normalizer.model.spans import top_level
+from normalizer.tasks.datafiles import RULE_SETS, TASKS, NameOrPath, Table
+
+Costs = Literal["half", "full"]
+_BASE = "generic"  # what a task extends unless it says otherwise
+_CUMULATIVE = ("structure", "xml_structure", "ids", "entity")
+
+
+class EntityElement(NamedTuple):
+    """An element that marks an entity under another name than its label."""
+
+    element: str
+    namespace: str | None = None
+    label: str | None = None
+    attribute: str | None = None  # its value is the label, or a key of `labels`
+    labels: Mapping[str, str] | None = None
+
+
+class Markup(NamedTuple):
+    """How the task's entities and documents are marked in XML and tagged text."""
+
+    entity: Sequence[EntityElement] = ()
+    structure: Sequence[str] = ()
+    xml_structure: Sequence[str] = ()
+    other_elements: Literal["labels", "markup"] | None = None
+    outside: Sequence[str] = ()
+    wrapper: str | None = None
+    documents: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    paragraphs: Sequence[str] = ()
+
+
+class Clues(NamedTuple):
+    """What a file's beginning tells about its task."""
+
+    format: str
+    doctype: str = ""
+    root: str = ""
+    root_attributes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    name: str
+    description: str = ""
+    labels: Sequence[str] = ()  # none: every label that the files use
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    subtypes: bool = False
+    nesting: bool = True
+    costs: Costs = "half"
+    second_costs: Costs | None = None
+    rules: Sequence[NameOrPath] = ()
+    schema: Path | None = None
+    ignore: Sequence[str] = ()
+    markup: Markup = field(default_factory=Markup)
+    recognise: Sequence[Mapping[str, str]] = ()
+
+    def declares(self, label: str) -> bool:
+        """Whether the task lists this label, in any letter case."""
+        name = top_level(label) if self.subtypes else label
+        return name.casefold() in map(str.casefold, (*self.labels, *self.aliases))
+
+    def accepts(self, label: str) -> bool:
+        return not self.labels or self.declares(label)
+
+    def recognises(self, clues: Clues) -> bool:
+        seen = {
+            "format": [clues.format],
+            "doctype": [clues.doctype],
+            "root": [clues.root],
+            "root_attribute": list(clues.root_attributes),
+        }
+        return any(all(sign[key] in seen[key] for key in sign) for sign in self.recognise)
+
+
+def load_task(task: Task | NameOrPath) -> Task:
+    """A built-in task by its name, or a user's by its path."""
+    if isinstance(task, Task):
+        return task
+    path = TASKS.find(task)
+    table = _inherited(path, ())
+    markup = table.pop("markup")
+    markup["entity"] = [EntityElement(**entity) for entity in markup["entity"]]
+    for code in table.get("ignore", ()):
+        if code not in CODES:
+            advice = suggestion(code, list(CODES))
+            raise AnnonormError(f"{path}: key 'ignore': no finding has the code '{code}'. {advice}")
+    return Task(name=path.stem, markup=Markup(**markup), **table)
+
+
+def _inherited(path: Path, children: tuple[Path, ...]) -> Table:
+    if path.resolve() in children:
+        raise AnnonormError(f"{path}: key 'extends': the task extends itself.")
+    table = TASKS.read(path)
+    del table["version"]
+    if "schema" in table:
+        table["schema"] = path.parent / table["schema"] if table["schema"] else None
+    if "rules" in table:
+        built_in = RULE_SETS.names()
+        table["rules"] = [
+            name if name in built_in else path.parent / name for name in table["rules"]
+        ]
+    parent_path = TASKS.find(table.pop("extends", _BASE), path.parent)
+    if parent_path == path and path.parent == TASKS.folder:
+        return table
+    parent = _inherited(parent_path, (*children, path.resolve()))
+    own, inherited = table.get("markup", {}), parent["markup"]
+    cumulated = {key: own.get(key, []) + inherited[key] for key in _CUMULATIVE}
+    markup = inherited | own | cumulated
+    return parent | {"description": "", "recognise": ()} | table | {"markup": markup}
+
+
+@cache
+def built_in_tasks() -> tuple[Task, ...]:
+    return tuple(load_task(name) for name in TASKS.names())
+
+
+def recognise_task(clues: Clues) -> Task:
+    tasks = built_in_tasks()
+    base = next(task for task in tasks if task.name == _BASE)
+    return next((task for task in tasks if task.recognises(clues)), base)

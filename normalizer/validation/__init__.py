@@ -1,0 +1,1 @@
+"""Checks of what no schema can see."""

@@ -68,6 +68,16 @@ def open_input(given: Annotated | Input, name: str, format: str | None, encoding
         raise AnnonormError(f"{error.filename}: {error.strerror}.") from error
 
 
+def sibling_paths(path: str) -> list[str]:
+    """The files that may make one document with the given one."""
+    folder, name = os.path.split(path)
+    names = [*_NERWIP] * (name.lower() in _NERWIP)
+    if _suffix(name) in (".txt", *_BRAT):
+        stem = os.path.splitext(name)[0]
+        names += [stem + spelt for suffix in (".txt", *_BRAT) for spelt in (suffix, suffix.upper())]
+    return list(filter(os.path.isfile, (os.path.join(folder, other) for other in names)))
+
+
 def _suffix(name: str) -> str:
     return os.path.splitext(name)[1].lower()
 
@@ -102,21 +112,15 @@ class _Finder:
     def file(self, name: str) -> Input:
         path, stem = os.path.join(self.root, name), os.path.splitext(name)[0]
         sizes = {name: os.path.getsize(path)}
-        if _suffix(name) in (".txt", *_BRAT) or name.lower() in _NERWIP:
-            partners = [stem + spelt for s in (".txt", *_BRAT) for spelt in (s, s.upper())]
-            found = {
-                other.lower(): other for other in (*partners, *_NERWIP) if self._is_file(other)
-            }
-            for other in (found | {name.lower(): name}).values():
-                sizes[other] = os.path.getsize(os.path.join(self.root, other))
+        spelt = {name.lower()}  # a file system may ignore letter case
+        for other in sibling_paths(path):
+            if os.path.basename(other).lower() not in spelt and not os.path.islink(other):
+                spelt.add(os.path.basename(other).lower())
+                sizes[os.path.basename(other)] = os.path.getsize(other)
         entries = [entry for entry in self._entries(self.root, "", sizes) if path in entry.paths]
         if not entries:
             raise AnnonormError(f"{path} is not part of a {self.format} document.")
         return Input(stem, self._settle(entries), path)
-
-    def _is_file(self, name: str) -> bool:
-        path = os.path.join(self.root, name)
-        return os.path.isfile(path) and not os.path.islink(path)
 
     def _walk(self) -> Iterator[Entry]:
         folders = [(self.root, "")]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack, cast
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.comparison import Comparison
@@ -64,10 +64,7 @@ class Scoring:
         hypotheses: Sequence[Annotated | Input],
         options: ScoreOptions,
     ) -> None:
-        reading = {
-            key: value for key, value in options.items() if key not in _Measuring.__annotations__
-        }
-        self.comparison = Comparison(reference, hypotheses, Setup.of(reading))  # type: ignore[arg-type]
+        self.comparison = Comparison(reference, hypotheses, Setup.of(_reading(options)))
         self.request = _request(options, self.comparison.task)
         self.categories = options.get("categories") or {}
         self.align = options.get("align", False)
@@ -127,6 +124,10 @@ class Scoring:
         return notes
 
 
+def _reading(options: ScoreOptions) -> Options:
+    return cast(Options, {k: v for k, v in options.items() if k not in _Measuring.__annotations__})
+
+
 def difference(first: float | None, second: float | None) -> float | None:
     return None if first is None or second is None else second - first
 
@@ -158,7 +159,16 @@ class ScoreStudy:
 def score(
     reference: Annotated | Input, *hypotheses: Annotated | Input, **options: Unpack[ScoreOptions]
 ) -> ScoreResult:
-    """Score each hypothesis, a path or some documents, against the reference."""
+    """Score each hypothesis, a path or some documents, against the reference.
+
+    Without any, the reference is conlleval's input, with both tags in its last two columns.
+    """
+    if not hypotheses:
+        clues = Setup.of(_reading(options)).reader.open(reference, "reference").entries[0].clues
+        if clues.format == "conll":
+            hypotheses = (reference,)
+            options["column"] = options.get("column") or -2
+            options["hypothesis_column"] = options.get("hypothesis_column") or -1
     scoring = Scoring(reference, hypotheses, options)
     request = scoring.request
     compared = scoring.comparison.run(

@@ -158,7 +158,7 @@ def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input
 
 
 def _repeated(checked: Sequence[_Checked], known: Iterable[Finding]) -> list[Finding]:
-    """Documents whose id was used before: in their file or, if each file has one, in another."""
+    """Documents whose id was used before: in their file or, if files hold one each, in their folder."""
     reported = {finding.order[:3] for finding in known if finding.code == "repeated-document"}
     sizes = Counter(path for part in checked for _, path, _, _ in part.ids)
     first: dict[tuple[int, str, str], tuple[str, int, int]] = {}
@@ -166,7 +166,11 @@ def _repeated(checked: Sequence[_Checked], known: Iterable[Finding]) -> list[Fin
     for part in checked:
         for name, *where in part.ids:
             place = (str(where[0]), int(where[1]), int(where[2]))
-            key = part.submission, place[0] if sizes[place[0]] > 1 else "", name
+            key = (
+                part.submission,
+                place[0] if sizes[place[0]] > 1 else os.path.dirname(place[0]),
+                name,
+            )
             if key in first and place not in reported:
                 message = f"Document '{name}' occurs more than once."
                 here, there = Place(*place, name, (0, len(name))), Place(*first[key])

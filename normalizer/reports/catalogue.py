@@ -1,0 +1,103 @@
+"""Listings of rules and tasks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from normalizer.normalization.examples import ExampleResult
+from normalizer.normalization.rule import PATTERN_KEYS, Rule
+from normalizer.normalization.ruleset import RuleSet
+from normalizer.reports.page import Block, Line, Piece, Table, counted, faint
+from normalizer.tasks.task import Task
+
+_SETTINGS = (
+    "labels",
+    "except_labels",
+    *PATTERN_KEYS,
+    "exceptions",
+    "pairs",
+    "unwrap",
+    "trim_strays",
+    "to",
+)
+
+
+def rule_record(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "set": rule.rule_set,
+        "why": rule.why,
+        "action": rule.action,
+        **{key: getattr(rule, key) for key in ("edge", *_SETTINGS) if getattr(rule, key)},
+        "side": rule.side,
+        "examples": [example._asdict() for example in rule.examples],
+    }
+
+
+def sets_table(sets: Sequence[RuleSet]) -> Table:
+    return Table("Rule sets", ["Set", "Covers"], [[each.name, each.description] for each in sets])
+
+
+def rules_table(rules: Sequence[Rule]) -> Table:
+    rows = [[rule.id, rule.rule_set, rule.why] for rule in rules]
+    return Table("Rules, in the order that they run", ["Rule", "Set", "Why"], rows)
+
+
+def explanation(rule: Rule) -> Block:
+    record = rule_record(rule)
+    lines: list[Line] = [
+        [Piece(rule.id, "strong"), Piece(f" in {rule.rule_set}", "faint")],
+        [rule.why],
+    ]
+    for key in ("action", "edge", *_SETTINGS, "side"):
+        if value := record.get(key):
+            lines.append(
+                [
+                    Piece(f"  {key:14}", "faint"),
+                    ", ".join(value) if isinstance(value, list) else str(value),
+                ]
+            )
+    for example in rule.examples:
+        is_reported = rule.action == "report" if example.reported is None else example.reported
+        lines.append([Piece(f"  {'example':14}", "faint"), example.before])
+        outcome = example.after or ("is reported" if is_reported else "stays")
+        lines.append([Piece(f"  {'→':>13} ", "faint"), outcome])
+    return lines
+
+
+def examples_page(results: Sequence[ExampleResult]) -> list[Block]:
+    failed = [result for result in results if not result.passed]
+    blocks: list[Block] = [
+        [
+            [Piece(f"{result.rule}: ", "error"), result.before],
+            [Piece("  expected ", "faint"), result.expected],
+            [Piece("  got      ", "faint"), result.actual],
+        ]
+        for result in failed
+    ]
+    return [*blocks, [[f"{counted(len(results), 'example')} tried, {len(failed)} failed."]]]
+
+
+def task_record(task: Task) -> dict[str, Any]:
+    return {
+        "name": task.name,
+        "description": task.description,
+        "labels": list(task.labels),
+        "rules": list(map(str, task.rules)),
+        "costs": task.costs,
+        "nesting": task.nesting,
+        "schema": task.schema and str(task.schema),
+    }
+
+
+def tasks_page(tasks: Sequence[Task]) -> list[Block]:
+    return [
+        [
+            [Piece(task.name, "strong"), f"  {task.description}"],
+            faint(f"  labels: {', '.join(task.labels) or 'any'}"),
+            faint(
+                f"  rules: {', '.join(map(str, task.rules)) or 'none'}; costs: {task.costs}; "
+                f"schema: {task.schema.name if task.schema else 'none'}"
+            ),
+        ]
+        for task in tasks
+    ]

@@ -1,17 +1,17 @@
 """Writing changed spans back into their own files, and proving that nothing else changed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from normalizer.formats.registry import Format, Reading
-from normalizer.model.arrays import Ints, distinct
+from normalizer.model.arrays import Ints, changes
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
-from normalizer.model.splice import Splice
+from normalizer.model.splice import Edit, Splice
 
 Rename = Callable[[str], str | None]
 
@@ -23,34 +23,50 @@ def rewrite(
 
     `rename` is what turned the files' labels into those of the corpus.
     """
-    source, before = corpus.source, corpus.spans
-    changed = np.flatnonzero(after.differs_from(before))
-    if not len(changed):
+    if not after.differs_from(corpus.spans).any():
         return {}, []
-    splice = Splice.of(corpus.origin.edits(corpus.text, before, after))
+    written = after.labels[len(corpus.spans.labels) :]  # by the rules, so as they were meant
+    edits = corpus.origin.edits(corpus.text, corpus.spans, after)
+    return _verified(
+        corpus.with_spans(after), edits, format, reading, lambda n: n if n in written else rename(n)
+    )
+
+
+def reannotate(
+    corpus: Corpus, spans: Spans, format: Format, reading: Reading
+) -> tuple[dict[int, bytes], list[Fault]]:
+    """Like `rewrite`, for spans that have nothing to do with the files' own."""
+    edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
+    return _verified(corpus.with_spans(spans), edits, format, reading, str)
+
+
+def _verified(
+    intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading, rename: Rename
+) -> tuple[dict[int, bytes], list[Fault]]:
+    source, splice = intended.source, Splice.of(edits)
+    if np.any(splice.starts[1:] < splice.ends[:-1]):
+        at = int(splice.starts[np.argmax(splice.starts[1:] < splice.ends[:-1])])
+        return {}, [Fault("not-rewritable", at, at, "Two changes overlap here.")]
     bounds = np.append(0, splice.forward(source.ends) + 1)
     written = Source(source.files, splice.apply(source.data), bounds)
     reread = format.read(written, reading)
+    unfaithful = unfaithful_files(intended, reread.with_spans(reread.spans.renamed(rename)))
 
-    def meant(label: str) -> str | None:
-        """A label that a rule wrote is as it was meant; any other needs the user's mapping."""
-        return label if label in after.labels[len(before.labels) :] else rename(label)
-
-    unfaithful = unfaithful_files(
-        corpus.with_spans(after), reread.with_spans(reread.spans.renamed(meant))
+    files = source.file_of(splice.starts)
+    first_edit = dict(
+        zip(files[changes(files)].tolist(), splice.starts[changes(files)].tolist(), strict=True)
     )
-
-    starts, ends = corpus.origin.locate_spans(before, changed)
-    files = source.file_of(starts)
+    edited = {source.files[file].name for file in first_edit}
+    unedited = {f.name: i for i, f in enumerate(source.files) if f.name in unfaithful - edited}
+    first_edit |= {file: int(source.starts[file]) for file in unedited.values()}
     contents, faults = {}, []
-    for file in distinct(files).tolist():
+    for file, at in first_edit.items():
         try:
             if source.files[file].name in unfaithful:
                 raise ValueError("Read back, the changed file has other text or spans.")
             contents[file] = _encoded(source, written, file)
         except ValueError as error:
-            first = np.argmax(files == file)
-            faults.append(Fault("not-rewritable", int(starts[first]), int(ends[first]), str(error)))
+            faults.append(Fault("not-rewritable", at, at, str(error)))
     return contents, faults
 
 

@@ -4,9 +4,10 @@ import contextlib
 import errno
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from normalizer.model.errors import AnnonormError
+from normalizer.model.source import Source
 
 
 def save(path: str, content: bytes) -> None:
@@ -59,3 +60,17 @@ def _identity(path: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
+
+
+def save_files(source: Source, contents: Mapping[int, bytes], targets: Mapping[str, str]) -> None:
+    """Save each file that has a target: its new content, or a copy of it if it goes elsewhere."""
+    for file, (path, _, _) in enumerate(source.files):
+        target = targets.get(path)
+        if target and file in contents:
+            save(target, contents[file])
+        elif target and target != path and os.path.isfile(path):
+            try:
+                with open(path, "rb") as original:
+                    save(target, original.read())
+            except OSError as error:
+                raise AnnonormError(f"Cannot copy {path}: {error.strerror}.") from error

@@ -145,17 +145,25 @@ class Comparison:
                 self.systems.append(setup.hypothesis_reader.open(given, name))
             except AnnonormError as error:
                 self._unopened.append(Failure(str(given), error.message))
-        self.names = _distinct_names(self.systems)
+        self.names = distinct_names(self.systems)
 
     def run(
-        self, study: Study[Value], *, align: bool = False, tolerated: Sequence[str] = ()
+        self,
+        study: Study[Value],
+        *,
+        align: bool = False,
+        tolerated: Sequence[str] = (),
+        in_batches: bool = True,
     ) -> Compared[Value]:
         """`tolerated` lists the codes of unpaired documents that do not stop a system."""
         readers = self.setup.reader, self.setup.hypothesis_reader
         worker = _Worker(readers, self.task, study, align, frozenset(tolerated))
-        results = self.setup.map(worker, matched(self.reference, self.systems))
+        undivided = [whole(self.reference, self.systems)]
+        results = self.setup.map(
+            worker, matched(self.reference, self.systems) if in_batches else undivided
+        )
         if _ids_cross_batches(results):
-            results = self.setup.map(worker, [whole(self.reference, self.systems)])
+            results = self.setup.map(worker, undivided)
         own = [result[0] for result in results]
         if faults := [finding for part in own for finding in part.findings]:
             raise AnnonormError("The reference cannot be read.", faults)
@@ -233,7 +241,7 @@ def _failure(name: str, parts: Sequence[_Part[Value]]) -> Failure:
     return Failure(name, f"{name} was not scored. {reason}", findings)
 
 
-def _distinct_names(systems: Sequence[Input]) -> list[str]:
+def distinct_names(systems: Sequence[Input]) -> list[str]:
     """A system goes by its file or folder; namesakes, by their paths and then by number."""
     names = [system.name for system in systems]
     names = [s.path or s.name if names.count(s.name) > 1 else s.name for s in systems]

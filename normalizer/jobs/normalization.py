@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -13,14 +12,13 @@ from normalizer.formats.inputs import Annotated
 from normalizer.formats.reader import Reader
 from normalizer.formats.registry import FORMATS
 from normalizer.formats.rewriting import rewrite
-from normalizer.formats.saving import save
+from normalizer.formats.saving import save_files
 from normalizer.jobs.batches import Batch, batches
 from normalizer.jobs.options import Options, Setup
 from normalizer.jobs.outputs import destinations
 from normalizer.jobs.results import Result, has_errors, joined, notes_from, remarks
 from normalizer.jobs.rules import Rules, rules_for
-from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
-from normalizer.model.corpus import Corpus
+from normalizer.model.arrays import ints
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Finding
@@ -74,7 +72,7 @@ class _Worker:
     def __call__(self, job: _Job) -> _Done:
         batch = job.batch
         corpus = self.reader.read(batch.entries, batch.task)
-        sound = _outside(corpus, corpus.broken_files())
+        sound = corpus.spans_outside(corpus.broken_files())
         run = Engine(corpus, job.rules).run(job.rules, np.flatnonzero(sound))
         changed = np.flatnonzero(run.spans.differs_from(corpus.spans))
         faults = [fault for fault in corpus.faults if CODES[fault.code].fatal]
@@ -89,13 +87,10 @@ class _Worker:
             )
             faults += refused
             touched = set(contents)
-            sound &= _outside(corpus, corpus.source.file_of(ints(fault.start for fault in refused)))
-            for file, (path, _, _) in enumerate(files):
-                target = job.targets.get(path)
-                if target and file in contents:
-                    save(target, contents[file])
-                elif target and target != path and os.path.isfile(path):
-                    save(target, _bytes_of(path))
+            sound &= corpus.spans_outside(
+                corpus.source.file_of(ints(fault.start for fault in refused))
+            )
+            save_files(corpus.source, contents, job.targets)
 
         steps = [part_of(step, np.flatnonzero(sound[step.rows])) for step in run.steps]
         made = replace(run, steps=steps)
@@ -110,20 +105,6 @@ class _Worker:
             remarks(corpus),
             [] if format else corpus.with_spans(run.spans).documents(),
         )
-
-
-def _bytes_of(path: str) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except OSError as error:
-        raise AnnonormError(f"Cannot copy {path}: {error.strerror}.") from error
-
-
-def _outside(corpus: Corpus, files: Ints) -> Bools:
-    """Which spans have no part in any of some files."""
-    names = {corpus.source.files[file].name for file in files.tolist()}
-    hit = ints(i for i, name in enumerate(corpus.file_names) if name in names) if names else NONE
-    return ~mask(len(corpus), hit)[corpus.spans.document]
 
 
 def normalize(

@@ -37,13 +37,13 @@ def destinations(inputs: Sequence[Input], output: str) -> dict[str, str]:
     for given in inputs:
         for entry in given.entries:
             for path in entry.paths:
-                single = one_file and _beside(entry, path, output)
+                single = one_file and sibling_target(entry, path, output)
                 targets[path] = single or mirrored(inputs, given, path, output)
     check_targets(list(targets.values()), inputs, output)
     return targets
 
 
-def _beside(entry: Entry, path: str, output: str) -> str:
+def sibling_target(entry: Entry, path: str, output: str) -> str:
     """A brat document's files take the output's name if it has one of their extensions."""
     if len(entry.paths) == 1:
         return output

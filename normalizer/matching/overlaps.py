@@ -19,13 +19,10 @@ def overlapping(reference: Spans, hypothesis: Spans) -> tuple[Ints, Ints]:
     pairs = int(counts.sum() + other_counts.sum())
     spans = len(reference) + len(hypothesis)
     if pairs > spans:  # only stacked spans come to this
-        stack = max(covered(s.start, s.end, s.start).max() for s in (reference, hypothesis))
-        most = limits.CANDIDATE_PAIRS + limits.CANDIDATE_PAIRS_PER_SPAN * spans
-        if stack > limits.NESTING_DEPTH or pairs > most:
-            raise AnnonormError(
-                f"Too many spans overlap: up to {stack:,} cover one character (the limit is "
-                f"{limits.NESTING_DEPTH}), in {pairs:,} overlapping pairs (the limit is {most:,})."
-            )
+        refuse_deep_stacks(reference)
+        refuse_deep_stacks(hypothesis)
+        if pairs > (most := limits.CANDIDATE_PAIRS + limits.CANDIDATE_PAIRS_PER_SPAN * spans):
+            raise AnnonormError(f"Too many spans overlap: {pairs:,} pairs; the limit is {most:,}.")
     left = np.repeat(np.arange(len(reference)), counts), ranges(other_first, other_counts)
     right = ranges(first, counts), np.repeat(np.arange(len(hypothesis)), other_counts)
     return np.concatenate(left), np.concatenate(right)
@@ -38,3 +35,11 @@ def overlap_groups(starts: Ints, ends: Ints) -> Ints:
     group = np.zeros(len(starts), np.int64)
     group[order[1:]] = np.cumsum(starts[order[1:]] >= reach[:-1])
     return group
+
+
+def refuse_deep_stacks(spans: Spans) -> None:
+    depth = covered(spans.start, spans.end, spans.start).max(initial=0)
+    if depth > limits.NESTING_DEPTH:
+        raise AnnonormError(
+            f"Too many spans overlap: {depth:,} cover one character; the limit is {limits.NESTING_DEPTH}."
+        )

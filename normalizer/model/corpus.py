@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Ints, distinct, ints, offsets
+from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, mask, offsets
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding, Place
@@ -124,6 +124,12 @@ class Corpus:
     def broken_files(self) -> Ints:
         starts = ints(fault.start for fault in self.faults if CODES[fault.code].fatal)
         return distinct(self.source.file_of(starts))
+
+    def spans_outside(self, files: Ints) -> Bools:
+        """Which spans belong to no document that any of some files has a part in."""
+        names = {self.source.files[file].name for file in files.tolist()}
+        hit = ints(i for i, name in enumerate(self.file_names) if name in names) if names else NONE
+        return ~mask(len(self), hit)[self.spans.document]
 
     def documents(self) -> list[Document]:
         spans = self.spans[self.spans.alive]

@@ -60,6 +60,14 @@ class Origin:
         """The changes to the source that turn one version of the spans into the other."""
         raise NotImplementedError
 
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        """The changes to the source that put wholly other spans in place of its own."""
+        raise NotImplementedError
+
+    def words(self, document: int) -> list[tuple[int, int]]:
+        """A document's tokens in code points, where the format gives them but has no rows."""
+        return []
+
     def annotations_beyond_spans(self) -> Counter[str]:
         """Counts of annotation that spans do not hold, such as relations and attributes."""
         return Counter()

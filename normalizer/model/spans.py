@@ -59,6 +59,9 @@ class Spans:
         new[[index for index, name in enumerate(names) if name is not None]] = codes[len(first) :]
         return replace(self, label=new[self.label], labels=table)
 
+    def dropped(self) -> "Spans":
+        return replace(self, label=np.full(len(self), DROPPED))
+
     def differs_from(self, other: "Spans") -> Bools:
         """Which spans have changed, given a version whose table of labels starts the same."""
         differs: Bools = (

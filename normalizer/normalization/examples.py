@@ -9,9 +9,10 @@ from normalizer.model.splice import Splice
 from normalizer.normalization.engine import Engine
 from normalizer.normalization.rule import Example, Rule
 from normalizer.normalization.ruleset import RuleSet
-from normalizer.tasks.task import Markup, Task
+from normalizer.tasks.task import EntityElement, Markup, Task
 
-_EVERY_TAG_IS_A_LABEL = Reading(Task("examples", markup=Markup()))
+_MARKUP = Markup(entity=[EntityElement("entity", attribute="type")])
+EXAMPLE_TASK = Task("examples", markup=_MARKUP)  # every tag is a label
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def try_example(rule: Rule, example: Example) -> ExampleResult:
     expected = example.before if example.after is None else example.after
     should_report = rule.action == "report" if example.reported is None else example.reported
     source = Source.of([File(rule.id, rule.id)], [example.before.encode()])
-    corpus = FORMATS["tagged"].read(source, _EVERY_TAG_IS_A_LABEL)
+    corpus = FORMATS["tagged"].read(source, Reading(EXAMPLE_TASK))
     try:
         if fatal := corpus.fatal_findings():
             raise AnnonormError(fatal[0].message)

@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from normalizer.model.brackets import Pairs
 from normalizer.model.spans import label_among
@@ -44,8 +44,20 @@ class Rule:
     to: str | None = None
     side: Literal["both", "hypothesis"] = "both"
     examples: Sequence[Example] = ()
+    support: Mapping[str, int] = field(default_factory=dict)  # the evidence that `suggest` found
     rule_set: str = ""
     expanded: Mapping[str, str] = field(default_factory=dict)  # patterns with their lists filled in
+
+    def table(self) -> dict[str, Any]:
+        """The rule as its file gives it."""
+        keys = [key.name for key in fields(self) if key.name not in ("rule_set", "expanded")]
+        table = {key: getattr(self, key) for key in keys if getattr(self, key)}
+        if self.examples:
+            table["examples"] = [
+                {key: value for key, value in example._asdict().items() if value is not None}
+                for example in self.examples
+            ]
+        return table
 
     def covers(self, label: str) -> bool:
         wanted = not self.labels or label_among(label, self.labels)

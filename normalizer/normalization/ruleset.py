@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import regex
@@ -13,8 +13,9 @@ from normalizer.model.errors import AnnonormError, suggestion
 from normalizer.normalization.patterns import expand_lists
 from normalizer.normalization.rule import PATTERN_KEYS, Example, Rule
 from normalizer.tasks.datafiles import RULE_SETS, NameOrPath, Table
+from normalizer.tasks.task import Task
 
-_WITHOUT_EFFECT = ("id", "why", "examples", "rule_set", *PATTERN_KEYS)
+_WITHOUT_EFFECT = ("id", "why", "examples", "support", "rule_set", *PATTERN_KEYS)
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,12 @@ class RuleSet:
     name: str
     rules: tuple[Rule, ...]
     description: str = ""
-    files: tuple[Path, ...] = ()
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
         """A hash of what the rules do, whatever they are called and however they are explained."""
-        keys = [field.name for field in fields(Rule) if field.name not in _WITHOUT_EFFECT]
+        keys = [key.name for key in fields(Rule) if key.name not in _WITHOUT_EFFECT]
         behaviour = [{key: getattr(rule, key) for key in keys} for rule in self.rules]
         return hashlib.sha256(json.dumps(behaviour, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -50,11 +51,28 @@ def load_rules(
     return loader.rule_set("+".join(path.stem for path in paths) or "none")
 
 
-def rules_from(table: Table, name: str) -> RuleSet:
-    """A rule set that is not in a file yet, and is known to follow the schema."""
-    loader = _Loader()
-    loader.add(table, Path(name), ())
-    return loader.rule_set(name)
+def built_in_rules(*first: NameOrPath) -> RuleSet:
+    """Every built-in rule, after those of the given sets."""
+    return load_rules(*first, *RULE_SETS.names())
+
+
+def boundary_rules(task: Task) -> RuleSet:
+    """The built-in rules that move boundaries, the task's own first."""
+    everything = built_in_rules(*(name for name in task.rules if isinstance(name, str)))
+    moving = ("trim", "extend", "balance")
+    return replace(everything, rules=tuple(r for r in everything.rules if r.action in moving))
+
+
+def make_rule(table: Table, lists: Mapping[str, Sequence[str]], rule_set: str = "") -> Rule:
+    """A rule from its table in a file. A KeyError names a pattern's key and its unknown list."""
+    expanded = {}
+    for key in [key for key in PATTERN_KEYS if key in table]:
+        try:
+            expanded[key] = expand_lists(table[key], lists)
+        except KeyError as error:
+            raise KeyError(key, error.args[0]) from error
+    examples = [Example(**example) for example in table.get("examples", ())]
+    return Rule(**table | {"examples": examples}, rule_set=rule_set, expanded=expanded)
 
 
 class _Loader:
@@ -121,20 +139,16 @@ class _Loader:
     def rule_set(self, name: str) -> RuleSet:
         enabled = [entry for id, entry in self.tables.items() if id not in self.disabled]
         rules = tuple(self._rule(table, path) for table, path in enabled)
-        return RuleSet(name, rules, self.description, tuple(self.files))
+        return RuleSet(name, rules, self.description, dict(self.lists))
 
     def _rule(self, table: Table, path: Path) -> Rule:
         def fault(key: str, message: str) -> AnnonormError:
             return AnnonormError(f"{path}: rule '{table['id']}', key '{key}': {message}")
 
-        expanded = {}
-        for key in [key for key in PATTERN_KEYS if key in table]:
-            try:
-                expanded[key] = expand_lists(table[key], dict(self.lists))
-            except KeyError as error:
-                raise fault(key, f"there is no list named {error}.") from error
-        examples = [Example(**example) for example in table.get("examples", ())]
-        rule = Rule(**table | {"examples": examples}, rule_set=path.stem, expanded=expanded)
+        try:
+            rule = make_rule(table, dict(self.lists), path.stem)
+        except KeyError as error:
+            raise fault(error.args[0], f"there is no list named '{error.args[1]}'.") from error
         if path.parent != RULE_SETS.folder:  # the built-in ones compile when they are first used
             for key, pattern in rule.patterns.items():
                 try:

@@ -55,6 +55,12 @@ class Pairing:
             else placed
         )
 
+    def on_reference(self, spans: Spans) -> Spans:
+        """The hypothesis's spans on the reference's text, without whitespace at their edges."""
+        placed = self.place_hypothesis(spans)
+        start, end = self.reference.ink.text_range(placed.start, placed.end)
+        return replace(placed, start=start, end=end)
+
     def _merged(self, exact: Spans, aligned: Spans) -> Spans:
         """Documents with the same ink are compared exactly, so aligning changes nothing there."""
         needed: Bools = mask(len(self.reference), self.aligned)[exact.document]

@@ -4,33 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from normalizer.normalization.examples import ExampleResult
-from normalizer.normalization.rule import PATTERN_KEYS, Rule
+from normalizer.normalization.rule import Rule
 from normalizer.normalization.ruleset import RuleSet
 from normalizer.reports.page import Block, Line, Piece, Table, counted, faint
 from normalizer.tasks.task import Task
 
-_SETTINGS = (
-    "labels",
-    "except_labels",
-    *PATTERN_KEYS,
-    "exceptions",
-    "pairs",
-    "unwrap",
-    "trim_strays",
-    "to",
-)
-
 
 def rule_record(rule: Rule) -> dict[str, Any]:
-    return {
-        "id": rule.id,
-        "set": rule.rule_set,
-        "why": rule.why,
-        "action": rule.action,
-        **{key: getattr(rule, key) for key in ("edge", *_SETTINGS) if getattr(rule, key)},
-        "side": rule.side,
-        "examples": [example._asdict() for example in rule.examples],
-    }
+    return rule.table() | {"set": rule.rule_set}
 
 
 def sets_table(sets: Sequence[RuleSet]) -> Table:
@@ -43,13 +24,12 @@ def rules_table(rules: Sequence[Rule]) -> Table:
 
 
 def explanation(rule: Rule) -> Block:
-    record = rule_record(rule)
     lines: list[Line] = [
         [Piece(rule.id, "strong"), Piece(f" in {rule.rule_set}", "faint")],
         [rule.why],
     ]
-    for key in ("action", "edge", *_SETTINGS, "side"):
-        if value := record.get(key):
+    for key, value in rule.table().items():
+        if key not in ("id", "why", "examples"):
             lines.append(
                 [
                     Piece(f"  {key:14}", "faint"),

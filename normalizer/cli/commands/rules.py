@@ -23,12 +23,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from normalizer.cli.output import CLEAN, FAULTY, emit
     from normalizer.normalization.examples import check_examples
-    from normalizer.normalization.ruleset import load_rules
+    from normalizer.normalization.ruleset import built_in_rules, load_rules
     from normalizer.reports import catalogue
     from normalizer.tasks.datafiles import RULE_SETS
 
     built_in = RULE_SETS.names()
-    ids = {rule.id for rule in load_rules(*built_in).rules} - {*built_in}
+    ids = {rule.id for rule in built_in_rules().rules} - {*built_in}
     singles = [name for name in arguments.names if name in ids]
     sets = [name for name in arguments.names if name not in ids] if arguments.names else built_in
     chosen = load_rules(*sets, enable=singles)

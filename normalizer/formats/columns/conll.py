@@ -8,7 +8,7 @@ import numpy as np
 
 from normalizer.formats.columns.layout import SAMPLE_BYTES, Layout, sniff
 from normalizer.formats.columns.rows import Rows, find_rows
-from normalizer.formats.columns.tagging import Tagging
+from normalizer.formats.columns.tagging import Entities, Tagging
 from normalizer.formats.registry import Reading
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct, ints, offsets, piece_of, ranges
@@ -52,10 +52,19 @@ class ColumnOrigin(Origin):
 
     def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
         changed = np.flatnonzero(after.differs_from(before))
-        first, last = self.tagging.first.copy(), self.tagging.last.copy()
-        first[changed] = piece_of(self.tokens.start, after.start[changed])
-        last[changed] = np.searchsorted(self.tokens.end, after.end[changed])
-        tags = self.tagging.retag(first, last, after.label, after.labels, changed)
+        return self._edits(self.tagging.retag(self._entities(after), changed))
+
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        return self._edits(self.tagging.replace(self._entities(spans)))
+
+    def _entities(self, spans: Spans) -> Entities:
+        first, last = (
+            piece_of(self.tokens.start, spans.start),
+            piece_of(self.tokens.start, spans.end - 1),
+        )
+        return Entities(first, last, spans.label, spans.labels)
+
+    def _edits(self, tags: dict[int, str]) -> Iterable[Edit]:
         rows = ints(tags)
         starts, ends = self.rows.tag_start[rows].tolist(), self.rows.tag_end[rows].tolist()
         return zip(starts, ends, map(str.encode, tags.values()), strict=True)

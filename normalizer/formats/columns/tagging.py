@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import Bools, Ints, among, ints, piece_of
+from normalizer.model.arrays import Bools, Ints, among, ints, piece_of, ranges
 from normalizer.model.spans import DROPPED, encode_labels
 
 OUTSIDE = ("O", "o", "_", "-")
@@ -28,6 +29,13 @@ def _split(tag: str) -> tuple[str, str]:
     if match := _PREFIXED.fullmatch(tag):
         return match[1].upper().replace("M", "I"), match[2] or UNTYPED
     return (_BAD, "") if _MISSPELT.fullmatch(tag) else (_BARE, tag)
+
+
+class Entities(NamedTuple):
+    first: Ints
+    last: Ints
+    label: Ints
+    labels: Sequence[str]
 
 
 class Tagging:
@@ -105,34 +113,47 @@ class Tagging:
             message = f"Entities that start with I-: {counts[file]}. Read as {self.schemes[file]}."
             yield "no-begin-tags", int(self.first[entity]), message
 
-    def retag(
-        self, first: Ints, last: Ints, label: Ints, labels: Sequence[str], changed: Ints
-    ) -> dict[int, str]:
+    def retag(self, entities: Entities, changed: Ints) -> dict[int, str]:
         """The tags, by row, that turn these entities into a new version of them."""
-        tags = {
-            row: "O"
-            for entity in changed.tolist()
-            for row in range(self.first[entity], self.last[entity] + 1)
-        }
+        follows = self._adjacent(entities)
+        # An entity that gains or loses a neighbour may need another first tag too.
+        touched = np.union1d(changed, np.flatnonzero(follows != self._follows))
+        return self._erased(changed) | self._written(entities, follows, touched)
+
+    def replace(self, entities: Entities) -> dict[int, str]:
+        """The tags, by row, that put wholly other entities in place of these."""
+        written = self._written(entities, self._adjacent(entities), np.arange(len(entities.first)))
+        return self._erased(np.arange(len(self.first))) | written
+
+    def _erased(self, chosen: Ints) -> dict[int, str]:
+        first = self.first[chosen]
+        return dict.fromkeys(ranges(first, self.last[chosen] - first + 1).tolist(), "O")
+
+    def _adjacent(self, entities: Entities) -> Bools:
+        """Which entities directly follow one with the same label."""
+        first, last, label, labels = entities
         alive = np.flatnonzero(label != DROPPED)
         kind = encode_labels(name.casefold() for name in labels)[0][label[alive]]
         follows = np.zeros(len(first), bool)
         follows[alive[1:]] = (first[alive[1:]] == last[alive[:-1]] + 1) & (kind[1:] == kind[:-1])
-        follows &= ~among(first, self._breaks)
-        # An entity that gains or loses a neighbour may need another first tag too.
-        touched = np.union1d(changed, np.flatnonzero(follows != self._follows))
-        for entity in touched[label[touched] != DROPPED].tolist():
-            file, name = self._file[entity], labels[label[entity]]
+        return follows & ~among(first, self._breaks)
+
+    def _written(self, entities: Entities, follows: Bools, chosen: Ints) -> dict[int, str]:
+        chosen = chosen[entities.label[chosen] != DROPPED]
+        files = piece_of(self._files, entities.first[chosen])
+        is_bare = (self._any_in_file(self._file) & ~self._has_prefixes)[files]
+        columns = *(column[chosen] for column in (*entities[:3], follows)), files, is_bare
+        tags = {}
+        for first, last, label, touches, file, bare in zip(
+            *(c.tolist() for c in columns), strict=True
+        ):
+            name = entities.labels[label]
             lone, head, inner, tail = _PREFIXES[self.schemes[file]]
-            if head == "I" and follows[entity]:
+            if head == "I" and touches:
                 lone = head = "B"
-            size = last[entity] - first[entity] + 1
-            prefixes = lone if size == 1 else head + inner * (size - 2) + tail
-            for row, prefix in enumerate(prefixes, int(first[entity])):
-                if not self._has_prefixes[file]:
-                    tags[row] = name
-                else:
-                    tags[row] = prefix if name == UNTYPED else f"{prefix}-{name}"
+            prefixes = lone if first == last else head + inner * (last - first - 1) + tail
+            for row, prefix in enumerate(prefixes, first):
+                tags[row] = name if bare else prefix if name == UNTYPED else f"{prefix}-{name}"
         return tags
 
 

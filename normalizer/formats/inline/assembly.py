@@ -138,6 +138,7 @@ def assemble(
         frozen=entities.frozen,
         pinned=entities.pinned,
         relabel=vocabulary.relabel,
+        markers=vocabulary.markers,
         label_attributes=frozenset((rule.attribute or "").lower() for rule in markup.entity),
         markup={
             vocabulary.plain(name): tags.extent(tag)

@@ -15,6 +15,7 @@ from normalizer.model.findings import Fault
 from normalizer.model.spans import DROPPED
 from normalizer.tasks.task import EntityElement, Task
 
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,200}")
 _TAG_NAME = re.compile(r"(</?(?:[^\s<>:/]+:)?)[^\s<>/]+")
 
 
@@ -50,6 +51,22 @@ class Vocabulary:
         return self.task.declares(self.plain(name)) or (
             self._others and not self.is_structure(name)
         )
+
+    def markers(self, label: str) -> tuple[str, str]:
+        """The start and end tag that the task would read as this label."""
+        markup = self.task.markup
+        name, given = "entity", {"type": label}
+        if _NAME.fullmatch(label) and self.is_label(label) and not self.rules_for(label):
+            name, given = label, {}
+        for rule in reversed(markup.entity):
+            values = [value for value, mapped in (rule.labels or {}).items() if mapped == label]
+            if values or rule.label == label:
+                name, given = rule.element, {str(rule.attribute): values[0]} if values else {}
+                given |= {"xmlns": rule.namespace} if rule.namespace else {}
+        spelt = "".join(f' {key}="{escape(value)}"' for key, value in given.items())
+        if markup.wrapper and self._is_xml:
+            return f"<{name}{spelt}><{markup.wrapper}>", f"</{markup.wrapper}></{name}>"
+        return f"<{name}{spelt}>", f"</{name}>"
 
     def relabel(self, tag: str, label: str) -> str:
         """A start or end tag, changed to mark another label."""

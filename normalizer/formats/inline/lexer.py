@@ -73,7 +73,7 @@ class Lexed(NamedTuple):
     strays: Ints  # each '<' that starts none of the above
 
 
-def lex(source: Source) -> Lexed:
+def lex(source: Source, not_text: re.Pattern[bytes] = _OPAQUE) -> Lexed:
     data = source.data
     angles = np.append(utf8.where(data, lambda block: block | 2 == ord(">")), [len(data)] * 2)
     closes = utf8.byte_at(data, angles) == ord(">")
@@ -84,7 +84,7 @@ def lex(source: Source) -> Lexed:
     del angles, closes, at
 
     second = utf8.byte_at(data, start + 1)
-    opaque = _opaque_ranges(source, start[(second == ord("!")) | (second == ord("?"))])
+    opaque = _opaque_ranges(source, not_text, start[(second == ord("!")) | (second == ord("?"))])
     visible = np.ones(len(start), bool)
     first, stop = np.searchsorted(start, opaque.start), np.searchsorted(start, opaque.end)
     visible[first] = False
@@ -113,14 +113,14 @@ def lex(source: Source) -> Lexed:
     return Lexed(Tags(start, end, kind, name, names), opaque, strays)
 
 
-def _opaque_ranges(source: Source, candidates: Ints) -> Ranges:
+def _opaque_ranges(source: Source, pattern: re.Pattern[bytes], candidates: Ints) -> Ranges:
     starts, ends = [], []
     resume = 0
     file_ends = source.ends[source.file_of(candidates)]
     for start, file_end in zip(candidates.tolist(), file_ends.tolist(), strict=True):
         if start < resume:
             continue
-        if match := _OPAQUE.match(source.data, start, file_end):
+        if match := pattern.match(source.data, start, file_end):
             starts.append(start)
             ends.append(resume := match.end())
         elif _UNENDED.match(source.data, start):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class InlineOrigin(Origin):
     opening: Ints  # each span's start marker
     closing: Ints
     relabel: Callable[[str, str], str]
+    markers: Callable[[str], tuple[str, str]]  # the start and end marker for a label
     # The tags of an element that wraps a span's text, and moves with it; or the markers again.
     inner: tuple[Ints, Ints] | None = None
     characters: Ints = field(default_factory=lambda: NONE)  # cuts that stand for one character
@@ -97,6 +99,31 @@ class InlineOrigin(Origin):
                 yield cut, (start, end, b"")
                 yield cut, (target, target, marker)
 
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        spelt = [[marker.encode() for marker in self.markers(label)] for label in spans.labels]
+        starts, ends = (places.tolist() for places in self._balanced_places(spans))
+        rows = list(zip(starts, ends, spans.label.tolist(), strict=True))
+        yield from ((end, end, spelt[label][1]) for _, end, label in reversed(rows))
+        yield from ((start, start, spelt[label][0]) for start, _, label in rows)
+        yield from self.edits(text, before, before.dropped())
+
+    def _balanced_places(self, spans: Spans) -> tuple[Ints, Ints]:
+        """Where new markers go: close to the text, but outside any element that they half hold."""
+        starts, ends = self.locate(spans.start, spans.end)
+        cuts = self._fences[0]
+        low, high = self.cuts.starts[cuts], self.cuts.ends[cuts]
+        first, stop = np.searchsorted(low, starts), np.searchsorted(low, ends)
+        for row in np.flatnonzero(stop > first).tolist():
+            tags = utf8.slices(
+                self.source.data, low[first[row] : stop[row]], high[first[row] : stop[row]]
+            )
+            depths = list(accumulate(map(_depth_change, tags), initial=0))
+            if (closed := -min(depths)) and first[row] >= closed:
+                starts[row] = low[first[row] - closed]
+            if (opened := depths[-1] + closed) and stop[row] + opened <= len(high):
+                ends[row] = high[stop[row] + opened - 1]
+        return starts, ends
+
     def annotations_beyond_spans(self) -> Counter[str]:
         cuts = distinct(self.opening)
         code, tags = utf8.intern(self.source.data, self.cuts.starts[cuts], self.cuts.ends[cuts])
@@ -105,6 +132,13 @@ class InlineOrigin(Origin):
             for found in map(attributes, tags)
         ]
         return +Counter({"attribute": int(np.array(others, np.int64)[code].sum())})
+
+
+def _depth_change(markup: bytes) -> int:
+    if markup.startswith(b"</") or markup == b"]]>":
+        return -1
+    is_start_tag = markup[:1] == b"<" and markup[1:2] not in b"!?" and not markup.endswith(b"/>")
+    return int(is_start_tag or markup == b"<![CDATA[")
 
 
 def is_blank(data: bytes, positions: Ints) -> Bools:

@@ -128,6 +128,7 @@ def _corpus(transcript: _Transcript, unscored: dict[str, list[tuple[float, float
             opening=opening,
             closing=closing,
             relabel=_relabel,
+            markers=lambda label: (f"[{label} ", " ]"),
             extras=("times, speakers and noise marks",),
         ),
         unscored=unscored,

@@ -25,12 +25,15 @@ from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import DROPPED, encode_labels
 
+# Less is markup here than in XML: OCR makes many a stray "<?" and "<!".
+_NOT_TEXT = re.compile(rb"<!--.*?-->|<\?xml[^<>]*>|<!DOCTYPE[^<>]*>", re.DOTALL)
+_LEFT_OPEN = ("p", "br")  # by custom in SGML
 _WHOLE_TAG = re.compile(rf"</?[^\s<>/]+(?:\s*{ATTRIBUTE.pattern})*+\s*/?>")
 
 
 def read(source: Source, reading: Reading) -> Corpus:
     vocabulary = Vocabulary(reading.task, is_xml=False)
-    tags, opaque, _ = lex(source)
+    tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]
     identity = encode_labels(name.casefold() for name in tags.names)[0][tags.name]
     is_text = _never_closed(source, tags, identity, vocabulary)
@@ -40,7 +43,7 @@ def read(source: Source, reading: Reading) -> Corpus:
     ]
     tags, identity = tags[~is_text], identity[~is_text]
 
-    # As in SGML, structure such as <p> need not be closed.
+    # Only entities need to nest properly.
     loose = tags.named(lambda n: vocabulary.is_structure(n) and not vocabulary.is_declared(n))
     kinds = np.where(loose, EMPTY, tags.kind).astype(np.int8)
     elements, unpaired = nest(source, replace(tags, kind=kinds), identity)
@@ -84,8 +87,8 @@ def _well_spelt(data: bytes, tags: Tags) -> Bools:
 
 
 def _never_closed(source: Source, tags: Tags, identity: Ints, vocabulary: Vocabulary) -> Bools:
-    """Start tags, such as `<laugh>`, that the task does not know and their file never closes."""
-    unknown = tags.named(lambda n: not (vocabulary.is_declared(n) or vocabulary.is_structure(n)))
+    """Start tags, such as `<laugh>`, that are no label of the task and that their file never closes."""
+    unknown = tags.named(lambda n: not vocabulary.is_declared(n) and n.lower() not in _LEFT_OPEN)
     keys = source.file_of(tags.start) * len(tags.names) + identity
     return unknown & (tags.kind == OPEN) & ~among(keys, distinct(keys[tags.kind == CLOSE]))
 

@@ -2,19 +2,21 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, attributes
-from normalizer.formats.inline.markers import InlineOrigin
 from normalizer.formats.registry import Reading
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
+from normalizer.model.origin import Origin
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
+from normalizer.model.splice import Splice
 
 _NEXT_WORD = re.compile(rb"\s*\S*")
 _LONGEST_WORD = 256
@@ -58,10 +60,10 @@ def read(source: Source, reading: Reading) -> Corpus:
         message = f"The entity '{label}' begins here, but never ends."
         faults += [Fault("unclosed-element", *tags.extent(tag), message) for _, tag in unended]
 
-    start_, end, file_, opening_, closing = (ints(row[i] for row in found) for i in (0, 1, 3, 4, 5))
+    starts, ends, files, opening, closing = (ints(row[i] for row in found) for i in (0, 1, 3, 4, 5))
     codes, labels = encode_labels(row[2] for row in found)
     # Transcriber puts each event on a line of its own: that whitespace is layout, not a boundary.
-    spans = Spans(start_, end, codes, file_, labels).stripped(text)
+    spans = Spans(starts, ends, codes, files, labels).stripped(text)
     order = spans.reading_order()
     turns = elements.opening[tags.named("Turn".__eq__)[elements.opening]]
     return Corpus(
@@ -73,10 +75,7 @@ def read(source: Source, reading: Reading) -> Corpus:
         origin=_TrsOrigin(
             source=source,
             cuts=stripped.cuts,
-            opening=stripped.cut_of(opening_[order]),
-            closing=stripped.cut_of(closing[order]),
-            relabel=lambda marker, _: marker,
-            label_attributes=frozenset({"desc", "type", "extent"}),
+            declarations=(tags.start[opening[order]], tags.end[closing[order]]),
             extras=("times, speakers and noise marks",),
         ),
         breaks=stripped.position_of(turns),
@@ -85,9 +84,12 @@ def read(source: Source, reading: Reading) -> Corpus:
     )
 
 
-class _TrsOrigin(InlineOrigin):
-    def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> None:
-        """The file is never rewritten, so its markup holds no boundary back."""
+@dataclass(eq=False, kw_only=True)
+class _TrsOrigin(Origin):
+    cuts: Splice
+
+    def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        return self.cuts.backward(starts, late=True), self.cuts.backward(ends, late=False)
 
 
 def _word_size(text: bytes) -> int:

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from normalizer.formats.registry import Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.formats.standoff.offsets import same_mention
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
+from normalizer.model.splice import Edit
 
 _TEXT_BOUND = re.compile(
     r"(T\S*)[ \t]+(\S+)[ \t]+(\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*)(?:[ \t](.*))?", re.DOTALL
@@ -33,9 +36,25 @@ def describe(start: int, mention: str) -> tuple[str, str]:
     return offsets or f"{start} {start + len(mention)}", " ".join(part[0] for part in fragments)
 
 
+def entity_lines(spans: Iterable[tuple[int, str, str]]) -> str:
+    """The annotation file for some (start, label, mention)."""
+    return "".join(
+        "T{}\t{} {}\t{}\n".format(number, label, *describe(start, mention))
+        for number, (start, label, mention) in enumerate(spans, 1)
+    )
+
+
 @dataclass(eq=False, kw_only=True)
 class BratOrigin(StandoffOrigin):
+    annotation_files: list[range]  # of each document
     counting_bom: frozenset[int]  # documents whose offsets count the byte order mark
+
+    def declare(self, spans: list[list[Revision]]) -> Iterable[Edit]:
+        for files, own in zip(self.annotation_files, spans, strict=True):
+            content = entity_lines((span.start, span.label, span.mention) for span in own)
+            for file in files:
+                yield int(self.source.starts[file]), int(self.source.ends[file]), content.encode()
+                content = ""
 
     def revise_line(self, line: str, revision: Revision) -> str:
         old = _TEXT_BOUND.match(line)
@@ -53,27 +72,27 @@ def read(source: Source, reading: Reading) -> Corpus:
     collector, beyond = Collector(), Counter[str]()
     counting_bom = set()
     texts = [i for i, file in enumerate(source.files) if file.path.lower().endswith(".txt")]
+    annotation_files = [range(a + 1, b) for a, b in pairwise([*texts, len(source.files)])]
     extents = list(source.extents())
-    for text_file, stop in zip(texts, [*texts[1:], len(source.files)], strict=True):
+    for document, (text_file, files) in enumerate(zip(texts, annotation_files, strict=True)):
         start, end = extents[text_file]
         text = source.data[start:end].decode()
         collector.document(None, text, start)
         collector.piece(0, start)
-        entities, referred = _annotations(
-            source, range(text_file + 1, stop), text, collector, beyond
-        )
+        entities, referred = _annotations(source, files, text, collector, beyond)
         # brat itself counts a byte order mark as a character.
-        shift = int(start > source.bounds[text_file] and _counts_bom(text, entities))
-        if shift:
-            counting_bom.add(len(collector.ids) - 1)
+        if start > source.bounds[text_file] and _counts_bom(text, entities):
+            counting_bom.add(document)
         for entity, line in entities:
             if entity[1] in referred:
                 collector.pinned.append(collector.span_count)
-            _add(collector, text, entity, line, shift, beyond)
-    collector.pinned = [span for span in collector.pinned if span < collector.span_count]
-    collector.frozen = [span for span in collector.frozen if span < collector.span_count]
+            _add(collector, text, entity, line, document in counting_bom, beyond)
     return collector.corpus(
-        source, BratOrigin, beyond_spans=beyond, counting_bom=frozenset(counting_bom)
+        source,
+        BratOrigin,
+        beyond_spans=beyond,
+        annotation_files=annotation_files,
+        counting_bom=frozenset(counting_bom),
     )
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from normalizer.formats.standoff.offsets import Diagnosis, same_mention
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Ints, ints, mask
+from normalizer.model.arrays import NONE, Ints, ints
 from normalizer.model.corpus import Corpus, tabulate
 from normalizer.model.findings import Fault
 from normalizer.model.origin import Origin
@@ -41,21 +42,35 @@ class StandoffOrigin(Origin):
 
     def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
         rows = np.flatnonzero(after.differs_from(before))
-        new = after[rows]
-        count = utf8.CodePoints(text).from_bytes
-        base = count(self.bounds)[new.document]
-        lines = self.locate_spans(before, rows)
-        revisions = map(
-            Revision,
-            (count(new.start) - base).tolist(),
-            (count(new.end) - base).tolist(),
-            new.names(),
-            utf8.strings(text, new.start, new.end),
-            new.document.tolist(),
-            self.order[rows].tolist(),
-            zip(lines[0].tolist(), lines[1].tolist(), strict=True),
+        starts, ends = (edge.tolist() for edge in self.locate_spans(before, rows))
+        lines = zip(starts, ends, strict=True)
+        return self.revise(self._revisions(text, after[rows], self.order[rows].tolist(), lines))
+
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        by_document: list[list[Revision]] = [[] for _ in self.bounds[1:]]
+        for span in self._revisions(text, spans, count(), repeat((0, 0))):
+            by_document[span.document].append(span)
+        return self.declare(by_document)
+
+    def _revisions(
+        self, text: bytes, spans: Spans, listed: Iterable[int], lines: Iterable[tuple[int, int]]
+    ) -> list[Revision]:
+        in_code_points = utf8.CodePoints(text).from_bytes
+        base = in_code_points(self.bounds)[spans.document]
+        starts, ends = ((in_code_points(edge) - base).tolist() for edge in (spans.start, spans.end))
+        mentions = utf8.strings(text, spans.start, spans.end)
+        return list(
+            map(
+                Revision,
+                starts,
+                ends,
+                spans.names(),
+                mentions,
+                spans.document.tolist(),
+                listed,
+                lines,
+            )
         )
-        return self.revise(list(revisions))
 
     def revise(self, revisions: list[Revision]) -> Iterable[Edit]:
         """Rewrite or remove the line that declares each span."""
@@ -69,6 +84,10 @@ class StandoffOrigin(Origin):
                 yield start, min(end + 1 + data.startswith(b"\r\n", end), file_end), b""
 
     def revise_line(self, line: str, revision: Revision) -> str:
+        raise NotImplementedError
+
+    def declare(self, spans: list[list[Revision]]) -> Iterable[Edit]:
+        """Replace all of each document's annotation by these spans."""
         raise NotImplementedError
 
 
@@ -141,8 +160,8 @@ class Collector:
                 order=order,
                 pieces=(bounds[document] + in_document, in_source),
                 declarations=(lines[:, 0], lines[:, 1]),
-                frozen=np.flatnonzero(mask(len(spans), ints(self.frozen))[order]),
-                pinned=np.flatnonzero(mask(len(spans), ints(self.pinned))[order]),
+                frozen=np.flatnonzero(np.isin(order, self.frozen)),
+                pinned=np.flatnonzero(np.isin(order, self.pinned)),
                 **details,
             ),
             metadata=self.metadata,

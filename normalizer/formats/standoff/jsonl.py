@@ -1,19 +1,16 @@
 """JSON lines, in the layouts of Prodigy, doccano and Hugging Face."""
 
 import json
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from normalizer.formats.columns import taglists
-from normalizer.formats.columns.tagging import Tagging
 from normalizer.formats.registry import Reading
-from normalizer.formats.standoff import jsonedit
-from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
+from normalizer.formats.standoff.collector import Collector
+from normalizer.formats.standoff.jsonl_origin import JsonlOrigin
 from normalizer.formats.standoff.records import (
     Record,
     has_tags,
@@ -22,12 +19,10 @@ from normalizer.formats.standoff.records import (
     span_fields,
     token_ranges,
 )
-from normalizer.model.arrays import Bools, Ints, ints, offsets, piece_of
+from normalizer.model.arrays import Ints, ints, offsets, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
-from normalizer.model.spans import DROPPED, encode_labels
-from normalizer.model.splice import Edit
 
 _OWN_SPAN_KEYS = {"label", "text", "start", "end", "start_offset", "end_offset", "id"}
 _OWN_SPAN_KEYS |= {"token_start", "token_end"}
@@ -145,114 +140,3 @@ class _Reader:
         if record["spans"] and record["answer"] in ("reject", "ignore"):
             message = f"The answer to this record is '{record['answer']}'."
             collector.faults.append(Fault("unaccepted-record", *line, message))
-
-
-@dataclass(eq=False, kw_only=True)
-class JsonlOrigin(StandoffOrigin):
-    lines: list[_Line]  # of each document
-    first_spans: list[int]  # the number of each document's first span, as listed
-    tagging: Tagging  # of the records that have tags, laid end to end
-    rows: Ints  # where each document starts in that column
-    tag_names: Sequence[str]
-
-    def _line(self, document: int) -> str:
-        return self.source.data[slice(*self.lines[document])].decode()
-
-    def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        lines = np.array(self.lines, np.int64).reshape(-1, 2)[piece_of(self.bounds[:-1], starts)]
-        return lines[:, 0], lines[:, 0]
-
-    def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
-        possible = np.ones(len(positions), bool)
-        if b'"tokens"' not in self.source.data:
-            return possible
-        known, edges = -1, set()
-        documents = piece_of(self.bounds, positions - at_end).tolist()
-        for index, (position, document) in enumerate(
-            zip(positions.tolist(), documents, strict=True)
-        ):
-            if document != known:
-                known = document
-                edges = {edge[at_end] for edge in token_ranges(json.loads(self._line(document)))}
-            offset = len(text[self.bounds[document] : position].decode())
-            possible[index] = not edges or offset in edges
-        return possible
-
-    def revise(self, revisions: list[Revision]) -> Iterable[Edit]:
-        by_document = defaultdict(list)
-        for revision in revisions:
-            by_document[revision.document].append(revision)
-        records = {document: json.loads(self._line(document)) for document in by_document}
-        tags = self._new_tags(
-            {d: r for d, r in by_document.items() if has_tags(records[d])}, records
-        )
-        for document, changed in by_document.items():
-            line, record = self._line(document), records[document]
-            key = key_of(record, has_tags(record)) or ""
-            annotation = jsonedit.members(line, line.index("{"))[key]
-            items = list(jsonedit.members(line, annotation.start).values())
-            if has_tags(record):
-                changes = [
-                    change
-                    for index, tag in tags[document].items()
-                    for change in jsonedit.assign(
-                        line, items[index], self._spelt(tag, items[index])
-                    )
-                ]
-            else:
-                changes = self._span_changes(line, record, items, changed)
-            yield *self.lines[document], jsonedit.apply(line, changes).encode()
-
-    def _spelt(self, tag: str, old: jsonedit.Member) -> str | int:
-        return (
-            self.tag_names.index(tag) if type(old.value) is int and tag in self.tag_names else tag
-        )
-
-    def _new_tags(
-        self, revisions: dict[int, list[Revision]], records: dict[int, Record]
-    ) -> dict[int, dict[int, str]]:
-        """The tags to write, by document and token."""
-        tagging = self.tagging
-        first, last = tagging.first.copy(), tagging.last.copy()
-        names: list[str] = [tagging.labels[label] for label in tagging.label.tolist()]
-        changed = []
-        for document, revised in revisions.items():
-            base, ranges = self.rows[document], token_ranges(records[document])
-            for revision in revised:
-                entity = int(np.searchsorted(tagging.first, base))
-                entity += revision.listed - self.first_spans[document]
-                first[entity], last[entity] = base + np.array(_tokens_of(revision, ranges))
-                names[entity] = revision.label
-                changed.append(entity)
-        label, labels = encode_labels(names)
-        if "" in labels:
-            label[label == labels.index("")] = DROPPED
-        tags: dict[int, dict[int, str]] = defaultdict(dict)
-        for row, tag in tagging.retag(first, last, label, labels, ints(changed)).items():
-            document = int(piece_of(self.rows, np.array(row)))
-            tags[document][row - int(self.rows[document])] = tag
-        return tags
-
-    def _span_changes(
-        self, line: str, record: Record, items: list[jsonedit.Member], revisions: list[Revision]
-    ) -> list[jsonedit.Change]:
-        changes, dropped, ranges = [], set(), token_ranges(record)
-        for revision in revisions:
-            index = revision.listed - self.first_spans[revision.document]
-            if not revision.label:
-                dropped.add(index)
-                continue
-            values = dict(zip(span_fields(items[index].value), revision[:3], strict=True))
-            values["text"] = revision.mention
-            if ranges:
-                values["token_start"], values["token_end"] = _tokens_of(revision, ranges)
-            for key, member in jsonedit.members(line, items[index].start).items():
-                if key in values:
-                    changes += jsonedit.assign(line, member, values[key])
-        return changes + jsonedit.remove(items, dropped)
-
-
-def _tokens_of(revision: Revision, ranges: list[tuple[int, int]]) -> tuple[int, int]:
-    """The first and the last token of a span."""
-    first = bisect_right(ranges, revision.start, key=lambda token: token[0]) - 1
-    return first, bisect_left(ranges, revision.end, key=lambda token: token[1])

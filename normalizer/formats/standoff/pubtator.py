@@ -2,28 +2,44 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from normalizer.formats.registry import Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
+from normalizer.model.splice import Edit
 
 _PASSAGE = re.compile(r"([^\t|]+)\|([A-Za-z]+)\|")
 _ANNOTATION = re.compile(r"([^\t]+)\t(\d{1,15})\t(\d{1,15})\t([^\t]*)\t *([^\t]*?) *(?:\t(.*))?")
 
 
+@dataclass(eq=False, kw_only=True)
 class PubtatorOrigin(StandoffOrigin):
+    ids: list[str]
+    # For each article, the source range from the end of its text to the end of its last line.
+    annotations: list[list[int]]
+
+    def declare(self, spans: list[list[Revision]]) -> Iterable[Edit]:
+        for article, (start, end), own in zip(self.ids, self.annotations, spans, strict=True):
+            line_end = "\r\n" if self.source.data.startswith(b"\r\n", start) else "\n"
+            yield start, end, "".join(line_end + _line(article, span) for span in own).encode()
+
     def revise_line(self, line: str, revision: Revision) -> str:
         old = _ANNOTATION.fullmatch(line)
         assert old is not None
-        mention = revision.mention.replace("\t", " ")
-        fields = [old[1], str(revision.start), str(revision.end), mention, revision.label]
-        return "\t".join(fields) + line[old.end(5) :]
+        return _line(old[1], revision) + line[old.end(5) :]
+
+
+def _line(article: str, span: Revision) -> str:
+    mention = span.mention.replace("\t", " ")
+    return "\t".join([article, str(span.start), str(span.end), mention, span.label])
 
 
 def read(source: Source, reading: Reading) -> Corpus:
     collector, beyond = Collector(), Counter[str]()
+    annotations: list[list[int]] = []
     for file in range(len(source.files)):
         article, size = None, 0
         for start, end, line in source.text_lines(file):
@@ -39,16 +55,22 @@ def read(source: Source, reading: Reading) -> Corpus:
                 if passage[1] != article or passage[2] == "t":
                     article, size = passage[1], 0
                     collector.document(article, text, start)
+                    annotations.append([])
                 else:  # offsets count one character between passages
                     before, spans = collector.documents[-1]
                     collector.documents[-1] = (f"{before} {text}", spans)
                 collector.piece(size, start + len(passage[0].encode()))
                 size += len(text.encode()) + 1
+                annotations[-1] = [end, end]
             elif _is_relation(line.split("\t"), article):
                 beyond["relation"] += 1
             else:
                 collector.malformed(start, end, "This is no passage, annotation or relation.")
-    corpus = collector.corpus(source, PubtatorOrigin, beyond_spans=beyond)
+            if article is not None:
+                annotations[-1][1] = end
+    corpus = collector.corpus(
+        source, PubtatorOrigin, beyond_spans=beyond, ids=collector.ids, annotations=annotations
+    )
     return replace(corpus, breaks=corpus.origin.pieces[0], unit="paragraph")
 
 

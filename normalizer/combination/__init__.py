@@ -1,0 +1,1 @@
+"""Merging several systems' spans into one set."""

@@ -1,0 +1,1 @@
+"""Finding the rules that a corpus needs: its inconsistencies, and what systems do differently."""

@@ -1,0 +1,40 @@
+"""The words and symbols at the edges of spans: what a rule could take in or leave out."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import regex
+
+# A hyphen or an apostrophe goes with the word that is further from the span's middle.
+_FORMS = {True: r"[-/'’]?\w+|\S", False: r"\w+[-/'’]?|\S"}
+_FIRST = {at_end: regex.compile(rf"\s*({form})") for at_end, form in _FORMS.items()}
+_LAST = {at_end: regex.compile(rf"({form})\s*", regex.REVERSE) for at_end, form in _FORMS.items()}
+CONTEXT_BYTES = 48
+
+
+def inner(mention: str, *, at_end: bool) -> regex.Match[str] | None:
+    """The item at a mention's edge, with the whitespace that parts it from the edge."""
+    return (_LAST if at_end else _FIRST)[at_end].match(mention)
+
+
+def outer(context: str, *, at_end: bool) -> regex.Match[str] | None:
+    """The item just outside an edge, given the text beyond it."""
+    return (_FIRST if at_end else _LAST)[at_end].match(context)
+
+
+def spelling(found: regex.Match[str] | None) -> str:
+    item = found[1] if found else ""
+    return item if item.isascii() else unicodedata.normalize("NFC", item)
+
+
+def inner_items(mentions: Sequence[str], *, at_end: bool) -> list[str]:
+    """Nothing for a mention that is a single item, as it has none to spare."""
+    items = [spelling(inner(mention, at_end=at_end)) for mention in mentions]
+    return [
+        item if len(item) < len(mention) else ""
+        for item, mention in zip(items, mentions, strict=True)
+    ]
+
+
+def outer_items(contexts: Sequence[str], *, at_end: bool) -> list[str]:
+    return [spelling(outer(context, at_end=at_end)) for context in contexts]

@@ -1,9 +1,10 @@
 """Choosing rules by what they gain on the hypotheses alone, against the untouched reference."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from normalizer.discovery.pupil import Pupil
 from normalizer.matching.matching import C, F
 from normalizer.measures.evidence import Request, gather
 from normalizer.measures.significance import Interval, Resampler, Units
-from normalizer.model.arrays import Bools, Ints, piece_of
+from normalizer.model.arrays import Bools, Floats, Ints, piece_of
 from normalizer.normalization.engine import UnsettledError
 from normalizer.tasks.task import Costs
 
@@ -21,23 +22,35 @@ FOLDS = 5
 _MOST_PAIRS = 20_000  # to learn from: more add time, and no rules
 
 
+@dataclass(frozen=True, eq=False)
 class Lesson:
-    """Some of one system's pairs to learn from, and what was observed of them."""
+    """Some of one system's pairs to learn from, and what was observed of them.
 
-    def __init__(self, pupil: Pupil, pairs: Ints, observed: Sequence[list[Observation]]) -> None:
-        self.pupil, self.pairs, self.observed = pupil, pairs, observed
+    A mention that recurs in its document is one piece of evidence: its repeats share one weight.
+    """
+
+    pupil: Pupil
+    pairs: Ints
+    observed: Sequence[list[Observation]]
+    weights: Floats
 
     @classmethod
     def of(cls, pupil: Pupil, pupils: int) -> "Lesson":
         pairs = np.arange(len(pupil.rows))[
             :: math.ceil(len(pupil.rows) * pupils / _MOST_PAIRS) or 1
         ]
-        return cls(pupil, pairs, observe(pupil, pairs))
+        versions = pupil.corpus.spans[pupil.rows[pairs]], pupil.target[pairs]
+        keys = list(
+            zip(versions[0].document.tolist(), *map(pupil.corpus.mentions, versions), strict=True)
+        )
+        repeats = Counter(keys)
+        return cls(
+            pupil, pairs, observe(pupil, pairs), np.array([1 / repeats[key] for key in keys])
+        )
 
     def only(self, kept: Bools) -> "Lesson":
-        return Lesson(
-            self.pupil, self.pairs[kept], [self.observed[i] for i in np.flatnonzero(kept)]
-        )
+        observed = list(compress(self.observed, kept))
+        return Lesson(self.pupil, self.pairs[kept], observed, self.weights[kept])
 
     def right_edges(self, chosen: Sequence[Candidate]) -> Bools:
         run = self.pupil.run([candidate.rule for candidate in chosen], self.pupil.rows[self.pairs])
@@ -61,7 +74,13 @@ def learn(lessons: Sequence[Lesson], built_in: Sequence[Candidate]) -> list[Cand
     state = right_edges(lessons, [])
     if not edges or state is None:
         return []
-    observed = Counter(seen for lesson in lessons for own in lesson.observed for seen in own)
+    weights = np.concatenate([lesson.weights for lesson in lessons])
+    observed = defaultdict[Observation, float](float)
+    for own, weight in zip(
+        chain.from_iterable(x.observed for x in lessons), weights.tolist(), strict=True
+    ):
+        for seen in own:
+            observed[seen] += weight
     chosen: list[Candidate] = []
     # Judged by edges, a rule gets credit even where the span's other edge is still wrong.
     for candidate in [*built_in, *candidates(observed, edges)]:
@@ -69,7 +88,7 @@ def learn(lessons: Sequence[Lesson], built_in: Sequence[Candidate]) -> list[Cand
         if alone is None or np.count_nonzero(alone & ~state) < 2:
             continue
         trial = right_edges(lessons, [*chosen, candidate])
-        if trial is not None and _is_better(trial, state):
+        if trial is not None and _is_better(trial, state, weights):
             chosen, state = [*chosen, candidate], trial
     # In the end only whole spans count. Later rules may have made earlier ones needless.
     for candidate in chosen[::-1]:
@@ -80,10 +99,10 @@ def learn(lessons: Sequence[Lesson], built_in: Sequence[Candidate]) -> list[Cand
     return chosen
 
 
-def _is_better(new: Bools, old: Bools) -> bool:
+def _is_better(new: Bools, old: Bools, weights: Floats) -> bool:
     """A sign test at about two standard deviations."""
-    fixed, broken = int(np.count_nonzero(new & ~old)), int(np.count_nonzero(old & ~new))
-    return fixed > 0 and fixed - broken >= 2 * math.sqrt(fixed + broken)
+    fixed, broken = float(((new & ~old) @ weights).sum()), float(((old & ~new) @ weights).sum())
+    return fixed > 0 and fixed - broken + 1e-9 >= 2 * math.sqrt(fixed + broken)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,8 @@ from normalizer.model.arrays import Ints
 _DEEPEST = 4  # items from the edge
 # A name-like word: it has a digit, or a capital after its first letter.
 SYMBOL = r"\p{L}\p{Lu}|\p{L}-?\d|\d\p{L}"
-_SYMBOL = regex.compile(SYMBOL)
+SUBSTANCE = r"\w\w"  # what any trim must leave: more than a lone letter or digit
+_SYMBOL, _SUBSTANCE = regex.compile(SYMBOL), regex.compile(SUBSTANCE)
 
 
 class Observation(NamedTuple):
@@ -67,7 +68,7 @@ def _moves(piece: str, room: int, action: str, at_end: bool) -> Iterator[tuple[s
         if not (found := take(piece, at_end=at_end)):
             return
         piece = piece[: found.start()] + piece[found.end() :]
-        if action == "trim" and not piece.strip():
+        if action == "trim" and not _SUBSTANCE.search(piece):
             return
         room -= len(found[0].encode())
         yield items.spelling(found), action == "trim" and bool(_SYMBOL.search(piece)), room >= 0

@@ -1,0 +1,1 @@
+"""Times whole processes side by side. Run it with `make benchmark`."""

@@ -13,7 +13,7 @@ child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
 """
-_PATIENCE_SECONDS = 4
+_PATIENCE_SECONDS = 10
 
 
 class Timing(NamedTuple):

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from normalizer.model.errors import AnnonormError
+from normalizer.model.threads import cores
 
 Result = TypeVar("Result")
 _BATCHES_THAT_PAY = 4
@@ -26,8 +27,7 @@ class Workers(Executor):
         self, fn: Callable[..., Result], *iterables: Iterable[Any], **_: Any
     ) -> Iterator[Result]:
         batches = list(iterables[0])
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        jobs = min(self._jobs or cores or 1, len(batches))
+        jobs = min(self._jobs or cores(), len(batches))
         if jobs < 2 or (self._jobs is None and len(batches) < _BATCHES_THAT_PAY):
             yield from map(fn, batches)
             return

@@ -19,7 +19,7 @@ from normalizer.normalization.engine import UnsettledError
 from normalizer.tasks.task import Costs
 
 FOLDS = 5
-_MOST_PAIRS = 20_000  # to learn from: more add time, and no rules
+_MOST_PAIRS = 10_000  # to learn from: more add time, and no rules
 
 
 @dataclass(frozen=True, eq=False)

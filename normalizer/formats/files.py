@@ -4,8 +4,9 @@ import codecs
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 
-from normalizer.model import limits
+from normalizer.model import limits, utf8
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
@@ -50,7 +51,13 @@ def read_files(
         files.append(File(path, name, codec))
         contents.append(content)
         start += len(content) + 1
-    return Source.of(files, contents), faults
+    source = Source.of(files, contents)
+    source.reload = partial(_data_of, paths, encoding)
+    return source, faults
+
+
+def _data_of(paths: Sequence[tuple[str, str]], encoding: str) -> bytes:
+    return read_files(paths, encoding)[0].data
 
 
 def _read(path: str, encoding: str) -> tuple[bytes, str, Fault | None]:
@@ -67,8 +74,8 @@ def _read(path: str, encoding: str) -> tuple[bytes, str, Fault | None]:
     try:
         if codec != "utf-8":
             return data.decode(codec).encode(), codec, None
-        if not data.isascii():
-            codecs.utf_8_decode(data, "strict", True)
+        if not _is_utf8(data):
+            data.decode()  # to raise the error with its place
         return data, codec, None
     except UnicodeDecodeError as error:
         at = len(data[: error.start].decode(codec, "replace").encode(errors="replace"))
@@ -77,3 +84,12 @@ def _read(path: str, encoding: str) -> tuple[bytes, str, Fault | None]:
         return content, codec, Fault("undecodable", at, at + 3, message, hint)
     except (LookupError, UnicodeError):
         return b"", encoding, Fault("undecodable", 0, 0, f"'{codec}' cannot decode the file.", hint)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Decoding in blocks spares a large file a text of up to four times its size."""
+    blocks = (data[start : start + utf8.BLOCK] for start in range(0, len(data), utf8.BLOCK))
+    try:
+        return data.isascii() or all(codecs.iterdecode(blocks, "utf-8"))
+    except UnicodeDecodeError:
+        return False

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from normalizer.formats.files import read_files
 from normalizer.formats.inputs import Annotated, Entry, Input, open_input
-from normalizer.formats.registry import Reading, format_named
+from normalizer.formats.registry import Reading, Unscored, format_named
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
+from normalizer.model.source import Source
 from normalizer.model.spans import label_among, top_level
 from normalizer.tasks.task import Task, recognise_task
 
@@ -56,10 +57,14 @@ class Reader:
         self,
         entries: Sequence[Entry],
         task: Task,
-        unscored: Mapping[str, Sequence[tuple[float, float]]] | None = None,
+        unscored: Unscored | None = None,
+        on_source: Callable[[Source], object] = id,
     ) -> Corpus:
-        """The entries as one corpus, with labels mapped and filtered."""
-        corpus = self.read_as_written(entries, task, unscored)
+        """The entries as one corpus, with labels mapped and filtered.
+
+        `on_source` gets the bytes before they are parsed, to start other work on them.
+        """
+        corpus = self.read_as_written(entries, task, unscored, on_source)
         if not (self.label_map or self.labels or self.top_level or task.aliases):
             return corpus
         return corpus.with_spans(corpus.spans.renamed(self.renamer(task)))
@@ -68,7 +73,8 @@ class Reader:
         self,
         entries: Sequence[Entry],
         task: Task,
-        unscored: Mapping[str, Sequence[tuple[float, float]]] | None = None,
+        unscored: Unscored | None = None,
+        on_source: Callable[[Source], object] = id,
     ) -> Corpus:
         if not entries:
             return Corpus.of([])
@@ -82,6 +88,7 @@ class Reader:
             )
         paths = [(path, entry.name) for entry in entries for path in entry.paths]
         source, unreadable = read_files(paths, self.encoding)
+        on_source(source)
         reading = replace(self.reading(task), unscored=unscored or {})
         corpus = format_named(formats[0]).read(source, reading)
         if not unreadable:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from normalizer.model.source import Source
     from normalizer.tasks.task import Task
 
+Unscored = Mapping[str, Sequence[tuple[float, float]]]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -21,7 +23,7 @@ class Reading:
     column: str | int | None = None
     tag_names: Sequence[str] = ()
     # The reference's unscored times, by recording: a hypothesis's words there are left out.
-    unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
+    unscored: Unscored = field(default_factory=dict)
 
 
 class Format(NamedTuple):

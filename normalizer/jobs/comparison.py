@@ -1,15 +1,16 @@
 """Reading a reference and its hypotheses, pairing them, and running a study on each pairing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from typing import Generic, TypeVar
 
-from normalizer.formats.inputs import Annotated, Input
+from normalizer.formats.inputs import Annotated, Entry, Input
 from normalizer.formats.reader import Reader
-from normalizer.jobs.batches import Matched, matched, whole
+from normalizer.formats.registry import Unscored
+from normalizer.jobs.batches import BATCH_BYTES, Matched, matched, whole
 from normalizer.jobs.options import Setup
 from normalizer.jobs.results import Failure, joined, notes_from, remarks
 from normalizer.measures.signature import fingerprint, signature
@@ -49,55 +50,49 @@ class _Worker(Generic[Value]):
     tolerated: frozenset[str]
 
     def __call__(self, batch: Matched) -> list[_Part[Value]]:
-        # NumPy and libxml2 release the GIL, so one side is read while the other is at work.
+        own: _Part[Value] = _Part()
+        formats = {entry.clues.format for entry in batch.reference}
         with ThreadPoolExecutor(1) as background:
-            own: _Part[Value] = _Part()
-            has_times = any(entry.clues.format == "stm" for entry in batch.reference)
-            hypotheses = None if has_times else self._read_ahead(batch, {}, background)
-            reference = self.readers[0].read(batch.reference, self.task)
+            # Column files are read side by side. XML keeps the cores busy by itself, in less memory.
+            early = None
+            if formats == {"conll"} and batch.systems:
+                early = background.submit(self._read, 1, batch.systems[0], {})
+            reference = self._read(0, batch.reference, {})
             own.note(reference)
             if own.findings:
                 return [own]
-            hypotheses = hypotheses or self._read_ahead(batch, reference.unscored, background)
-            own.fingerprint = fingerprint(reference)
+            hashing = background.submit(fingerprint, reference)
             measure = self.study(reference)
-            systems = zip(hypotheses, batch.by_order, strict=True)
-            return [own, *(self._system(reference, *system, measure) for system in systems)]
+            parts = [own]
+            for entries, by_order in zip(batch.systems, batch.by_order, strict=True):
+                read = (
+                    early.result if early else partial(self._read, 1, entries, reference.unscored)
+                )
+                parts.append(self._system(reference, read, by_order, measure))
+                early = None
+            own.fingerprint = hashing.result()
+        return parts
 
-    def _read_ahead(
-        self,
-        batch: Matched,
-        unscored: Mapping[str, Sequence[tuple[float, float]]],
-        background: ThreadPoolExecutor,
-    ) -> Iterator[Future[Corpus]]:
-        """Each system's corpus, with the next one always under way."""
-        read = self.readers[1].read
-        futures = (
-            background.submit(read, entries, self.task, unscored) for entries in batch.systems
-        )
-        waiting = list(islice(futures, 1))
-
-        def ahead() -> Iterator[Future[Corpus]]:
-            for future in futures:
-                waiting.append(future)
-                yield waiting.pop(0)
-            yield from waiting
-
-        return ahead()
+    def _read(self, side: int, entries: Sequence[Entry], unscored: Unscored) -> Corpus:
+        corpus = self.readers[side].read(entries, self.task, unscored)
+        if len(corpus.text) > BATCH_BYTES:
+            corpus.source.release()
+        return corpus
 
     def _system(
         self,
         reference: Corpus,
-        reading: Future[Corpus],
+        read: Callable[[], Corpus],
         by_order: bool,
         measure: Callable[[Pairing], Value],
     ) -> _Part[Value]:
         part: _Part[Value] = _Part()
         try:
-            part.note(hypothesis := reading.result())
+            part.note(hypothesis := read())
             if part.findings:
                 return part
             pairing = pair(reference, hypothesis, by_order=by_order, align=self.align)
+            del hypothesis  # the pairing may have a lighter one
             for finding in pairing.findings:
                 if finding.code == "missing-document" and finding.code in self.tolerated:
                     part.remarks[f"{finding.message} Its entities are deletions."] += 1

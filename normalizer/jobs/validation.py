@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Unpack
 
@@ -14,7 +15,8 @@ from normalizer.jobs.results import Result, has_errors, joined
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import CODES, Finding, Place
+from normalizer.model.findings import CODES, Fault, Finding, Place
+from normalizer.model.source import Source
 from normalizer.pairing.pairing import pair
 from normalizer.tasks.datafiles import NameOrPath
 from normalizer.tasks.task import Task
@@ -65,21 +67,8 @@ class _Worker:
             reference = self.readers[0].read(job.against.reference, job.task)
             if faults := reference.fatal_findings():
                 raise AnnonormError("The reference cannot be read.", faults)
-        corpus = self.readers[1].read(job.entries, job.task, reference and reference.unscored)
         wanted = {*(self.select or CODES.keys() - job.task.ignore)} - {*self.ignore}
-        labels = reference.spans.labels_used() if reference else {}
-        faults_found = [
-            *corpus.faults,
-            *label_faults(corpus, job.task, labels),
-            *span_faults(corpus, job.task),
-        ]
-        if job.entries and job.entries[0].clues.format in ("xml", "trs"):
-            from normalizer.formats.inline.schemas import Schemas
-
-            own = job.task.schema if job.entries[0].clues.format == "xml" else None
-            sound = sorted({*range(len(corpus.source.files))} - {*corpus.broken_files().tolist()})
-            faults_found += Schemas(self.schema or (own and str(own))).faults(corpus.source, sound)
-        findings = corpus.source.findings([fault for fault in faults_found if fault.code in wanted])
+        corpus, findings = self._check(job, reference, wanted)
         if reference is not None and job.against:
             compared = _against(reference, corpus, job.against.by_order[0])
             findings += [finding for finding in compared if finding.code in wanted]
@@ -91,6 +80,37 @@ class _Worker:
         counts["entities"] = len(corpus.spans.alive)
         listed = list(zip(ids, *places, strict=True)) if "repeated-document" in wanted else []
         return _Checked(job.submission, findings, counts, listed, corpus.notes)
+
+    def _check(
+        self, job: _Job, reference: Corpus | None, wanted: set[str]
+    ) -> tuple[Corpus, list[Finding]]:
+        format = job.entries[0].clues.format if job.entries else None
+        schema = self.schema or (job.task.schema if format == "xml" else None)
+        violations: list[Future[list[Fault]]] = []
+        with ThreadPoolExecutor(1) as background:  # libxml2 builds its tree without the GIL
+
+            def start_validating(source: Source) -> None:
+                if format in ("xml", "trs"):
+                    from normalizer.formats.inline.schemas import Schemas
+
+                    violations.append(
+                        background.submit(Schemas(schema and str(schema)).faults, source)
+                    )
+
+            unscored = reference.unscored if reference else None
+            corpus = self.readers[1].read(job.entries, job.task, unscored, start_validating)
+            labels = reference.spans.labels_used() if reference else {}
+            faults = [
+                *corpus.faults,
+                *label_faults(corpus, job.task, labels),
+                *span_faults(corpus, job.task),
+            ]
+            findings = corpus.source.findings([fault for fault in faults if fault.code in wanted])
+        broken = {corpus.source.files[file].path for file in corpus.broken_files().tolist()}
+        found = corpus.source.findings(
+            [f for done in violations for f in done.result() if f.code in wanted]
+        )
+        return corpus, findings + [finding for finding in found if finding.place.path not in broken]
 
 
 def _against(reference: Corpus, corpus: Corpus, by_order: bool) -> list[Finding]:

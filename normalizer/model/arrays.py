@@ -60,13 +60,16 @@ def among(values: Ints, ordered: Ints) -> Bools:
     """Which values occur in a sorted array."""
     if not len(ordered):
         return np.zeros(len(values), bool)
-    found: Bools = ordered.take(np.searchsorted(ordered, values), mode="clip") == values
+    found: Bools = ordered.take(piece_of(ordered, values), mode="clip") == values
     return found
 
 
 def piece_of(bounds: Ints, positions: Ints) -> Ints:
     """The piece that holds each position, given where the sorted pieces start."""
-    return np.searchsorted(bounds, positions, "right") - 1
+    # In the type of the bounds: NumPy would otherwise widen them all, on every call.
+    return (
+        np.searchsorted(bounds, np.asarray(positions).astype(bounds.dtype, copy=False), "right") - 1
+    )
 
 
 def covered(starts: Ints, ends: Ints, positions: Ints) -> Ints:

@@ -1,7 +1,6 @@
 """The files behind a corpus, and places in them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,16 +27,29 @@ class Lines(NamedTuple):
     end: Ints
 
 
-@dataclass(frozen=True, eq=False)
 class Source:
     """Files as UTF-8 in one buffer, so that many small ones are read as fast as a large one.
 
     File `i` is `data[bounds[i] : bounds[i + 1] - 1]`: a line feed stands between files.
     """
 
-    files: Sequence[File]
-    data: bytes
-    bounds: Ints
+    def __init__(self, files: Sequence[File], data: bytes, bounds: Ints) -> None:
+        self.files, self.bounds = files, bounds
+        self.reload: Callable[[], bytes] | None = None
+        self._data: bytes | None = data
+
+    @property
+    def data(self) -> bytes:
+        if self._data is None:
+            assert self.reload is not None
+            self._data = self.reload()
+        return self._data
+
+    def release(self) -> None:
+        """Free the bytes of files on disk. Scoring needs them again only to show a place."""
+        if self.reload is not None:
+            self._data = None
+            self.__dict__.pop("lines", None)
 
     @classmethod
     def of(cls, files: Sequence[File], contents: Sequence[bytes]) -> "Source":
@@ -71,15 +83,22 @@ class Source:
         lone = returns[(utf8.byte_at(data, returns + 1) != 10)]
         if len(lone):
             ends = np.sort(np.concatenate([ends, lone]))
-        starts, ends = np.append(0, ends + 1), np.append(ends, len(data))
+        breaks, (starts, ends) = ends, np.empty((2, len(ends) + 1), utf8.offset_type(data))
+        ends[:-1], ends[-1], starts[0] = breaks, len(data), 0
+        np.add(ends[:-1], 1, out=starts[1:])
         if len(returns):
             ends -= (utf8.byte_at(data, ends - 1) == 13) & (ends > starts)
-        starts[np.searchsorted(starts, self.bounds[:-1])] = self.starts
+        starts[piece_of(starts, self.bounds[:-1])] = self.starts
         return Lines(starts, ends)
+
+    @cached_property
+    def first_lines(self) -> Ints:
+        """The index of each file's first line, and the number of lines."""
+        return np.append(piece_of(self.lines.start, self.starts), len(self.lines.start))
 
     def text_lines(self, file: int) -> Iterator[tuple[int, int, str]]:
         """The range and text of each line of a file that is not blank."""
-        lines = slice(*np.searchsorted(self.lines.start, self.bounds[file : file + 2]))
+        lines = slice(self.first_lines[file], self.first_lines[file + 1])
         starts, ends = self.lines.start[lines], self.lines.end[lines]
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
             text = self.data[start:end].decode()
@@ -99,7 +118,7 @@ class Source:
         lines = piece_of(self.lines.start, positions)
         count = self.code_points.from_bytes
         columns = count(positions) - count(self.lines.start[lines]) + 1
-        numbers = lines - piece_of(self.lines.start, self.starts)[files] + 1
+        numbers = lines - self.first_lines[files] + 1
         paths = [self.files[file].path for file in files.tolist()]
         return paths, numbers.tolist(), columns.tolist()
 

@@ -9,8 +9,6 @@ from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, ints
 
 DROPPED = -1
-_MAY_START_SPACE = utf8.one_of(b" \t\n\r\v\f\x1c\x1d\x1e\x1f\xc2\xe1\xe2\xe3")
-_MAY_END_SPACE = utf8.one_of(b" \t\n\r\v\f\x1c\x1d\x1e\x1f" + bytes(range(0x80, 0xB0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +76,13 @@ class Spans:
 
     def stripped(self, text: bytes) -> "Spans":
         """Without whitespace at the edges. A blank span shrinks to its end."""
-        rows = np.flatnonzero(
-            _MAY_START_SPACE[utf8.byte_at(text, self.start)]
-            | _MAY_END_SPACE[utf8.byte_at(text, self.end - 1)]
+        last = self.end - 1
+        wide = np.flatnonzero(utf8.is_continuation(utf8.byte_at(text, last)))
+        last[wide] = utf8.character_start(text, self.end[wide])
+        is_space = (
+            utf8.characters_pass(text, at, str.isspace) for at in (self.start, np.maximum(last, 0))
         )
+        rows = np.flatnonzero(np.logical_or(*is_space))
         start, end = self.start.copy(), self.end.copy()
         mentions = utf8.strings(text, start[rows], end[rows])
         start[rows] = end[rows] - ints(len(mention.lstrip().encode()) for mention in mentions)

@@ -9,9 +9,10 @@ import numpy as np
 
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, interleave, ints, offsets, ranges
+from normalizer.model.threads import in_threads
 
 Edit = tuple[int, int, bytes]
-_EDITS_AT_ONCE = 2**13
+_EDITS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,37 +42,47 @@ class Splice:
 
     @cached_property
     def _shifts(self) -> Ints:
-        return offsets(self.sizes - (self.ends - self.starts))
+        shifts = np.zeros(len(self.starts) + 1, self.starts.dtype)
+        np.cumsum(self.sizes - (self.ends - self.starts), out=shifts[1:])
+        return shifts
 
     def new_starts(self, edits: Ints | slice = slice(None)) -> Ints:
         """Where the replacement of each given edit starts in the result."""
-        return self.starts[edits] + self._shifts[:-1][edits]
+        return np.add(self.starts[edits], self._shifts[:-1][edits], dtype=np.int64)
 
     def apply(self, data: bytes) -> bytes:
         if not len(self.starts):
             return data
-        old, inserted, result = utf8.view(data), utf8.view(self.inserted), io.BytesIO()
-        done = used = 0
-        for first in range(0, len(self.starts), _EDITS_AT_ONCE):
-            part = slice(first, first + _EDITS_AT_ONCE)
+        firsts = np.arange(0, len(self.starts), _EDITS_AT_ONCE)
+        used = offsets(np.add.reduceat(self.sizes, firsts))
+        # A BytesIO can be filled in place, and then gives its bytes without a copy.
+        result = io.BytesIO(bytes(len(data) + int(self._shifts[-1])))
+        old, new = utf8.view(data), np.frombuffer(result.getbuffer(), np.uint8)
+
+        def fill(number: int) -> None:
+            first = firsts[number]
+            part, done = slice(first, first + _EDITS_AT_ONCE), self.ends[first - 1] if first else 0
             lengths = np.diff(interleave(self.starts[part], self.ends[part]), prepend=done)
-            end = self.ends[part][-1]
-            piece = old[done:end][_alternate(lengths)]
-            if size := self.sizes[part].sum():
+            kept = old[done : self.ends[part][-1]][_alternate(lengths)]
+            inserted = utf8.view(self.inserted)[used[number] : used[number + 1]]
+            piece = new[done + self._shifts[first] :][: len(kept) + len(inserted)]
+            if len(inserted):
                 lengths[1::2] = self.sizes[part]
                 is_kept = _alternate(lengths)
-                kept, piece = piece, np.empty(len(is_kept), np.uint8)
-                piece[is_kept], piece[~is_kept] = kept, inserted[used : used + size]
-            result.write(piece.data)
-            done, used = end, used + size
-        result.write(old[done:].data)
+                piece[is_kept], piece[~is_kept] = kept, inserted
+            else:
+                piece[:] = kept
+
+        in_threads(fill, range(len(firsts)))
+        new[self.ends[-1] + self._shifts[-1] :] = old[self.ends[-1] :]
+        new = old  # let go of the buffer
         return result.getvalue()
 
     def forward(self, positions: Ints) -> Ints:
         """Offsets in the result. One inside a replaced range goes to its replacement's start."""
         if not len(self.starts):
             return positions
-        passed = np.searchsorted(self.ends, positions, "right")
+        passed = np.searchsorted(self.ends, positions.astype(self.ends.dtype), "right")
         next_start = self.starts.take(passed, mode="clip")
         inside = (passed < len(self.starts)) & (next_start < positions)
         return np.where(inside, next_start, positions) + self._shifts[passed]

@@ -5,6 +5,7 @@ Code points appear only where a user or a file format sees an offset.
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,17 @@ from numpy.typing import NDArray
 from normalizer.model.arrays import NONE, Bools, Bytes, Ints, factorize, ints, mask
 
 BLOCK = 2**18  # temporaries of this size stay in the processor's cache
+_RANGES_AT_ONCE = 2**16
 _LOW_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 
 
 def view(data: bytes) -> Bytes:
     return np.frombuffer(data, np.uint8)
+
+
+def offset_type(data: bytes) -> type[np.int32 | np.int64]:
+    """For long arrays of offsets into the data, the smallest type with room to spare."""
+    return np.int32 if len(data) < 2**30 else np.int64
 
 
 def blocks(data: bytes) -> Iterator[tuple[int, Bytes]]:
@@ -101,7 +108,14 @@ def strings(data: bytes, starts: Ints, ends: Ints) -> list[str]:
 
 def intern(data: bytes, starts: Ints, ends: Ints) -> tuple[Ints, list[str]]:
     """A code for the text of each range, and the distinct texts that the codes index."""
+    codes, texts = np.empty(len(starts), np.int32), dict[str, int]()
+    for first in range(0, len(starts), _RANGES_AT_ONCE):
+        part = slice(first, first + _RANGES_AT_ONCE)
+        codes[part] = _intern(data, starts[part], ends[part], texts)
+    return codes, list(texts)
 
+
+def _intern(data: bytes, starts: Ints, ends: Ints, texts: dict[str, int]) -> Ints:
     def keys(at: Ints, sizes: Ints) -> NDArray[np.uint64]:
         sizes = np.minimum(sizes, 8)  # seven bytes of text, and in the eighth how many are left
         return words(data, at) & _LOW_BYTES[np.minimum(sizes, 7)] | sizes.astype(np.uint64) << 56
@@ -120,10 +134,9 @@ def intern(data: bytes, starts: Ints, ends: Ints) -> tuple[Ints, list[str]]:
     example = np.full(count + len(longer), -1)
     example[codes] = np.arange(len(codes))
     used = np.flatnonzero(example >= 0)
-    texts: dict[str, int] = {}
     found = strings(data, starts[example[used]], ends[example[used]])
     example[used] = [texts.setdefault(text, len(texts)) for text in found]
-    return example[codes], list(texts)
+    return example[codes]
 
 
 def is_continuation(values: Bytes) -> Bools:
@@ -144,11 +157,15 @@ def character_start(data: bytes, positions: Ints) -> Ints:
     return np.maximum(positions, 0)
 
 
+@lru_cache(maxsize=16)
+def _ascii_table(test: Callable[[str], bool]) -> Bools:
+    return np.array([test(chr(code)) for code in range(128)] + [False] * 128)
+
+
 def characters_pass(data: bytes, positions: Ints, test: Callable[[str], bool]) -> Bools:
     """Whether the character that starts at each position passes a test."""
-    passed = np.array([test(chr(code)) for code in range(128)] + [False] * 128)
     lead = byte_at(data, positions)
-    result: Bools = passed[lead]
+    result: Bools = _ascii_table(test)[lead]
     wide = np.flatnonzero(lead >= 0xC0)
     if len(wide):
         codes, characters = intern(data, positions[wide], character_end(data, positions[wide]))

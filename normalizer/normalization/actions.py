@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import NONE, Ints, ints
+from normalizer.model.arrays import NONE, Bools, Ints, among, ints
 from normalizer.model.brackets import SymbolIndex
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import DROPPED, Spans
@@ -23,36 +23,68 @@ class Proposal(NamedTuple):
     reported: Ints  # rows that the rule leaves to a person
 
 
+class _Verdicts(NamedTuple):
+    """What a rule makes of the ranges that it has seen, sorted by a key for the range."""
+
+    key: Ints = NONE
+    start: Ints = NONE
+    end: Ints = NONE
+    applies: Bools = NONE > 0  # it reports, relabels or drops the span
+
+
 class Proposer:
+    """A rule's verdict depends on the text and the range alone, so it is reached only once."""
+
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._symbols: dict[frozenset[str], SymbolIndex] = {}
+        self._verdicts: dict[Rule, _Verdicts] = {}
 
     def propose(self, rule: Rule, spans: Spans) -> Proposal:
         rows = self._screened(rule, spans)
+        old = spans[rows]
         if not len(rows):
-            return Proposal(NONE, spans[rows], NONE)
-        rows = rows[self._conditions_hold(rule, spans[rows])]
-        old, reported = spans[rows], np.zeros(len(rows), bool)
+            return Proposal(NONE, old, NONE)
+        _, start, end, applies = self._recall(rule, old)
+        new, reported = replace(old, start=start, end=end), rows[applies]
+        if rule.action in ("relabel", "drop"):
+            label = old.labels.index(rule.to) if rule.to else DROPPED
+            new, reported = replace(old, label=np.where(applies, label, old.label)), NONE
+        changed = np.flatnonzero(new.differs_from(old))
+        return Proposal(rows[changed], new[changed], reported)
+
+    def _recall(self, rule: Rule, spans: Spans) -> _Verdicts:
+        known, keys = (
+            self._verdicts.get(rule, _Verdicts()),
+            (spans.start << 31) + (spans.end - spans.start),
+        )
+        if len(unseen := np.flatnonzero(~among(keys, known.key))):
+            fresh = keys[unseen], *self._judge(rule, spans[unseen])
+            columns = list(map(np.concatenate, zip(known, fresh, strict=True)))
+            order = np.argsort(columns[0], kind="stable")
+            known = self._verdicts[rule] = _Verdicts(*(column[order] for column in columns))
+        found = np.searchsorted(known.key, keys)
+        return _Verdicts(*(column[found] for column in known))
+
+    def _judge(self, rule: Rule, spans: Spans) -> tuple[Ints, Ints, Bools]:
+        corpus, rows = self._corpus, self._conditions_hold(rule, spans)
+        new = old = spans[rows]
+        applies = np.zeros(len(spans), bool)
         if rule.action == "balance":
-            new, reported = balance(rule, self._corpus, old, CONTEXT_BYTES)
+            new, applies[rows] = balance(rule, corpus, old, CONTEXT_BYTES)
         elif rule.action in ("trim", "extend"):
             new = self._move_edge(rule, old)
         else:
-            found = np.ones(len(rows), bool)
-            if pattern := rule.patterns.get("pattern"):
-                found = pattern.found(self._corpus.mentions(old))
-            if rule.action == "report":
-                new, reported = old, found
-            else:
-                label = old.labels.index(rule.to) if rule.to else DROPPED
-                new = replace(old, label=np.where(found, label, old.label))
+            pattern = rule.patterns.get("pattern")
+            applies[rows] = pattern.found(corpus.mentions(old)) if pattern else True
         if rule.action in ("trim", "balance"):
             new = self._without_bared_whitespace(old, new)
-        changed = np.flatnonzero(new.differs_from(old))
+        moved = np.flatnonzero(new.differs_from(old))
         if leaves := rule.patterns.get("leaves"):
-            changed = changed[leaves.found(self._corpus.mentions(new[changed]))]
-        return Proposal(rows[changed], new[changed], rows[reported])
+            moved = moved[leaves.found(corpus.mentions(new[moved]))]
+        start, end = spans.start.copy(), spans.end.copy()
+        start[rows[moved]], end[rows[moved]] = new.start[moved], new.end[moved]
+        return start, end, applies
 
     def _screened(self, rule: Rule, spans: Spans) -> Ints:
         """The spans that cheap tests cannot rule out."""

@@ -80,7 +80,9 @@ def pair(
     in_order = not pairs.unpaired and np.array_equal(pairs.partner, np.arange(len(reference)))
     same = in_order and np.array_equal(reference.bounds, hypothesis.bounds)
     same = same and reference.text == hypothesis.text
-    if not same and (rows := pair_rows(reference, hypothesis, pairs)):
+    if same:
+        hypothesis = replace(hypothesis, text=reference.text)  # one copy is enough
+    elif rows := pair_rows(reference, hypothesis, pairs):
         findings = rows.findings(hypothesis)
         if not rows.lost_markers:
             findings += unpaired_findings(reference, hypothesis, pairs)

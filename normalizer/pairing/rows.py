@@ -93,5 +93,11 @@ def _on_reference(reference: Corpus, spans: Spans, first: Ints, last: Ints) -> S
     first = np.maximum(first[owner], breaks[sentence])
     last = np.minimum(last[owner], breaks[sentence + 1] - 1)
     document = piece_of(reference.bounds[:-1], start[first])
-    moved = Spans(start[first], end[last], spans.label[owner], document, spans.labels)
+    moved = Spans(
+        start[first].astype(np.int64),
+        end[last].astype(np.int64),
+        spans.label[owner],
+        document,
+        spans.labels,
+    )
     return moved[moved.reading_order()]

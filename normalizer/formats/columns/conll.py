@@ -11,7 +11,7 @@ from normalizer.formats.columns.rows import Rows, find_rows
 from normalizer.formats.columns.tagging import Entities, Tagging
 from normalizer.formats.registry import Reading
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, among, distinct, ints, offsets, piece_of, ranges
+from normalizer.model.arrays import Bools, Ints, among, distinct, ints, piece_of, ranges
 from normalizer.model.corpus import Corpus, Tokens
 from normalizer.model.findings import Fault
 from normalizer.model.origin import Fences, Origin
@@ -21,6 +21,7 @@ from normalizer.model.splice import Edit
 
 _NO_SPACE = re.compile(rb"[\t|](?:NoSpaceAfter|NOSPACEAFTER|SpaceAfter=No)")
 _ROWS_AT_ONCE = 2**14
+_NO_LINE = 2**31 - 1
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,7 +41,8 @@ class ColumnOrigin(Origin):
 
     def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
         line = self.rows.line[piece_of(self.tokens.start, spans.start[rows])]
-        return self.source.lines.start[line], self.source.lines.end[line]
+        starts, ends = (edge[line].astype(np.int64) for edge in self.source.lines)
+        return starts, ends
 
     def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> Fences:
         sentence = piece_of(self.sentences, piece_of(self.tokens.start, spans.start[rows]))
@@ -77,11 +79,11 @@ def read(source: Source, reading: Reading) -> Corpus:
         for file, (start, end) in zip(source.files, source.extents(), strict=True)
     ]
     rows = find_rows(source, layouts)
-    file_lines = np.searchsorted(source.lines.start, source.bounds[:-1])
-    file_rows = np.searchsorted(rows.line, file_lines)
+    file_lines = source.first_lines[:-1]
+    file_rows = rows.before(file_lines)
     marker_lines, ids = _documents(rows, file_lines, file_rows)
-    document_rows = np.searchsorted(rows.line, marker_lines)
-    blank_rows = np.searchsorted(rows.line, rows.blank_lines)
+    document_rows = rows.before(marker_lines)
+    blank_rows = rows.before(rows.blank_lines)
     sentences = distinct(np.concatenate([document_rows, blank_rows, [len(rows.line)]]))
     text, tokens = _join_tokens(source, rows, sentences, any(layout.header for layout in layouts))
 
@@ -90,21 +92,24 @@ def read(source: Source, reading: Reading) -> Corpus:
     has_tags = np.array([layout.tag >= 0 for layout in layouts])
     if not has_tags.all():
         tagged = tagged[has_tags[piece_of(file_rows, tagged)]]
-    cells = rows.tag_start[tagged].astype(np.int64), rows.tag_end[tagged].astype(np.int64)
+    cells = rows.tag_start[tagged], rows.tag_end[tagged]
     tagging = Tagging(tagged, *utf8.intern(data, *cells), sentences, file_rows)
     faults = rows.faults + [
         Fault(code, int(rows.tag_start[row]), int(rows.tag_end[row]), message)
         for code, row, message in tagging.faults()
     ]
-    start, end = tokens.start[tagging.first], tokens.end[tagging.last]
+    start, end = (
+        tokens.start[tagging.first].astype(np.int64),
+        tokens.end[tagging.last].astype(np.int64),
+    )
     document = piece_of(document_rows, tagging.first)
-    row_starts = np.append(tokens.start, len(text))
+    row_starts = np.append(tokens.start, tokens.start.dtype.type(len(text)))
     wide = [layout for layout in layouts if layout.width > 2]
     return Corpus(
         text=text,
         bounds=np.append(row_starts[document_rows], len(text)),
         ids=ids,
-        anchors=source.lines.start[marker_lines],
+        anchors=source.lines.start[marker_lines].astype(np.int64),
         spans=Spans(start, end, tagging.label, document, tagging.labels),
         origin=ColumnOrigin(
             source=source,
@@ -115,7 +120,7 @@ def read(source: Source, reading: Reading) -> Corpus:
             merges_neighbours="IO" in tagging.schemes,
             extras=("other columns",) if wide else (),
         ),
-        breaks=row_starts[sentences[:-1]],
+        breaks=row_starts[sentences[:-1]].astype(np.int64),
         unit="sentence",
         tokens=tokens,
         faults=faults,
@@ -137,9 +142,9 @@ def _head(data: bytes, start: int, end: int) -> str:
 def _documents(rows: Rows, file_lines: Ints, file_rows: Ints) -> tuple[Ints, list[str | None]]:
     """The line at which each document starts, and its id. A file starts one if no marker does."""
     marked = ints(line for line, _ in rows.documents)
-    next_marker = np.append(marked, np.iinfo(np.int64).max)[np.searchsorted(marked, file_lines)]
-    next_file = np.append(file_lines[1:], np.iinfo(np.int64).max)
-    unmarked = (next_marker >= next_file) | (np.searchsorted(rows.line, next_marker) > file_rows)
+    next_marker = np.append(marked, _NO_LINE)[np.searchsorted(marked, file_lines)]
+    next_file = np.append(file_lines[1:], _NO_LINE)
+    unmarked = (next_marker >= next_file) | (rows.before(next_marker) > file_rows)
     starts = rows.documents + [(line, None) for line in file_lines[unmarked].tolist()]
     starts.sort(key=lambda start: start[0])
     return ints(line for line, _ in starts), [name for _, name in starts]
@@ -157,7 +162,8 @@ def _join_tokens(
     gap[sentences[sentences > 0] - 1] = ord("\n")
     token_sizes = rows.token_end - rows.token_start
     sizes = token_sizes + (gap > 0)
-    bounds = offsets(sizes)
+    bounds = np.zeros(len(sizes) + 1, sizes.dtype)
+    np.cumsum(sizes, out=bounds[1:])
     tokens = Tokens(bounds[:-1], bounds[:-1] + token_sizes)
     text = np.empty(bounds[-1], np.uint8)
     for first in range(0, len(gap), _ROWS_AT_ONCE):

@@ -33,12 +33,16 @@ class Rows(NamedTuple):
     documents: list[tuple[int, str | None]]  # the line and the id of each document marker
     faults: list[Fault]
 
+    def before(self, lines: Ints) -> Ints:
+        """How many rows precede each line."""
+        return piece_of(self.line, lines - 1) + 1
+
 
 def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
     data, lines = source.data, source.lines
-    first_lines = np.searchsorted(lines.start, source.bounds)
+    first_lines = source.first_lines
     table = np.array([layout[:3] for layout in layouts]).T
-    cells = np.empty((4, len(lines.start)), np.int32 if len(data) < 2**31 - 1 else np.int64)
+    cells = np.empty((4, len(lines.start)), utf8.offset_type(data))
     is_row, is_blank = np.empty((2, len(lines.start)), bool)
     for first in range(0, len(lines.start), _LINES_AT_ONCE):
         part = slice(first, first + _LINES_AT_ONCE)
@@ -89,8 +93,10 @@ def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
         elif values != layout.header:
             cells[:, line] = ints([*found[layout.token], *found[layout.tag]]) + start
             is_row[line] = True
-    rows = np.flatnonzero(is_row)
-    token_start, token_end, tag_start, tag_end = (column[is_row] for column in cells)
+    rows = np.flatnonzero(is_row).astype(cells.dtype)
+    for column in cells:
+        column[: len(rows)] = column[is_row]
+    token_start, token_end, tag_start, tag_end = cells[:, : len(rows)]
     blank_lines = np.flatnonzero(is_blank)
     return Rows(rows, token_start, token_end, tag_start, tag_end, blank_lines, documents, faults)
 

@@ -66,7 +66,7 @@ class Stripped:
         ]
         rest = Splice.coded(start[order], end, code, [value.encode() for value in values])
 
-        self._rest_before = np.searchsorted(tags.start, rest.starts)
+        self._rest_before = np.searchsorted(tags.start, rest.starts.astype(tags.start.dtype))
         places = self._rest_before + np.arange(len(code))
         sizes = np.zeros(len(tags.start) + len(code), np.int32)
         sizes[places] = rest.sizes
@@ -77,7 +77,9 @@ class Stripped:
         self.text = self.cuts.apply(source.data)
 
     def cut_of(self, tags: Ints) -> Ints:
-        return tags + np.searchsorted(self._rest_before, tags, "right")
+        return np.add(
+            tags, np.searchsorted(self._rest_before, tags, "right"), dtype=self.cuts.starts.dtype
+        )
 
     def position_of(self, tags: Ints) -> Ints:
         return self.cuts.new_starts(self.cut_of(tags))

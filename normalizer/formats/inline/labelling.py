@@ -124,7 +124,7 @@ def label_elements(
         if any(rule.namespace is not None for rule in rules):
             namespace, uris = _namespaces(data, tags, elements, opening, qualified)
         spelling, spellings = utf8.intern(data, tags.start[opening], tags.end[opening])
-        cases = spelling * len(uris) + namespace
+        cases = spelling.astype(np.int64) * len(uris) + namespace
         kinds = distinct(cases)
         results = [
             _label_of(spellings[kind // len(uris)], uris[kind % len(uris)], qualified, vocabulary)

@@ -1,7 +1,7 @@
 """Finding the tags in a source. One lexer serves XML and tagged text, well-formed or not."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import unescape
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, ints, piece_of
+from normalizer.model.arrays import Bools, Ints, ints, offsets, piece_of, ranges
 from normalizer.model.source import Source
+from normalizer.model.threads import in_threads
 
 OPEN, EMPTY, CLOSE = 1, 0, -1
 _LETTERS = b"_:ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
@@ -18,6 +19,7 @@ _NAME_START = utf8.one_of(_LETTERS)
 NAME = utf8.one_of(_LETTERS + b"0123456789.-")
 _AFTER_NAME = utf8.one_of(b" \t\r\n/>")
 LONGEST_NAME = 1024
+_STRETCH_BYTES = 2**20
 
 _OPAQUE = re.compile(
     rb"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?xml\s[^<>]*>|<\?.*?\?>
@@ -75,42 +77,73 @@ class Lexed(NamedTuple):
 
 def lex(source: Source, not_text: re.Pattern[bytes] = _OPAQUE) -> Lexed:
     data = source.data
-    angles = np.append(utf8.where(data, lambda block: block | 2 == ord(">")), [len(data)] * 2)
+    tags = _every_candidate(data)
+    start, end, name = tags.start, tags.end, tags.name
+    last = np.searchsorted(start, source.ends.astype(start.dtype)) - 1
+    name[last[last >= 0][end[last[last >= 0]] > source.ends[last >= 0]]] = (
+        0  # ends in the next file
+    )
+
+    others = start[name == 0].astype(np.int64)
+    second = utf8.byte_at(data, others + 1)
+    opaque = _opaque_ranges(source, not_text, others[(second == ord("!")) | (second == ord("?"))])
+    first, stop = (np.searchsorted(start, edge.astype(start.dtype)) for edge in opaque)
+    name[ranges(first, stop - first)] = 0
+    return Lexed(tags[name != 0], opaque, others[~opaque.hold(others)])
+
+
+def _every_candidate(data: bytes) -> Tags:
+    """With one table of names, in which the empty one is 0."""
+    stretches = list(_stretches(data))
+    sizes = in_threads(
+        lambda s: np.count_nonzero(utf8.view(data)[s[0] : s[1]] == ord("<")), stretches
+    )
+    first = offsets(ints(sizes))
+    start, end, name = (np.empty(first[-1], utf8.offset_type(data)) for _ in range(3))
+    kind = np.empty(first[-1], np.int8)
+
+    def fill(number: int) -> list[str]:
+        part, rows = _candidates(data, *stretches[number]), slice(*first[number : number + 2])
+        start[rows], end[rows], kind[rows], name[rows] = part.start, part.end, part.kind, part.name
+        return part.names
+
+    names = {"": 0}
+    for number, own in enumerate(in_threads(fill, range(len(stretches)))):
+        codes = name[first[number] : first[number + 1]]
+        codes[:] = ints(names.setdefault(spelling, len(names)) for spelling in own)[codes]
+    return Tags(start, end, kind, name, list(names))
+
+
+def _stretches(data: bytes) -> Iterator[tuple[int, int]]:
+    """Parts that fit the processor's cache and cut no tag in two."""
+    start = 0
+    while (end := data.find(b"<", start + _STRETCH_BYTES)) >= 0:
+        yield start, end
+        start = end
+    yield start, len(data)
+
+
+def _candidates(data: bytes, low: int, high: int) -> Tags:
+    """Each '<' of a stretch as a tag. What is none has an empty name."""
+    angles = np.append(np.flatnonzero(utf8.view(data)[low:high] | 2 == ord(">")) + low, [high] * 2)
     closes = utf8.byte_at(data, angles) == ord(">")
     closes[-2:] = False
     at = np.flatnonzero(~closes[:-2])
-    start, end = angles[at], angles[at + 1] + 1
-    is_tag, closes_twice = closes[at + 1], closes[at + 2]
-    del angles, closes, at
-
-    second = utf8.byte_at(data, start + 1)
-    opaque = _opaque_ranges(source, not_text, start[(second == ord("!")) | (second == ord("?"))])
-    visible = np.ones(len(start), bool)
-    first, stop = np.searchsorted(start, opaque.start), np.searchsorted(start, opaque.end)
-    visible[first] = False
-    for row in np.flatnonzero(stop - first > 1).tolist():
-        visible[first[row] : stop[row]] = False
-
-    is_close = second == ord("/")
+    start, end, is_tag = angles[at], angles[at + 1] + 1, closes[at + 1]
+    is_close = utf8.byte_at(data, start + 1) == ord("/")
     name_start = start + 1 + is_close
     name_end = utf8.skip(data, name_start, NAME, LONGEST_NAME)
-    is_tag &= visible & _NAME_START[utf8.byte_at(data, name_start)]
-    is_tag &= _AFTER_NAME[utf8.byte_at(data, name_end)]
+    is_tag &= (
+        _NAME_START[utf8.byte_at(data, name_start)] & _AFTER_NAME[utf8.byte_at(data, name_end)]
+    )
     # The first '>' ends a tag, unless it lies in an attribute value: then another must follow.
-    unsure = np.flatnonzero(is_tag & closes_twice & (name_end < end - 1))
-    for row, position in zip(unsure.tolist(), start[unsure].tolist(), strict=True):
-        if whole := _QUOTED_TAG.match(data, position):
+    for row in np.flatnonzero(is_tag & closes[at + 2] & (name_end < end - 1)).tolist():
+        if whole := _QUOTED_TAG.match(data, start[row]):
             end[row] = whole.end()
-    last = np.searchsorted(start, source.ends) - 1
-    last, file_ends = last[last >= 0], source.ends[last >= 0]
-    is_tag[last[end[last] > file_ends]] = False
-
-    strays = start[visible & ~is_tag]
-    start, end, is_close = start[is_tag], end[is_tag], is_close[is_tag]
-    name, names = utf8.intern(data, name_start[is_tag], name_end[is_tag])
+    name, names = utf8.intern(data, name_start, np.where(is_tag, name_end, name_start))
     kind = (utf8.byte_at(data, end - 2) != ord("/")).astype(np.int8)
     kind[is_close] = CLOSE
-    return Lexed(Tags(start, end, kind, name, names), opaque, strays)
+    return Tags(start, end, kind, name, names)
 
 
 def _opaque_ranges(source: Source, pattern: re.Pattern[bytes], candidates: Ints) -> Ranges:

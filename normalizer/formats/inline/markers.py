@@ -35,7 +35,8 @@ class InlineOrigin(Origin):
         return self.cuts.backward(starts, late=True), self.cuts.backward(ends, late=False)
 
     def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
-        return self.cuts.starts[self.opening[rows]], self.cuts.ends[self.closing[rows]]
+        starts, ends = self.cuts.starts[self.opening[rows]], self.cuts.ends[self.closing[rows]]
+        return starts.astype(np.int64), ends.astype(np.int64)
 
     @cached_property
     def _fences(self) -> tuple[Ints, Ints, Ints]:

@@ -1,13 +1,13 @@
 """Pairing start tags with end tags."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from normalizer.formats.inline.lexer import CLOSE, EMPTY, OPEN, Tags
 from normalizer.model import limits
-from normalizer.model.arrays import Ints, offsets
+from normalizer.model.arrays import Ints
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
@@ -22,8 +22,8 @@ class Elements(NamedTuple):
 
 def nest(source: Source, tags: Tags, identity: Ints) -> tuple[Elements, list[Fault]]:
     """Pair the tags that have the same `identity`. Those left without a partner are faults."""
-    first = np.searchsorted(tags.start, source.bounds)
-    broken = np.diff(offsets(tags.kind)[first]) != 0
+    first = np.searchsorted(tags.start, source.bounds.astype(tags.start.dtype))
+    broken = np.diff(np.cumsum(np.append(np.int8(0), tags.kind), dtype=np.int32)[first]) != 0
     faults: list[Fault] = []
     kind = tags.kind.copy()
     unpaired = np.zeros(len(tags), bool)
@@ -33,24 +33,28 @@ def nest(source: Source, tags: Tags, identity: Ints) -> tuple[Elements, list[Fau
                 kind[tag], unpaired[tag] = EMPTY, True
                 faults.append(fault)
         depth = np.cumsum(kind, dtype=np.int32) - (kind == OPEN)
-        # Among the tags of one depth, start and end tags alternate.
-        paired = np.flatnonzero(kind)
-        levels = depth[paired]
-        small = np.abs(levels).max(initial=0) < 2**15  # these sort in linear time
-        paired = paired[np.argsort(levels.astype(np.int16) if small else levels, kind="stable")]
-        opening, closing = paired[0::2], paired[1::2]
+        opening, closing = _alternating(depth, kind, tags.start.dtype.type)
         wrong = opening[(kind[opening] != OPEN) | (identity[opening] != identity[closing])]
         if not len(wrong):
             break
         broken = np.bincount(source.file_of(tags.start[wrong])) > 0
-    partner = np.arange(len(tags))
+    partner = np.arange(len(tags), dtype=opening.dtype)
     partner[opening] = closing
-    opening = np.flatnonzero((kind != CLOSE) & ~unpaired)
+    opening = np.flatnonzero((kind != CLOSE) & ~unpaired).astype(opening.dtype)
     too_deep = tags.start[opening[depth[opening] == limits.NESTING_DEPTH]]
     message = f"Elements nest more than {limits.NESTING_DEPTH} deep."
     first_in_file = dict(zip(source.file_of(too_deep[::-1]), too_deep[::-1].tolist(), strict=True))
     faults += [Fault("limit-exceeded", at, at, message) for at in first_in_file.values()]
     return Elements(opening, partner[opening], depth[opening]), faults
+
+
+def _alternating(depth: Ints, kind: Ints, index_type: type[np.integer[Any]]) -> tuple[Ints, Ints]:
+    """Among the tags of one depth, start and end tags alternate."""
+    small = np.abs(depth).max(initial=0) < 2**15 - 1  # these sort in linear time
+    levels = depth.astype(np.int16 if small else np.int32)
+    levels[kind == EMPTY] = np.iinfo(levels.dtype).max
+    paired = np.argsort(levels, kind="stable")[: np.count_nonzero(kind)].astype(index_type)
+    return paired[0::2], paired[1::2]
 
 
 def _mismatches(tags: Tags, identity: Ints, first: int, stop: int) -> list[tuple[int, Fault]]:

@@ -9,8 +9,8 @@ import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import wellformed
+from normalizer.formats.inline.dtd import dtd_errors, is_large_and_valid
 from normalizer.formats.inline.lexer import CLOSE, lex
-from normalizer.formats.inline.wide import dtd_errors
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -45,17 +45,28 @@ class Schemas:
     def __init__(self, location: str | None) -> None:
         self._location = location
         self._folder = set(os.listdir(location)) if location and os.path.isdir(location) else None
+        self._dtd = location if location and location.lower().endswith(".dtd") else None
         self._loaded: dict[str, Validator] = {}
 
-    def faults(self, source: Source, files: list[int]) -> Iterator[Fault]:
+    def faults(self, source: Source) -> list[Fault]:
+        """Of no worth for a file that is not well-formed."""
+        return list(self._faults(source))
+
+    def _faults(self, source: Source) -> Iterator[Fault]:
         parser = wellformed.parser(builds_tree=True)
-        extents = list(source.extents())
-        for file in files:
-            start, end = wellformed.document_start(source, *extents[file]), extents[file][1]
+        for first, end in source.extents():
+            start = wellformed.document_start(source, first, end)
             if self._location is None and source.data.find(b"<!DOCTYPE", start, end) < 0:
                 continue
             content = source.data[start:end]
-            root = etree.fromstring(content, parser)
+            if self._dtd and is_large_and_valid(content, self._dtd):
+                continue
+            try:
+                root = etree.fromstring(content, parser)
+            except etree.XMLSyntaxError:
+                continue
+            if root is None or _is_broken(parser):
+                continue
             wanted = _schema_named_by(root)
             schema = self._schema(root, wanted)
             if schema is not None:
@@ -77,6 +88,13 @@ class Schemas:
         if path not in self._loaded:
             self._loaded[path] = load_schema(path)
         return self._loaded[path]
+
+
+def _is_broken(parser: etree.XMLParser) -> bool:
+    """Entities that only the unread DTD defines do not count."""
+    return any(
+        "UNDECLARED_ENTITY" not in e.type_name for e in parser.error_log.filter_from_errors()
+    )
 
 
 def _schema_named_by(root: etree._Element) -> str:

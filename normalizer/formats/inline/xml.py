@@ -69,9 +69,17 @@ def read(source: Source, reading: Reading) -> Corpus:
     tags, elements, stripped, faults = parse(source)
     vocabulary = Vocabulary(reading.task, is_xml=True)
     label, labels, unlabelled = label_elements(source.data, tags, elements, vocabulary)
-    roots = np.flatnonzero(elements.depth == 0)
-    undeclared = ~tags.named(vocabulary.is_declared)[elements.opening[roots]]
-    label[roots[undeclared]] = DROPPED
+    # An unknown element is no entity if it is the root, or holds a paragraph.
+    unknown = np.flatnonzero(
+        (label != DROPPED) & ~tags.named(vocabulary.is_declared)[elements.opening]
+    )
+    is_paragraph = tags.named(
+        lambda name: vocabulary.is_among(name, reading.task.markup.paragraphs)
+    )
+    first, last = (
+        np.searchsorted(np.flatnonzero(is_paragraph), tag[unknown]) for tag in elements[:2]
+    )
+    label[unknown[(elements.depth[unknown] == 0) | (last > first)]] = DROPPED
 
     rows = np.flatnonzero(label != DROPPED)
     opening, closing = elements.opening[rows], elements.closing[rows]
@@ -84,6 +92,8 @@ def read(source: Source, reading: Reading) -> Corpus:
         # Other children mean element content, where moved text would be invalid.
         frozen |= (closing > opening + 1) & ~wrapped
         pinned = np.flatnonzero(frozen | wrapped)
+    names = reading.task.markup.documents
+    documents = _outermost(elements, tags.named(lambda name: vocabulary.is_among(name, names)))
     entities = Entities(
         opening=opening,
         closing=closing,
@@ -94,16 +104,20 @@ def read(source: Source, reading: Reading) -> Corpus:
         pinned=pinned,
         padded=NONE,
     )
-    names = reading.task.markup.documents
-    marked = np.flatnonzero(tags.named(lambda n: vocabulary.is_among(n, names))[elements.opening])
-    reach = np.maximum.accumulate(elements.closing[marked])
-    outermost = elements.opening[marked][np.diff(reach, prepend=-1) > 0]
-    return assemble(source, tags, stripped, entities, outermost, vocabulary, faults + unlabelled)
+    del elements, label, rows  # a large file's memory peaks in the next step
+    return assemble(source, tags, stripped, entities, documents, vocabulary, faults + unlabelled)
+
+
+def _outermost(elements: Elements, is_wanted: Bools) -> Ints:
+    """The wanted start tags that lie within no other wanted element."""
+    rows = np.flatnonzero(is_wanted[elements.opening])
+    reach = np.maximum.accumulate(elements.closing[rows])
+    return elements.opening[rows][np.diff(reach, prepend=-1) > 0]
 
 
 def _root_extents(source: Source, tags: Tags) -> tuple[Ints, Ints]:
     """From each file's first tag to its last."""
-    first = np.searchsorted(tags.start, source.bounds)
+    first = np.searchsorted(tags.start, source.bounds.astype(tags.start.dtype))
     has_tags = np.flatnonzero(np.diff(first))
     starts, ends = source.ends.copy(), source.ends.copy()
     starts[has_tags], ends[has_tags] = (

@@ -1,11 +1,13 @@
-"""DTD validation in linear time, for elements with thousands of children.
+"""DTD validation of large files in linear time.
 
-For each error lxml computes a path, by counting the siblings before the element. So the children
-of a wide element are validated inside temporary groups, and its own content model separately.
+For each error lxml computes a path, by counting the siblings before the element. So a large file
+is first validated as it is parsed, which gives up after 100 errors. If it has any, the children of
+each wide element are validated inside temporary groups, and its own content model separately.
 """
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from lxml import etree
@@ -13,9 +15,33 @@ from lxml import etree
 _WIDE, _GROUP_SIZE = 2_000, 200
 _GROUP = "annonorm-group"
 _WIDE_ELEMENTS = etree.XPath(f"descendant-or-self::*[*[{_WIDE}]]")
+_LARGE_BYTES = _CHUNK_BYTES = 2**20
+_PLAIN_PROLOG = re.compile(
+    rb"(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE\s+(?P<declared>[^\s>\[]+)[^>\[]*>)*+(?=<(?P<root>[\w.:-]+))",
+    re.DOTALL,
+)
 _REPEATS = {"once": "", "opt": "?", "mult": "*", "plus": "+"}
 
 Errors = list[tuple[etree._Element | None, str]]
+
+
+def is_large_and_valid(content: bytes, dtd_path: str) -> bool:
+    """The file's own DOCTYPE is replaced, so that nothing but the given DTD is opened."""
+    prolog = _PLAIN_PROLOG.match(content) if len(content) > _LARGE_BYTES else None
+    if not prolog or prolog["declared"] not in (None, prolog["root"]):
+        return False
+    parser = etree.XMLParser(
+        encoding="utf-8", dtd_validation=True, resolve_entities=False, huge_tree=True
+    )
+    address = Path(dtd_path).resolve().as_uri().encode()
+    try:
+        parser.feed(b'<!DOCTYPE %b SYSTEM "%b">' % (prolog["root"], address))
+        for start in range(prolog.end(), len(content), _CHUNK_BYTES):
+            parser.feed(content[start : start + _CHUNK_BYTES])
+        parser.close()
+    except etree.XMLSyntaxError:
+        return False
+    return not parser.feed_error_log.filter_from_errors()
 
 
 def dtd_errors(

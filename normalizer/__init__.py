@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from normalizer.normalization.examples import check_examples as check_examples
     from normalizer.normalization.ruleset import RuleSet as RuleSet
     from normalizer.normalization.ruleset import load_rules as load_rules
+    from normalizer.reports.html import write_report as write_report
     from normalizer.tasks.task import Task as Task
     from normalizer.tasks.task import load_task as load_task
 
@@ -55,6 +56,7 @@ _MODULES = {
     "model.findings": ("Finding",),
     "normalization.examples": ("check_examples",),
     "normalization.ruleset": ("load_rules", "RuleSet"),
+    "reports.html": ("write_report",),
     "tasks.task": ("load_task", "Task"),
 }
 

@@ -97,10 +97,10 @@ class _Finder:
         entries = sorted(self._walk(), key=lambda entry: (entry.name, entry.paths))
         entries = self._settle(entries)
         notes = [
-            f"{why}: {', '.join(sorted(paths)[:3])}{f' and {len(paths) - 3} more' * (len(paths) > 3)}."
+            f"{self.root}: {why}: {', '.join(sorted(paths)[:3])}{f' and {len(paths) - 3} more' * (len(paths) > 3)}."
             for why, paths in [
-                ("Links inside a folder are not followed", self.links),
-                ("Not read, as they are no corpus files", self.skipped),
+                ("links are not followed", self.links),
+                ("not read, as they are no corpus files", self.skipped),
             ]
             if paths
         ]
@@ -132,11 +132,11 @@ class _Finder:
                     if item.name.startswith(".") or item.name == "__MACOSX":
                         continue
                     if item.is_symlink():
-                        self.links.append(item.path)
+                        self.links.append(prefix + item.name)
                     elif item.is_dir():
                         folders.append((item.path, f"{prefix}{item.name}/"))
                     elif not item.is_file() or _is_paperwork(item.name):
-                        self.skipped.append(item.path)
+                        self.skipped.append(prefix + item.name)
                     else:
                         sizes[item.name] = item.stat().st_size
             yield from self._entries(folder, prefix, sizes)
@@ -169,7 +169,7 @@ class _Finder:
                 names = [name for name in names if name not in texts + standoff]
             for name in names:
                 if self.format in ("brat", "nerwip"):
-                    self.skipped.append(os.path.join(folder, name))
+                    self.skipped.append(prefix + name)
                 else:
                     yield entry(prefix + stem, [name], None)
 
@@ -185,7 +185,7 @@ class _Finder:
             if entry.clues.format != PLAIN:
                 settled.append(entry)
             elif formats and suffix not in (*formats, ".xml") and "tagged" not in formats.values():
-                self.skipped.append(entry.paths[0])
+                self.skipped.append(os.path.relpath(entry.paths[0], self.root))
             else:
                 like = formats.get(
                     suffix, "xml" if suffix == ".xml" and not entry.size else "tagged"

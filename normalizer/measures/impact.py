@@ -202,7 +202,7 @@ def rule_impacts(
                 ser_change_alone=difference(before, alone),
                 ser_change_without=difference(after, without),
                 ser_change_in_order=difference(so_far, in_order),
-                examples=_varied(effects),
+                examples=varied(effects),
             )
         )
         so_far = so_far if in_order is None else (so_far + in_order).tolist()
@@ -214,7 +214,7 @@ def _total(changes: Sequence[Ints | None]) -> Ints | None:
     return np.sum(known, axis=0) if len(known) == len(changes) else None
 
 
-def _varied(effects: Sequence[Effect]) -> list[Effect]:
+def varied(effects: Sequence[Effect]) -> list[Effect]:
     """A few examples with different mentions, the most telling first."""
     chosen: dict[str, Effect] = {}
     for effect in sorted(effects, key=lambda effect: EFFECTS.index(effect.outcome)):

@@ -2,19 +2,14 @@
 
 from normalizer.jobs.normalization import NormalizationResult
 from normalizer.normalization.changes import Change
-from normalizer.reports.excerpts import moved
+from normalizer.reports.excerpts import diff_lines
 from normalizer.reports.findings import finding_blocks, tally
 from normalizer.reports.page import Block, Line, Piece, Table, count, counted, faint
 
 
 def _diff(change: Change) -> list[Line]:
-    old, new = change.before, change.after
-    labels = f"  {old.label} → {new.label or 'dropped'}" if old.label != new.label else ""
-    return [
-        [Piece(f"{change.path}:{change.line}:{change.column}: ", "strong"), change.rule, labels],
-        [Piece("- ", "faint"), *moved(old, new)],
-        [Piece("+ ", "faint"), *moved(new, old)],
-    ]
+    place = Piece(f"{change.path}:{change.line}:{change.column}: ", "strong")
+    return [[place, change.rule], *diff_lines(change)]
 
 
 def normalization_page(result: NormalizationResult, *, diff: bool, written: bool) -> list[Block]:

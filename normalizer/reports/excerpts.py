@@ -1,7 +1,13 @@
 """Spans in their context, on one line."""
 
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
 from normalizer.model.mentions import Mention
-from normalizer.reports.page import Piece
+from normalizer.reports.page import Line, Piece
+
+if TYPE_CHECKING:
+    from normalizer.normalization.changes import Change
 
 _SIDE, _LONGEST = 16, 40
 
@@ -26,12 +32,18 @@ def as_text(mention: Mention, side: int = _SIDE, longest: int = _LONGEST) -> str
     return "".join(piece.text for piece in marked(mention, side, longest))
 
 
+def _on_same_text(one: Mention, other: Mention) -> bool:
+    start, end = max(one.start, other.start), min(one.end, other.end)
+    shared = [m.text[start - m.start : end - m.start] for m in (one, other)]
+    return start <= end and shared[0] == shared[1]
+
+
 def segments(mention: Mention, other: Mention | None) -> list[tuple[str, bool, bool]]:
     """The text around a span in stretches: each with whether it is inside, and inside just one.
 
-    Both spans must lie on the same text. Two spans give the same stretches, so they line up.
+    Two spans on the same text give the same stretches, so they line up.
     """
-    other = other or mention
+    other = other if other and _on_same_text(mention, other) else mention
     first = min(mention, other, key=lambda m: m.start)
     last = max(mention, other, key=lambda m: m.end)
     text = first.text + last.text[len(last.text) - (last.end - first.end) :] * (
@@ -39,7 +51,7 @@ def segments(mention: Mention, other: Mention | None) -> list[tuple[str, bool, b
     )
     edges = sorted({mention.start, mention.end, other.start, other.end})
     stretches = [(first.left, False, False)]
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         inside, in_other = mention.start <= start < mention.end, other.start <= start < other.end
         stretches.append(
             (text[start - first.start : end - first.start], inside, inside != in_other)
@@ -47,16 +59,23 @@ def segments(mention: Mention, other: Mention | None) -> list[tuple[str, bool, b
     return [*stretches, (last.right, False, False)]
 
 
-def moved(
-    mention: Mention, other: Mention, side: int = _SIDE, longest: int = _LONGEST
-) -> list[Piece]:
+def diff_lines(change: "Change") -> list[Line]:
+    old, new = change.before, change.after
+    labels = f"  {old.label} → {new.label or 'dropped'}" * (old.label != new.label)
+    return [
+        [Piece("- ", "faint"), *_moved(old, new)],
+        [Piece("+ ", "faint"), *_moved(new, old), labels],
+    ]
+
+
+def _moved(mention: Mention, other: Mention) -> list[Piece]:
     """Like `marked`, with the characters that differ from the other version highlighted."""
     (left, _, _), *middle, (right, _, _) = segments(mention, other)
-    pieces, was_inside = [Piece(_flat(left[-side:]))], False
-    for text, inside, differs in [*middle, (right[:side], False, False)]:
+    pieces, was_inside = [Piece(_flat(left[-_SIDE:]))], False
+    for text, inside, differs in [*middle, (right[:_SIDE], False, False)]:
         inside = inside and bool(mention.label)
         if inside != was_inside:
             pieces.append(Piece("⟦" if inside else "⟧", "span"))
-        pieces.append(Piece(_shortened(text, longest), "moved" if differs else "span" * inside))
+        pieces.append(Piece(_shortened(text, _LONGEST), "moved" if differs else "span" * inside))
         was_inside = inside
     return pieces

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from normalizer.jobs.impact import ImpactResult, SystemImpact
 from normalizer.jobs.scoring import difference
-from normalizer.measures.scores import ranks
+from normalizer.measures.impact import varied
+from normalizer.measures.scores import SystemScore, ranks
 from normalizer.reports import scores
-from normalizer.reports.excerpts import moved
+from normalizer.reports.excerpts import diff_lines
 from normalizer.reports.page import (
     Block,
     Line,
@@ -20,29 +21,37 @@ from normalizer.reports.page import (
     probability,
 )
 
+_OUTCOMES = {"fixed": "fixed an error", "broken": "broke a correct pair", "neutral": "no effect"}
+
 
 def in_rank_order(result: ImpactResult) -> list[SystemImpact]:
     return sorted(result.systems, key=lambda system: system.after.ser or 0)
 
 
-def leaderboard(result: ImpactResult) -> Table:
+def before_and_after(systems: Sequence[SystemImpact]) -> list[tuple[str, SystemScore]]:
+    return [
+        (f"{system.name} {when}", score)
+        for system in systems
+        for when, score in [("before", system.before), ("after", system.after)]
+    ]
+
+
+def leaderboard(result: ImpactResult, *, resampled: bool) -> Table:
     systems = in_rank_order(result)
     places = zip(ranks([s.before for s in systems]), ranks([s.after for s in systems]), strict=True)
-    rows = [
-        [
-            system.name,
-            percent(system.before.ser),
-            percent(system.after.ser),
-            points(difference(system.before.ser, system.after.ser)),
-            percent(system.floor),
-            count(system.fixed),
-            count(system.broken),
-            *[Number(f"{old} → {new}" if old != new else new)] * (len(systems) > 1),
-        ]
-        for system, (old, new) in zip(systems, places, strict=True)
-    ]
-    columns = ["System", "SER before", "After", "Change", "Floor", "Fixed", "Broken", "Rank"]
-    return Table("", columns[: len(rows[0])], rows)
+    columns: dict[str, list[str]] = {
+        "System": [s.name for s in systems],
+        "SER before": [percent(s.before.ser) for s in systems],
+        "After": [percent(s.after.ser) for s in systems],
+        "Change": [points(difference(s.before.ser, s.after.ser)) for s in systems],
+        "p": [probability(s.p_value) for s in systems if resampled],
+        "Floor": [percent(s.floor) for s in systems],
+        "Fixed": [count(s.fixed) for s in systems],
+        "Broken": [count(s.broken) for s in systems],
+        "Rank": [Number(f"{a} → {b}" if a != b else b) for a, b in places if len(systems) > 1],
+    }
+    columns = {heading: cells for heading, cells in columns.items() if cells}
+    return Table("", list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def verdict(result: ImpactResult) -> list[str]:
@@ -71,31 +80,17 @@ def rule_table(system: SystemImpact) -> Table:
     return Table(f"{system.name}: spans changed, and effect, by rule", columns, rows)
 
 
-def _examples(systems: Sequence[SystemImpact], each: int) -> list[Line]:
+def _examples(systems: Sequence[SystemImpact]) -> list[Line]:
+    """For each rule, what it broke if anything, and else what it fixed."""
     lines: list[Line] = []
     for by_system in zip(*(system.rules for system in systems), strict=True):
-        effects = [effect for rule in by_system for effect in rule.examples]
-        effects.sort(key=lambda effect: (effect.outcome != "broken", effect.outcome != "fixed"))
-        shown = list({effect.change.before.text: effect for effect in effects}.values())[:each]
-        if shown:
-            lines.append([Piece(by_system[0].rule, "strong")])
-        for effect in shown:
-            change, style = effect.change, "error" if effect.outcome == "broken" else "faint"
-            relabelled = f" {change.before.label} → {change.after.label or 'dropped'}"
-            tail = relabelled * (change.before.label != change.after.label)
-            lines.append(
-                [
-                    Piece(f"  {effect.side[:3]}     ", "faint"),
-                    *moved(change.before, change.after, 12),
-                ]
-            )
-            lines.append(
-                [
-                    Piece(f"  {effect.outcome:8}", style),
-                    *moved(change.after, change.before, 12),
-                    tail,
-                ]
-            )
+        examples = varied([effect for rule in by_system for effect in rule.examples])
+        for effect in examples[:1] + [
+            other for other in examples[1:2] if other.outcome != "neutral"
+        ]:
+            style = "error" if effect.outcome == "broken" else "faint"
+            outcome = Piece(f" in the {effect.side}: {_OUTCOMES[effect.outcome]}", style)
+            lines += [[Piece(effect.change.rule, "strong"), outcome], *diff_lines(effect.change)]
     return lines
 
 
@@ -109,33 +104,17 @@ def impact_page(
     flat: bool,
 ) -> list[Block]:
     systems, second = in_rank_order(result), result.second_costs
-    blocks: list[Block] = [leaderboard(result), [[" ".join(verdict(result))]]]
-    named = [
-        (f"{system.name} {when}" if len(systems) > 1 else when, score)
-        for system in systems
-        for when, score in [("before", system.before), ("after", system.after)]
-    ]
+    blocks: list[Block] = [leaderboard(result, resampled=resampled), [[s] for s in verdict(result)]]
+    named = before_and_after(systems)
     blocks += scores.family_tables("", "System", named, measures, second)
-    for system in systems:
-        for when, score in [("before", system.before), ("after", system.after)]:
-            blocks += scores.breakdown_tables(score, f"{system.name} {when}", by, measures, second)
+    for name, score in named:
+        blocks += scores.breakdown_tables(score, name, by, measures, second)
     blocks += scores.detail_tables([system.after for system in systems], measures)
-    if resampled:
-        rows = [
-            [
-                s.name,
-                *map(scores.interval_text, (s.before.interval, s.after.interval)),
-                probability(s.p_value),
-            ]
-            for s in systems
-        ]
-        blocks.append(
-            Table("95% intervals of the SER", ["System", "Before", "After", "p of change"], rows)
-        )
+    blocks += [scores.intervals_table(named)] * resampled
     blocks += scores.tests_table(result.tests, "Paired tests, after the rules")
     tables = [table for table in map(rule_table, systems) if table.rows]
     blocks += tables or [[faint("No rule changed a span.")]]
-    blocks.append(_examples(systems, 2))
+    blocks.append(_examples(systems))
     blocks += [
         block
         for system in systems

@@ -90,6 +90,11 @@ def interval_text(interval: Interval | None) -> Number:
     return Number(f"{percent(interval.low)} to {percent(interval.high)}" if interval else "n/a")
 
 
+def intervals_table(named: Sequence[tuple[str, SystemScore]]) -> Table:
+    rows = [[name, percent(score.ser), interval_text(score.interval)] for name, score in named]
+    return Table("Bootstrap", ["System", "SER", "95% interval"], rows)
+
+
 def breakdown_tables(
     system: SystemScore, title: str, by: Sequence[str], measures: Sequence[str], second: str | None
 ) -> list[Block]:
@@ -148,7 +153,7 @@ def detail_tables(systems: Sequence[SystemScore], measures: Sequence[str]) -> li
 
 def tests_table(tests: Sequence[PairedTest], title: str) -> list[Block]:
     rows = [[t.first, t.second, points(t.ser_difference), probability(t.p_value)] for t in tests]
-    return [Table(title, ["System", "Against", "ΔSER", "p"], rows)] if rows else []
+    return [Table(title, ["From", "To", "ΔSER", "p"], rows)] if rows else []
 
 
 def error_blocks(system: SystemScore, *, as_table: bool) -> list[Block]:
@@ -205,8 +210,6 @@ def score_page(
     for system in systems:
         blocks += breakdown_tables(system, system.name, by, measures, second)
     blocks += detail_tables(systems, measures)
-    if resampled:
-        rows = [[s.name, percent(s.ser), interval_text(s.interval)] for s in systems]
-        blocks.append(Table("Bootstrap", ["System", "SER", "95% interval"], rows))
+    blocks += [intervals_table([(system.name, system) for system in systems])] * resampled
     blocks += tests_table(result.tests, "Paired tests")
     return [*blocks, legend(result.task, result.format, result.costs, second, result.signature)]

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from normalizer.reports.page import STYLES, Line, Number, Page, Piece, Table
 from normalizer.reports.safety import printable
 
-_GAP = 2
 _LONG = 200  # rows or lines, beyond which rich's layout would be felt
 
 
@@ -50,33 +49,36 @@ def _show_table(table: Table, console: Console) -> None:
         _show_lines([[Piece(table.title, "strong")]], console, plain=False)
     # Figures are never cut or wrapped: a table that is too wide goes on below.
     needed = [w if is_number[i] or i == 0 else min(w, 16) for i, w in enumerate(widths)]
-    for number, part in enumerate(_parts(needed, console.width)):
+    gap = 2 if sum(needed) + 2 * (len(needed) - 1) <= console.width else 1
+    for number, part in enumerate(_parts(needed, gap, console.width)):
         if number:
             console.file.write("\n")
         if len(rows) > _LONG:
             pad = [str.rjust if is_number[i] else str.ljust for i in columns]
-            lines = ((" " * _GAP).join(pad[i](row[i], widths[i]) for i in part) for row in rows)
+            lines = ((" " * gap).join(pad[i](row[i], widths[i]) for i in part) for row in rows)
             console.file.writelines(f"{line.rstrip()}\n" for line in lines)
             continue
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        grid = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0)
+        )
         for i in part:
             whole = is_number[i] or (i == 0 and widths[0] < console.width // 2)
-            justify = "right" if is_number[i] else "left"
-            grid.add_column(Text(rows[0][i]), justify=justify, no_wrap=whole, overflow="fold")  # type: ignore[arg-type]
+            justify: JustifyMethod = "right" if is_number[i] else "left"
+            grid.add_column(Text(rows[0][i]), justify=justify, no_wrap=whole, overflow="fold")
         for row in rows[1:]:
             is_total = table.has_total and row is rows[-1]
             grid.add_row(*(Text(row[i]) for i in part), style="bold" if is_total else None)
         console.print(grid)
 
 
-def _parts(widths: Sequence[int], room: int) -> Iterator[list[int]]:
+def _parts(widths: Sequence[int], gap: int, room: int) -> Iterator[list[int]]:
     """The columns in groups that fit, each led by the first."""
     lead = min(widths[0], room // 2)
     part, used = [0], lead
     for index in range(1, len(widths)):
-        if len(part) > 1 and used + _GAP + widths[index] > room:
+        if len(part) > 1 and used + gap + widths[index] > room:
             yield part
             part, used = [0], lead
         part.append(index)
-        used += _GAP + widths[index]
+        used += gap + widths[index]
     yield part

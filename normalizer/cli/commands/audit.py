@@ -37,9 +37,7 @@ def run(arguments: Namespace) -> int:
     with reading(arguments) as options:
         result = normalizer.audit(*arguments.paths, top=arguments.top or TOP, **options)
     if arguments.report:
-        from normalizer.reports.html import write_report
-
-        write_report(result, arguments.report)
+        normalizer.write_report(result, arguments.report)
     shown = arguments.top or (_SHOWN if arguments.format == "text" else TOP)
     emit(arguments.format, result, lambda: audit_page(result, shown))
     if result.findings:

@@ -49,9 +49,7 @@ def run(arguments: Namespace) -> int:
             **options,
         )
     if arguments.report:
-        from normalizer.reports.html import write_report
-
-        write_report(result, arguments.report)
+        normalizer.write_report(result, arguments.report)
     view = measures(arguments), arguments.by
     flags = {
         "resampled": is_resampled(arguments),

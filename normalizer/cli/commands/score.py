@@ -29,9 +29,7 @@ def run(arguments: Namespace) -> int:
     with measuring(arguments) as options:
         result = normalizer.score(*paths, **options)
     if arguments.report:
-        from normalizer.reports.html import write_report
-
-        write_report(result, arguments.report)
+        normalizer.write_report(result, arguments.report)
     view = measures(arguments), arguments.by
     flags = {
         "resampled": is_resampled(arguments),

@@ -115,7 +115,8 @@ def print_row(case: str, job: str, timing: Timing, ratio: str) -> None:
 
 def against(ours: Timing, peer: Timing, name: str) -> str:
     memory = f", {ours.megabytes / peer.megabytes:.2f}x the memory" if peer.megabytes else ""
-    return f"{name}: {ours.seconds / peer.seconds:.2f}x the time ({peer.seconds / ours.seconds:.1f}x the speed){memory}"
+    share = ours.seconds / peer.seconds
+    return f"{name}: {share:.2f}x the time ({1 / share:.1f}x the speed){memory}"
 
 
 def run_case(

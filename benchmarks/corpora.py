@@ -17,7 +17,8 @@ Lines = Sequence[tuple[str, list[Span]]]  # a document's sentences, with one sid
 
 def _inline(text: str, spans: list[Span], opening: str = "<{}>", closing: str = "</{}>") -> str:
     for start, end, label in reversed(spans):
-        text = f"{text[:start]}{opening.format(label)}{text[start:end]}{closing.format(label)}{text[end:]}"
+        marked = opening.format(label) + text[start:end] + closing.format(label)
+        text = text[:start] + marked + text[end:]
     return text
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain, islice
 
 from normalizer.formats.files import encoding_of
 from normalizer.tasks.task import Clues, built_in_tasks
@@ -20,6 +21,7 @@ _PROLOG = re.compile(
 _DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|\sxmlns[:=]", re.IGNORECASE)
 _ATTRIBUTE_NAME = re.compile(r"\s([^\s=]+)\s*=")
 _EPILOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
+_LINE = re.compile(r"\S[^\r\n]*")
 _TAG_CELL = re.compile(r"[ \t](?:O|[BIESLUM]-\S+|[BI])(?:[ \t]|$)")
 _TIME = r"[ \t]+\d+(?:\.\d*)?"
 _BY_LINE = {
@@ -71,11 +73,12 @@ def _has_root(head: str, prolog: re.Match[str]) -> bool:
 
 
 def _text_format(head: str, suffix: str) -> str:
-    lines = [line for line in head.splitlines() if line.strip() and not line.startswith(";;")]
+    found = (line[0] for line in _LINE.finditer(head) if not line[0].startswith(";;"))
+    lines = list(islice(found, 1))
     for format, pattern in _BY_LINE.items():
-        if lines and pattern.match(lines[0].lstrip()):
+        if lines and pattern.match(lines[0]):
             return format
-    rows = [line for line in lines if not line.startswith("#")][:40]
+    rows = list(islice((line for line in chain(lines, found) if line[0] != "#"), 16))
     tagged_rows = sum(bool(_TAG_CELL.search(row)) for row in rows)
     widths = [len(row.split()) for row in rows]
     alike = max(map(widths.count, widths), default=0)

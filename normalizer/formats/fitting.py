@@ -122,11 +122,11 @@ def _sentences(
 
     sentences: list[list[_Range]] = []
     spans, previous_end = iter(document.spans), 0
-    span = next(spans, None)
+    current = next(spans, None)
     for token in tokens:
-        while span and span.end <= token[0]:
-            span = next(spans, None)
-        continues = span is not None and span.start < token[0]
+        while current and current.end <= token[0]:
+            current = next(spans, None)
+        continues = current is not None and current.start < token[0]
         if not sentences or ("\n" in text[previous_end : token[0]] and not continues):
             sentences.append([])
         sentences[-1].append(token)

@@ -78,6 +78,10 @@ def sibling_paths(path: str) -> list[str]:
     return list(filter(os.path.isfile, (os.path.join(folder, other) for other in names)))
 
 
+def _a_few(names: Sequence[str]) -> str:
+    return ", ".join(sorted(names)[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+
+
 def _suffix(name: str) -> str:
     return os.path.splitext(name)[1].lower()
 
@@ -97,7 +101,7 @@ class _Finder:
         entries = sorted(self._walk(), key=lambda entry: (entry.name, entry.paths))
         entries = self._settle(entries)
         notes = [
-            f"{self.root}: {why}: {', '.join(sorted(paths)[:3])}{f' and {len(paths) - 3} more' * (len(paths) > 3)}."
+            f"{self.root}: {why}: {_a_few(paths)}."
             for why, paths in [
                 ("links are not followed", self.links),
                 ("not read, as they are no corpus files", self.skipped),

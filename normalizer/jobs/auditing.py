@@ -214,7 +214,7 @@ def _examples(
     by_batch = defaultdict(list)
     for sighting in dict.fromkeys(wanted):
         by_batch[sighting[0]].append(sighting)
-    examples = {}
+    examples: dict[_Sighting, Example] = {}
     for batch, sightings in by_batch.items():
         corpus = worker.read(parts[batch])
         marked, unmarked = ([s for s in sightings if len(s) == size] for size in (2, 4))

@@ -53,7 +53,7 @@ class _Worker(Generic[Value]):
         own: _Part[Value] = _Part()
         formats = {entry.clues.format for entry in batch.reference}
         with ThreadPoolExecutor(1) as background:
-            # Column files are read side by side. XML keeps the cores busy by itself, in less memory.
+            # Column files are read side by side. One XML file keeps the cores busy by itself.
             early = None
             if formats == {"conll"} and batch.systems:
                 early = background.submit(self._read, 1, batch.systems[0], {})

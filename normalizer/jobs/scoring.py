@@ -206,7 +206,8 @@ def score_tags(
             i for i, (size, other) in enumerate(zip(sizes, others, strict=True)) if size != other
         )
         raise AnnonormError(
-            f"List {index} has {sizes[index]} tags in the reference and {others[index]} in the hypothesis."
+            f"List {index} has {sizes[index]} tags in the reference "
+            f"and {others[index]} in the hypothesis."
         )
     sides = {"reference": reference, "hypothesis": hypothesis}
     inputs = [Input.in_memory(read_tag_lists(tags, name), name) for name, tags in sides.items()]

@@ -76,7 +76,8 @@ def suggest(
         )
     else:
         verdict = "No rule brings the systems reliably closer to the reference as it stands."
-    description = f"Learnt from {joined(name for name, _ in compared.systems)} against {comparison.reference.name}."
+    systems = joined(name for name, _ in compared.systems)
+    description = f"Learnt from {systems} against {comparison.reference.name}."
     rules = tuple(candidate.rule for candidate in chosen)
     return SuggestionResult(
         task=comparison.task.name,
@@ -93,11 +94,11 @@ def suggest(
 
 
 def _verdict(gain: Gain) -> str:
-    fall, interval = 100 * (gain.ser_before - gain.ser_after), gain.interval
+    before, after = 100 * gain.ser_before, 100 * gain.ser_after
+    low, high = 100 * gain.interval.low, 100 * gain.interval.high
     return (
-        f"Applied to the hypothesis alone, under {gain.folds}-fold cross-validation by {gain.unit}, "
-        f"such rules lower the SER from {100 * gain.ser_before:.2f} to {100 * gain.ser_after:.2f}: "
-        f"by {fall:.2f} points (95% interval {100 * interval.low:.2f} to {100 * interval.high:.2f}). "
-        f"Net of the pairs that they break, they fix {gain.net_fixed:,} of "
-        f"{gain.boundary_errors:,} boundary errors."
+        f"Applied to the hypothesis alone, under {gain.folds}-fold cross-validation by "
+        f"{gain.unit}, such rules lower the SER from {before:.2f} to {after:.2f}: by "
+        f"{before - after:.2f} points (95% interval {low:.2f} to {high:.2f}). Net of the pairs "
+        f"that they break, they fix {gain.net_fixed:,} of {gain.boundary_errors:,} boundary errors."
     )

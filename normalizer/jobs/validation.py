@@ -94,7 +94,7 @@ class _Worker:
                     from normalizer.formats.inline.schemas import Schemas
 
                     violations.append(
-                        background.submit(Schemas(schema and str(schema)).faults, source)
+                        background.submit(Schemas(str(schema) if schema else None).faults, source)
                     )
 
             unscored = reference.unscored if reference else None
@@ -151,7 +151,7 @@ def validate(
         ]
     codes = (chosen(names, list(CODES), "finding code") for names in (select, ignore))
     readers = setup.reader, setup.hypothesis_reader
-    checked = setup.map(_Worker(readers, schema and os.fspath(schema), *codes), jobs)
+    checked = setup.map(_Worker(readers, os.fspath(schema) if schema else None, *codes), jobs)
 
     findings = [finding for part in checked for finding in part.findings]
     findings += _repeated(checked, findings)
@@ -178,17 +178,17 @@ def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input
 
 
 def _repeated(checked: Sequence[_Checked], known: Iterable[Finding]) -> list[Finding]:
-    """Documents whose id was used before: in their file or, if files hold one each, in their folder."""
+    """Documents whose id was used before in their file or, with one to a file, their folder."""
     reported = {finding.order[:3] for finding in known if finding.code == "repeated-document"}
     sizes = Counter(path for part in checked for _, path, _, _ in part.ids)
     first: dict[tuple[int, str, str], tuple[str, int, int]] = {}
     findings = []
     for part in checked:
-        for name, *where in part.ids:
-            place = (str(where[0]), int(where[1]), int(where[2]))
+        for name, path, line, column in part.ids:
+            place = path, line, column
             key = (
                 part.submission,
-                place[0] if sizes[place[0]] > 1 else os.path.dirname(place[0]),
+                path if sizes[path] > 1 else os.path.dirname(path),
                 name,
             )
             if key in first and place not in reported:

@@ -144,7 +144,7 @@ def _solve(edges: _Edges, objective: Objective) -> Ints:
     later = np.minimum.accumulate(edges.right[::-1])[::-1]
     starts_group = changes(edges.left) & np.append(True, reach[:-1] < later[1:])
     rows = list(zip(*(column.tolist() for column in edges), strict=True))
-    chosen = []
+    chosen: list[int] = []
     for first, stop in pairwise([*np.flatnonzero(starts_group).tolist(), len(rows)]):
         worth = _worth(objective, stop - first)
         graph: Graph = []

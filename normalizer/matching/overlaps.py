@@ -41,5 +41,6 @@ def refuse_deep_stacks(spans: Spans) -> None:
     depth = covered(spans.start, spans.end, spans.start).max(initial=0)
     if depth > limits.NESTING_DEPTH:
         raise AnnonormError(
-            f"Too many spans overlap: {depth:,} cover one character; the limit is {limits.NESTING_DEPTH}."
+            f"Too many spans overlap: {depth:,} cover one character; "
+            f"the limit is {limits.NESTING_DEPTH}."
         )

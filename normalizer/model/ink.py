@@ -41,7 +41,8 @@ class Ink:
         positions = self._composing.forward(positions)
         word = positions >> 6
         earlier = (np.uint64(1) << (positions & 63).astype(np.uint64)) - np.uint64(1)
-        return self._counts[word] + np.bitwise_count(self._bits[word] & earlier)
+        counts: Ints = self._counts[word] + np.bitwise_count(self._bits[word] & earlier)
+        return counts
 
     def text_range(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The tightest range of the text that holds each range of ink."""

@@ -31,6 +31,9 @@ class _Verdicts(NamedTuple):
     end: Ints = NONE
     applies: Bools = NONE > 0  # it reports, relabels or drops the span
 
+    def at(self, rows: Ints) -> "_Verdicts":
+        return _Verdicts(self.key[rows], self.start[rows], self.end[rows], self.applies[rows])
+
 
 class Proposer:
     """A rule's verdict depends on the text and the range alone, so it is reached only once."""
@@ -62,9 +65,8 @@ class Proposer:
             fresh = keys[unseen], *self._judge(rule, spans[unseen])
             columns = list(map(np.concatenate, zip(known, fresh, strict=True)))
             order = np.argsort(columns[0], kind="stable")
-            known = self._verdicts[rule] = _Verdicts(*(column[order] for column in columns))
-        found = np.searchsorted(known.key, keys)
-        return _Verdicts(*(column[found] for column in known))
+            known = self._verdicts[rule] = _Verdicts._make(columns).at(order)
+        return known.at(np.searchsorted(known.key, keys))
 
     def _judge(self, rule: Rule, spans: Spans) -> tuple[Ints, Ints, Bools]:
         corpus, rows = self._corpus, self._conditions_hold(rule, spans)
@@ -115,7 +117,8 @@ class Proposer:
             elif key == "preceded_by":
                 rows = rows[pattern.found(corpus.before(spans[rows], CONTEXT_BYTES))]
             elif key == "followed_by":
-                rows = rows[pattern.found(corpus.after(spans[rows], CONTEXT_BYTES))]
+                own = spans[rows]
+                rows = rows[pattern.follows(corpus.mentions(own), corpus.after(own, CONTEXT_BYTES))]
         if rule.exceptions:
             rows = rows[ints(map(rule.excepts, corpus.mentions(spans[rows]))) == 0]
         return rows

@@ -136,7 +136,7 @@ class Boundaries:
     def _duplicates(self, rows: Ints) -> Bools:
         """Which of some spans now equal another."""
         spans, positions = self.spans, self._positions
-        meets = spans.label[rows] != DROPPED
+        meets: Bools = spans.label[rows] != DROPPED
         for slots in self._slots[:, rows]:
             meets &= (positions[slots - 1] == positions[slots]) | (
                 positions[slots + 1] == positions[slots]

@@ -55,6 +55,13 @@ class Pattern:
     def found(self, texts: Sequence[str]) -> Bools:
         return np.fromiter(map(bool, self._matches(texts)), bool, len(texts))
 
+    def follows(self, texts: Sequence[str], contexts: Sequence[str]) -> Bools:
+        """Whether each context starts with a match, which may look back into its text."""
+        match, seconds = self.compiled.match, limits.PATTERN_SECONDS
+        pairs = zip(map(_composed, texts), map(_composed, contexts), strict=True)
+        found = (match(text + context, len(text), timeout=seconds) for text, context in pairs)
+        return np.fromiter(map(bool, found), bool, len(texts))
+
     def sizes(self, texts: Sequence[str]) -> Ints:
         """How many bytes match at the edge of each text."""
         pairs = zip(texts, self._matches(texts), strict=True)

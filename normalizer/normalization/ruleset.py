@@ -72,7 +72,8 @@ def make_rule(table: Table, lists: Mapping[str, Sequence[str]], rule_set: str = 
         except KeyError as error:
             raise KeyError(key, error.args[0]) from error
     examples = [Example(**example) for example in table.get("examples", ())]
-    return Rule(**table | {"examples": examples}, rule_set=rule_set, expanded=expanded)
+    settings: Table = table | {"examples": examples}
+    return Rule(**settings, rule_set=rule_set, expanded=expanded)
 
 
 class _Loader:

@@ -7,6 +7,7 @@ aligned first; each stretch of differing words is then aligned by characters.
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -45,7 +46,7 @@ class _Letters:
 
     def spelt(self, first: int, stop: int) -> list[str]:
         edges = self.words[first : stop + 1].tolist()
-        return [self.text[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+        return [self.text[start:end] for start, end in pairwise(edges)]
 
     def within(self, spans: Spans) -> tuple[Ints, Ints]:
         return np.searchsorted(self.start, spans.start), np.searchsorted(self.start, spans.end)

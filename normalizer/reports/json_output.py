@@ -31,8 +31,9 @@ def _plain(value: Any) -> dict[str, Any]:
             "hint": value.hint,
             "related": value.related and _place(value.related),
         }
+    kind: type = type(value)
     if is_dataclass(value):
-        return {key: getattr(value, key) for key in _keys(type(value))}
+        return {key: getattr(value, key) for key in _keys(kind)}
     raise TypeError(f"{type(value).__name__} has no JSON form.")
 
 

@@ -2,7 +2,7 @@
 
 examples:
   annonorm combine run-a/ run-b/ run-c/ -o merged/ --rules patent
-  annonorm combine a.conll b.conll c.conll -o merged.conll --weights-from dev.conll a.dev b.dev c.dev
+  annonorm combine a.test b.test c.test -o merged --weights-from gold.dev a.dev b.dev c.dev
 """
 
 from argparse import ArgumentParser, Namespace

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from normalizer.formats.columns.tagging import is_tag
 from normalizer.model.errors import AnnonormError
 
-SAMPLE_BYTES = 2**13
+SAMPLE_BYTES, _SAMPLE_ROWS = 2**13, 16
 DOCUMENT_START = "-DOCSTART-"
 _TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form")
 _TAG_HEADINGS = ("ne-coarse-lit", "ner", "ner_tags", "ne", "tag", "label")
+_LINE = re.compile(r"[^\s][^\r\n]*")
 _BLANKS = re.compile(r"[ \t]+")
 
 
@@ -36,9 +38,10 @@ def cells_of(line: str) -> list[str]:
 
 
 def sniff(head: str, column: str | int | None, path: str) -> Layout:
-    lines = [line for line in re.split(r"[\r\n]", head) if line.strip()][:60]
-    rows = [cells_of(line) for line in lines if not line.startswith(("#", DOCUMENT_START))]
-    rows = rows or [cells for cells in map(cells_of, lines) if is_tag(cells[-1])]
+    lines = _LINE.finditer(head)
+    plain = (line[0] for line in lines if not line[0].startswith(("#", DOCUMENT_START)))
+    rows = list(map(cells_of, islice(plain, _SAMPLE_ROWS)))
+    rows = rows or [cells for cells in map(cells_of, _LINE.findall(head)) if is_tag(cells[-1])]
     header: list[str] = []
     if rows and _is_header(rows[0]):
         header = rows.pop(0)
@@ -56,10 +59,12 @@ def sniff(head: str, column: str | int | None, path: str) -> Layout:
         (i for i, name in enumerate(headings) if name in _TOKEN_HEADINGS), int(is_numbered)
     )
     others = [index for index in range(width) if index != token]
-    tag_columns = [i for i in others if sum(is_tag(row[i]) for row in rows) * 2 > len(rows)]
     if column is None:
-        named = [headings.index(name) for name in _TAG_HEADINGS if name in headings]
-        return Layout(width, token, (named or tag_columns[-1:] or others[-1:] or [-1])[0], header)
+        named = (headings.index(name) for name in _TAG_HEADINGS if name in headings)
+        tagged = (
+            i for i in reversed(others) if 2 * sum(is_tag(row[i]) for row in rows) > len(rows)
+        )
+        return Layout(width, token, next(chain(named, tagged, reversed(others)), -1), header)
 
     choices = {name: index for index, name in enumerate(headings)}
     choices |= {str(index + 1): index for index in others}

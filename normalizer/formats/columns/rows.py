@@ -72,7 +72,8 @@ def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
             is_row[line] = False
 
     # Comments, markers, headers and irregular rows are few: read them one by one.
-    documents, faults = [], []
+    documents: list[tuple[int, str | None]] = []
+    faults = []
     odd = np.flatnonzero(~is_row & ~is_blank)
     columns = odd, lines.start[odd], lines.end[odd], piece_of(first_lines, odd)
     for line, start, end, file in zip(*(column.tolist() for column in columns), strict=True):

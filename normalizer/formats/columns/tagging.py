@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import Bools, Ints, among, ints, piece_of, ranges
+from normalizer.model.arrays import Bools, Bytes, Ints, among, ints, piece_of, ranges
 from normalizer.model.spans import DROPPED, encode_labels
 
 OUTSIDE = ("O", "o", "_", "-")
@@ -19,6 +19,7 @@ UNTYPED = "entity"
 _PREFIXES = {"BIO": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "IOB1": "IIII", "IO": "IIII"}
 
 
+@lru_cache(maxsize=4096)
 def is_tag(cell: str) -> bool:
     return cell == "O" or bool(_PREFIXED.fullmatch(cell))
 
@@ -148,7 +149,7 @@ class Tagging:
             *(c.tolist() for c in columns), strict=True
         ):
             name = entities.labels[label]
-            lone, head, inner, tail = _PREFIXES[self.schemes[file]]
+            lone, head, inner, tail = tuple(_PREFIXES[self.schemes[file]])
             if head == "I" and touches:
                 lone = head = "B"
             prefixes = lone if first == last else head + inner * (last - first - 1) + tail
@@ -157,7 +158,7 @@ class Tagging:
         return tags
 
 
-def _is(prefixes: Ints, letters: str) -> Bools:
+def _is(prefixes: Bytes, letters: str) -> Bools:
     table = np.zeros(256, bool)
     table[ints(letters.encode())] = True
     return table[prefixes]

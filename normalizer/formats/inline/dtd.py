@@ -70,7 +70,7 @@ def _content_fits(parent: etree._Element, declaration: Any) -> bool:
         return bool(declaration.type == "any")
     if declaration.type == "element" and parent.xpath("boolean(text()[normalize-space()])"):
         return False
-    names = "".join([f"{child.tag} " for child in parent.iterchildren("*")])
+    names = "".join([f"{child.tag!s} " for child in parent.iterchildren("*")])
     return re.fullmatch(_pattern(declaration.content), re.sub(r"\{[^}]*\}", "", names)) is not None
 
 

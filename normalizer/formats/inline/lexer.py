@@ -98,7 +98,7 @@ def _every_candidate(data: bytes) -> Tags:
     sizes = in_threads(
         lambda s: np.count_nonzero(utf8.view(data)[s[0] : s[1]] == ord("<")), stretches
     )
-    first = offsets(ints(sizes))
+    first = offsets(np.array(sizes))
     start, end, name = (np.empty(first[-1], utf8.offset_type(data)) for _ in range(3))
     kind = np.empty(first[-1], np.int8)
 

@@ -52,7 +52,7 @@ def _alternating(depth: Ints, kind: Ints, index_type: type[np.integer[Any]]) -> 
     """Among the tags of one depth, start and end tags alternate."""
     small = np.abs(depth).max(initial=0) < 2**15 - 1  # these sort in linear time
     levels = depth.astype(np.int16 if small else np.int32)
-    levels[kind == EMPTY] = np.iinfo(levels.dtype).max
+    levels[kind == EMPTY] = 2**15 - 1 if small else 2**31 - 1
     paired = np.argsort(levels, kind="stable")[: np.count_nonzero(kind)].astype(index_type)
     return paired[0::2], paired[1::2]
 
@@ -64,7 +64,7 @@ def _mismatches(tags: Tags, identity: Ints, first: int, stop: int) -> list[tuple
     waiting = Counter[int]()
 
     def name(tag: int) -> str:
-        return tags.names[tags.name[tag]]
+        return tags.names[int(tags.name[tag])]
 
     def unclosed(tag: int, ended_by: int | None) -> tuple[int, Fault]:
         where = "the end of the file" if ended_by is None else f"</{name(ended_by)}>"

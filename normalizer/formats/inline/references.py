@@ -98,7 +98,7 @@ class _Entities:
             raise self._too_much()
         info = None if root is None else root.getroottree().docinfo
         declared = info and info.internalDTD
-        contents = {e.name: e.content for e in declared.iterentities()} if declared else {}
+        contents = {str(e.name): e.content for e in declared.iterentities()} if declared else {}
         if name not in contents:
             # Published DTDs take their names from the ISO sets, as HTML does; none is opened.
             if info and info.system_url and f"{name};" in html5:

@@ -72,9 +72,9 @@ class Schemas:
             if schema is not None:
                 yield from _located(root, list(_violations(root, schema)), content, start)
             elif wanted or self._folder is not None:
-                message = f"Not validated: {f'{wanted} is not at hand' if wanted else 'it names no schema'}."
+                reason = f"{wanted} is not at hand" if wanted else "it names no schema"
                 at = start + max(content.find(b"<!DOCTYPE"), 0)
-                yield Fault("schema-missing", at, at, message)
+                yield Fault("schema-missing", at, at, f"Not validated: {reason}.")
 
     def _schema(self, root: etree._Element, wanted: str) -> Validator | None:
         path = self._location

@@ -87,10 +87,11 @@ def _well_spelt(data: bytes, tags: Tags) -> Bools:
 
 
 def _never_closed(source: Source, tags: Tags, identity: Ints, vocabulary: Vocabulary) -> Bools:
-    """Start tags, such as `<laugh>`, that are no label of the task and that their file never closes."""
+    """Start tags, such as `<laugh>`, that are no label and that their file never closes."""
     unknown = tags.named(lambda n: not vocabulary.is_declared(n) and n.lower() not in _LEFT_OPEN)
     keys = source.file_of(tags.start) * len(tags.names) + identity
-    return unknown & (tags.kind == OPEN) & ~among(keys, distinct(keys[tags.kind == CLOSE]))
+    is_start: Bools = tags.kind == OPEN
+    return unknown & is_start & ~among(keys, distinct(keys[tags.kind == CLOSE]))
 
 
 def _padded(source: Source, tags: Tags, opening: Ints, closing: Ints) -> Bools:

@@ -60,7 +60,9 @@ def read(source: Source, reading: Reading) -> Corpus:
         message = f"The entity '{label}' begins here, but never ends."
         faults += [Fault("unclosed-element", *tags.extent(tag), message) for _, tag in unended]
 
-    starts, ends, files, opening, closing = (ints(row[i] for row in found) for i in (0, 1, 3, 4, 5))
+    starts, ends, files, first_tag, last_tag = (
+        ints(int(row[i]) for row in found) for i in (0, 1, 3, 4, 5)
+    )
     codes, labels = encode_labels(row[2] for row in found)
     # Transcriber puts each event on a line of its own: that whitespace is layout, not a boundary.
     spans = Spans(starts, ends, codes, files, labels).stripped(text)
@@ -75,7 +77,7 @@ def read(source: Source, reading: Reading) -> Corpus:
         origin=_TrsOrigin(
             source=source,
             cuts=stripped.cuts,
-            declarations=(tags.start[opening[order]], tags.end[closing[order]]),
+            declarations=(tags.start[first_tag[order]], tags.end[last_tag[order]]),
             extras=("times, speakers and noise marks",),
         ),
         breaks=stripped.position_of(turns),

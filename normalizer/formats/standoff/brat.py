@@ -104,7 +104,7 @@ def _annotations(
 ) -> tuple[list[_Entity], set[str]]:
     """One document's entity lines, and the ids that its other lines refer to."""
     entities: list[_Entity] = []
-    triggers, referred = set(), set()
+    triggers, referred = set[str](), set[str]()
     for file in files:
         holds_entities = not source.files[file].path.lower().endswith(".a2")
         resume = 0

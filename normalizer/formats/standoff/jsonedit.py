@@ -51,7 +51,7 @@ def remove(items: list[Member], indices: set[int]) -> list[Change]:
 
 
 def apply(text: str, changes: list[Change]) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end, replacement in sorted(changes):
         parts += text[done:start], replacement
         done = end

@@ -58,9 +58,8 @@ def schema_fault(record: Any) -> str | None:
     if "tokens" in record:
         parts.append(f'"tokens":{_list_example(record["tokens"], ("start", "end"))}')
     if key:
-        parts.append(
-            f'"{"tags" if tagged and key == "labels" else key}":{_list_example(record[key], _SPAN_FIELDS)}'
-        )
+        name = "tags" if tagged and key == "labels" else key
+        parts.append(f'"{name}":{_list_example(record[key], _SPAN_FIELDS)}')
     return _fault(f"{{{','.join(parts)}}}")
 
 
@@ -95,7 +94,8 @@ def _fault(example: str) -> str | None:
         subject = f"A value in '{place}'" if place else "The record"
         wanted: Any = error.validator_value
         if error.validator == "type":
-            return f"{subject} must be of type {' or '.join([wanted] if isinstance(wanted, str) else wanted)}."
+            types = [wanted] if isinstance(wanted, str) else wanted
+            return f"{subject} must be of type {' or '.join(types)}."
         if error.validator == "minItems":
             return f"{subject} must list a start, an end and a label."
         return f"{subject} is incomplete: {error.message}."

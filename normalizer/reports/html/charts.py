@@ -22,7 +22,9 @@ class Axis:
         unit = 10 ** math.floor(math.log10(width / 5))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= width / 6)
         first = max(math.ceil(min(known) / step) - 1, 0)
-        self.ticks = [step * tick for tick in range(first, math.floor(max(known) / step) + 2)]
+        self.ticks: list[float] = [
+            step * tick for tick in range(first, math.floor(max(known) / step) + 2)
+        ]
 
     def at(self, value: float) -> float:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)

@@ -107,13 +107,13 @@ def _has_culprit(found: Sequence[str], crossed: Sequence[bool], is_wrong: Sequen
     seen = Counter(found)
     hits = Counter(item for item, hit in zip(found, crossed, strict=True) if hit and item)
     wrong = Counter(item for item, bad in zip(found, is_wrong, strict=True) if bad)
-    errors, tests = wrong.total(), sum(count >= 3 for count in seen.values())
+    errors, tests = wrong.total(), sum(count >= 2 for count in seen.values())
+    evidence = 0.0
     for item, count in hits.items():
         rate, usual = count / seen[item], (errors - wrong[item] + 1) / (len(found) - seen[item] + 2)
-        if count >= 3 and rate >= 2 * usual:
-            # Chernoff's bound on a binomial tail, shared among all the items that were tried.
+        if count >= 2 and rate >= 2 * usual:
+            # Chernoff's bound on a binomial tail, less the price of having tried every item.
             surprise = count * math.log(rate / usual)
             surprise += (seen[item] - count) * math.log((1 - rate) / (1 - usual)) if rate < 1 else 0
-            if surprise > math.log(100 * tests):
-                return True
-    return False
+            evidence += max(surprise - math.log(tests), 0)
+    return evidence > math.log(100)

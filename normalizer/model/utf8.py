@@ -6,7 +6,6 @@ Code points appear only where a user or a file format sees an offset.
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,10 +116,10 @@ def intern(data: bytes, starts: Ints, ends: Ints) -> tuple[Ints, list[str]]:
 
 
 def _intern(data: bytes, starts: Ints, ends: Ints, texts: dict[str, int]) -> Ints:
-    def keys(at: Ints, sizes: Ints) -> NDArray[Any]:
+    def keys(at: Ints, sizes: Ints) -> Ints:
         sizes = np.minimum(sizes, 8)  # seven bytes of text, and in the eighth how many are left
         text = words(data, at) & _LOW_BYTES[np.minimum(sizes, 7)]
-        return np.bitwise_or(text, sizes.astype(np.uint64) << 56, dtype=np.uint64)
+        return text.view(np.int64) | sizes.astype(np.int64) << 56
 
     codes, table = factorize(keys(starts, ends - starts))
     count = len(table)

@@ -162,7 +162,7 @@ def _join_tokens(
     gap[sentences[sentences > 0] - 1] = ord("\n")
     token_sizes = rows.token_end - rows.token_start
     sizes = token_sizes + (gap > 0)
-    bounds: Ints = np.zeros(len(sizes) + 1, sizes.dtype)
+    bounds: Ints = np.zeros(len(sizes) + 1, rows.token_start.dtype)
     np.cumsum(sizes, out=bounds[1:])
     tokens = Tokens(bounds[:-1], bounds[:-1] + token_sizes)
     text = np.empty(bounds[-1], np.uint8)

@@ -1,0 +1,106 @@
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from normalizer.cli import main
+from normalizer.tasks.datafiles import validator
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "corpora_samples"
+
+# A longer search: pytest --hypothesis-profile long
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
+settings.register_profile("long", max_examples=2_000, derandomize=False, **_COMMON)
+settings.load_profile("quick")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Command:
+    """The command line, run in this process."""
+
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, *arguments):
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *self._capsys.readouterr())
+
+    def json(self, command, *arguments):
+        """The JSON output, which must follow the published schema."""
+        outcome = self(command, *arguments, "--format", "json")
+        assert outcome.out, outcome.err
+        value, schema = json.loads(outcome.out), validator("output")
+        definition = "rule_tests" if "--test" in arguments else command
+        own = {"$defs": schema.schema["$defs"], "$ref": f"#/$defs/{definition}"}
+        schema.evolve(schema=own).validate(value)
+        return value
+
+    def counts(self, *arguments):
+        """The first system's counts that are not zero."""
+        counts = self.json("score", *arguments)["systems"][0]["counts"]
+        return {key: count for key, count in counts.items() if count and key not in "RH"}
+
+    def findings(self, *arguments):
+        found = self.json("validate", *arguments)["findings"]
+        return [(finding["code"], finding["line"], finding["column"]) for finding in found]
+
+
+@pytest.fixture
+def annonorm(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    return Command(capsys)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def normalized(annonorm, write):
+    """A file's content after `normalize --in-place`, which a second run must leave as it is."""
+
+    def normalized(name, content, *options):
+        path = write(name, content)
+        outcome = annonorm("normalize", path, "--in-place", *options)
+        assert outcome.status == 0, outcome
+        assert annonorm("normalize", path, "--check", *options).status == 0
+        return path.read_bytes().decode()
+
+    return normalized
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if "ANNONORM_SHARED" not in os.environ:
+        pytest.skip("set ANNONORM_SHARED to the folder that holds the real corpora and cases")
+    return Path(os.environ["ANNONORM_SHARED"])
+
+
+@pytest.fixture(scope="session")
+def corpora(shared):
+    return shared / "corpora"
+
+
+def xml(body, root="p"):
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<{root}>{body}</{root}>\n'
+
+
+def files_in(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}

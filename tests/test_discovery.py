@@ -1,0 +1,122 @@
+"""`audit` and `suggest`."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from conftest import SAMPLES
+
+import normalizer
+from normalizer import Document, Span
+
+
+def test_audit_tells_an_owed_closer_from_the_sentences(annonorm, write):
+    text = "<c>A (1</c>) x <c>B (2</c>) x <c>C (3)</c> x (<c>D 4</c>) x (<c>E 5)</c> x"
+    edges = annonorm.json("audit", write("a.txt", text))["edges"]
+    assert [(e["item"], e["role"], e["inside"], e["outside"], e["rule"]) for e in edges] == [
+        (")", "owed", 1, 2, "brackets"),
+        (")", "of the sentence", 1, 1, "brackets"),
+    ]
+    assert edges[0]["outside_examples"][0]["mention"]["text"] == "A (1"
+
+
+def test_audit_finds_strings_marked_in_several_ways(annonorm, write):
+    write("c/a.txt", "<org>the Bank</org> and <loc>Oslo</loc>, Oslo, Osloite")
+    folder = write("c/b.txt", "the <org>Bank</org> and <org>Oslo</org>, <loc>Rome</loc>").parent
+    write("c/c.txt", "Rome")
+    result = annonorm.json("audit", folder)
+    assert (result["documents"], result["entities"]) == (3, 5)
+    assert [(s["kind"], s["text"], s["rule"]) for s in result["strings"]] == [
+        ("boundaries", "the Bank", "determiner-en"),
+        ("labels", "Oslo", None),
+        ("unmarked", "Oslo", None),
+    ]
+    assert "the ⟦Bank⟧" in annonorm("audit", folder).out
+
+
+def corpus(seed=0):
+    chance, documents = random.Random(seed), []
+    for number in range(80):
+        text, spans = "", []
+        for _ in range(8):
+            text += chance.choice(["We saw the ", "With purified ", "Then ", "And in "])
+            name = f"{chance.choice(['Ab', 'Cd', 'Ef'])}{chance.randint(1, 99)}"
+            name += chance.choice(["", "", " kinase"])
+            spans.append(Span(len(text), len(text) + len(name), "gene"))
+            text += name + chance.choice(
+                [" locus here. ", " binds. ", ". ", " is high. ", " too. "]
+            )
+        documents.append(Document(str(number), text, spans))
+    return documents
+
+
+def moved(documents, move):
+    return [replace(doc, spans=[move(doc.text, span) for span in doc.spans]) for doc in documents]
+
+
+def planted(documents, share):
+    chance = random.Random(1)
+
+    def move(text, span):
+        start = span.start - 9 * (
+            text.endswith("purified ", 0, span.start) and chance.random() < share
+        )
+        tail = next((tail for tail in (" locus", ".") if text.startswith(tail, span.end)), "")
+        return Span(start, span.end + len(tail) * (chance.random() < share), span.label)
+
+    return moved(documents, move)
+
+
+def test_planted_conventions_are_recovered(tmp_path):
+    result = normalizer.suggest(corpus(), planted(corpus(), 0.5))
+    assert result.gain.net_fixed == result.gain.boundary_errors > 100
+    assert all(rule.reference_changed == 0 and rule.broken == 0 for rule in result.rules)
+    path = tmp_path / "learnt.toml"
+    path.write_text(result.rule_file, "utf-8")
+    examples = normalizer.check_examples(normalizer.load_rules(path))
+    assert all(example.passed for example in examples)
+    assert {example.rule for example in examples} == {rule.rule for rule in result.rules}
+    unseen = normalizer.impact(corpus(5), planted(corpus(5), 1), rules=path)
+    assert (unseen.systems[0].after.ser, unseen.reference_changed) == (0, 0)
+
+
+def test_a_rule_for_the_reference_is_marked_and_claims_no_gain():
+    result = normalizer.suggest(planted(corpus(), 0.3), corpus())
+    period = next(rule for rule in result.rules if rule.rule == "final-period")
+    assert (
+        result.gain is None and period.reference_changed and "disagrees with itself" in period.why
+    )
+
+
+def by_characters(chance, text, span):
+    return Span(
+        max(span.start + chance.randint(-2, 1), 0), span.end + chance.randint(-1, 2), span.label
+    )
+
+
+def by_words(chance, text, span):
+    if chance.random() < 0.5:
+        return span._replace(start=text.rfind(" ", 0, span.start - 1) + 1)
+    return span._replace(end=text.index(" ", span.end + 1))
+
+
+@pytest.mark.parametrize("noise", [by_characters, by_words, lambda chance, text, span: span])
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_teaches_nothing(noise, seed):
+    chance = random.Random(seed)
+    run = moved(
+        corpus(), lambda text, span: noise(chance, text, span) if chance.random() < 0.3 else span
+    )
+    result = normalizer.suggest(corpus(), run)
+    assert (result.gain, result.rules) == (None, [])
+
+
+def test_suggest_writes_a_file_that_loads(annonorm, tmp_path):
+    paths, output = (
+        (SAMPLES / "gene/reference.xml", SAMPLES / "gene/tagger.xml"),
+        tmp_path / "r.toml",
+    )
+    assert annonorm.json("suggest", *paths, "-o", output)["gain"]["interval"]["low"] > 0
+    assert annonorm("rules", output, "--test").status == 0
+    assert "Nothing is proposed" in annonorm("suggest", paths[0], paths[0], "-o", output).out
+    assert annonorm.json("rules", output)["rules"] == []

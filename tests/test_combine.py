@@ -12,7 +12,7 @@ def combined(annonorm, write, tmp_path):
     return combined
 
 
-RUNS = ["<a>Ana</a> Ruiz <b>x</b> y", "<a>Ana Ruiz</a> x y", "<b>Ana Ruiz</b> x <b>y</b>"]
+RUNS = ["<a>Ana</a> Ruiz <c>x</c> y", "<a>Ana Ruiz</a> x y", "<c>Ana Ruiz</c> x <c>y</c>"]
 
 
 def test_a_vote_on_existence_boundaries_and_type(combined):
@@ -20,7 +20,7 @@ def test_a_vote_on_existence_boundaries_and_type(combined):
 
 
 def test_a_union_with_priority(combined):
-    assert combined(RUNS, "--method", "union") == "<a>Ana</a> Ruiz <b>x</b> <b>y</b>"
+    assert combined(RUNS, "--method", "union") == "<a>Ana</a> Ruiz <c>x</c> <c>y</c>"
 
 
 def test_nesting_that_the_systems_agree_on(combined):

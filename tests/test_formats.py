@@ -19,7 +19,10 @@ def rows(tokens, tags, separator=" "):
 
 
 def test_tagged_text(write, normalized):
-    text = "AT&T <laugh> 1 < 2 <pers.ind> <name.first> Jean </name.first> Dupont </pers.ind> a <b and c> d"
+    text = (
+        "AT&T <laugh> 1 < 2 <pers.ind> <name.first> Jean "
+        "</name.first> Dupont </pers.ind> a <b and c> d"
+    )
     assert mentions(write("a.xml", text)) == [("Jean Dupont", "pers.ind"), ("Jean", "name.first")]
     muc = '<DOC><P>In <ENAMEX TYPE="LOCATION">Oslo,</ENAMEX> <TIMEX TYPE=DATE>May</TIMEX></DOC>'
     assert mentions(write("a.sgm", muc)) == [("Oslo,", "LOCATION"), ("May", "DATE")]
@@ -38,7 +41,7 @@ def test_tagged_text(write, normalized):
         ("I-a I-a I-a I-b O", "O I-a I-a I-b O"),
         ("B-a I-a E-a S-a O", "O B-a E-a S-a O"),
         ("B-a L-a U-b U-a O", "O U-a U-b U-a O"),
-        ("a a a b O", "O a a b O"),
+        ("org org org loc O", "O org org loc O"),
     ],
 )
 def test_each_scheme_is_written_back_as_itself(normalized, before, after):
@@ -69,7 +72,10 @@ def test_faults_of_column_files(annonorm, write):
 
 
 def test_columns_markers_and_conllevals_input(annonorm, write):
-    text = "-DOCSTART- -X- O O\n\nAna NNP B-PER B-PER\n# SYM O B-X\n\n-DOCSTART- -X- O O\n\nRome NNP B-LOC O\n"
+    text = (
+        "-DOCSTART- -X- O O\n\nAna NNP B-PER B-PER\n# SYM "
+        "O B-X\n\n-DOCSTART- -X- O O\n\nRome NNP B-LOC O\n"
+    )
     path = write("a.txt", text)
     assert [doc.text for doc in normalizer.load(path)] == ["Ana #\n", "Rome\n"]
     assert mentions(path, column=3) == [("Ana", "PER"), ("Rome", "LOC")]
@@ -175,7 +181,10 @@ def test_pubtator(normalized):
     [
         ('{"text":"\\u00e9 Rome, x", "label":[[2, 7,"a"]],"n":1.50}', "7", "6"),
         (
-            '{"text":"é Rome, x","entities":[{"id":4,"start_offset":2,"end_offset":7,"label":"a"}]}',
+            (
+                '{"text":"é Rome, '
+                'x","entities":[{"id":4,"start_offset":2,"end_offset":7,"label":"a"}]}'
+            ),
             "7",
             "6",
         ),
@@ -278,3 +287,56 @@ def test_files_as_people_save_them(annonorm, write, name, habit):
     )
     assert found["signature"] == expected["signature"]
     assert found["systems"][0]["after"] == expected["systems"][0]["after"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Yes I know <pers>John</pers>\nNo I saw <loc>Rome</loc>\n", ["John", "Rome"]),
+        ("Hepatitis B is no U-boat", []),
+        ("0\tRome\tB-LOC\n1\tis\tO\n", ["Rome"]),
+        ("1\tRome\tB-LOC\tO\n\n1\tFC\tB-ORG\tO\n2\tBern\tI-ORG\tB-LOC\n", ["Rome", "FC Bern"]),
+        ("O\twho\nB-ACTOR\tbruce\nI-ACTOR\twillis\n", ["bruce willis"]),
+        ("Ana NNP B-PER B-NP\nran VBD O B-VP\nfar RB O O\n", ["Ana"]),
+        ("in O\n#Paris LOC\nto O\n", ["#Paris"]),
+    ],
+)
+def test_layouts_are_recognised(write, text, expected):
+    assert [mention for mention, _ in mentions(write("a.txt", text))] == expected
+
+
+def test_a_label_map_is_never_written(normalized):
+    before = rows("Rome , et Oslo", "B-LOC I-LOC O B-LOC")
+    assert normalized("a.conll", before, "--map", "LOC=place") == before.replace("I-LOC", "O")
+
+
+def test_annotation_under_another_key(annonorm, write, normalized):
+    line = '{"tokens":["Rome",","],"ner_tags":["B-a","O"],"predicted":["B-a","I-a"]}'
+    path = write("a.jsonl", line)
+    assert annonorm.counts(path, path, "--hypothesis-column", "predicted") == {"F": 1}
+    assert normalized("a.jsonl", line, "--column", "predicted") == line.replace("I-a", "O")
+    stray = write("b.jsonl", line.replace("ner_tags", "gold"))
+    assert "--column gold" in annonorm("score", stray, stray).err
+
+
+def test_brat_ids_are_checked(annonorm, write):
+    write("a.txt", "x y")
+    path = write("a.ann", "T1\ta 0 1\tx\nT1\ta 2 3\ty\nR1\tr Arg1:T1 Arg2:T9\n")
+    assert annonorm.findings(path) == [("broken-link", 2, 1), ("broken-link", 3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "codes"),
+    [
+        ("UTF-16", "utf-8", ["undecodable"]),
+        ("idna", "utf-8", ["undecodable"]),
+        ("UTF-16", "utf-16-be", []),
+    ],
+)
+def test_the_declared_encoding_must_be_true(annonorm, write, declared, saved, codes):
+    path = write("a.xml", f'<?xml version="1.0" encoding="{declared}"?><p><a>é</a></p>', saved)
+    result = annonorm.json("validate", path)
+    assert ([f["code"] for f in result["findings"]], result["entities"]) == (
+        codes,
+        0 if codes else 1,
+    )

@@ -12,7 +12,10 @@ from normalizer import AnnonormError
 
 SEEDS = {
     "xml": {
-        "a.xml": '<?xml version="1.0"?><!DOCTYPE p [<!ENTITY e "é">]><p>&e; <a x="1">(b.</a><![CDATA[<]]></p>'
+        "a.xml": (
+            '<?xml version="1.0"?><!DOCTYPE p [<!ENTITY e '
+            '"é">]><p>&e; <a x="1">(b.</a><![CDATA[<]]></p>'
+        )
     },
     "epo": {
         "a.xml": (SAMPLES / "patent-epo/tagger.xml").read_text("utf-8")[39:420]
@@ -20,7 +23,9 @@ SEEDS = {
     },
     "tagged": {"a.txt": '<doc id="1">é <a> <b2>x.</b2> </a> <ENAMEX TYPE="y">z,</ENAMEX></doc>'},
     "conll": {
-        "a.tsv": "TOKEN\tNE\tMISC\n# document_id = 1\né\tB-a\tNoSpaceAfter\n,\tI-a\t_\n\n#\tS-b\t_\n"
+        "a.tsv": (
+            "TOKEN\tNE\tMISC\n# document_id = 1\né\tB-a\tNoSpaceAfter\n,\tI-a\t_\n\n#\tS-b\t_\n"
+        )
     },
     "brat": {
         "a.txt": "é Rome, and\nOslo",
@@ -28,11 +33,14 @@ SEEDS = {
     },
     "pubtator": {"a.txt": "1|t|é Rome,\n1|a|Oslo\n1\t2\t7\tRome,\ta\t9\n1\tCID\tx\ty\n"},
     "jsonl": {
-        "a.jsonl": '{"id":1,"text":"é Ro,","label":[[2,5,"a"]]}\n{"tokens":["x",","],"tags":["B-a","I-a"]}\n'
+        "a.jsonl": '{"id":1,"text":"é Ro,","label":[[2,5,"a"]]}\n'
+        '{"tokens":["x",","],"tags":["B-a","I-a"]}\n'
         '{"text":"x,","tokens":[{"start":0,"end":1}],"spans":[{"start":0,"end":2,"label":"a","text":"x,"}]}'
     },
     "stm": {
-        "a.stm": "s 1 x 0 1.5 <o> é [org la sncf , ] [i]\ns 1 x 2 3 ignore_time_segment_in_scoring\n"
+        "a.stm": (
+            "s 1 x 0 1.5 <o> é [org la sncf , ] [i]\ns 1 x 2 3 ignore_time_segment_in_scoring\n"
+        )
     },
     "ctm": {"a.ctm": "s 1 0.1 0.2 é--a--1\ns 1 0.4 0.2 ,--a--1 0.9\n"},
     "trs": {
@@ -40,7 +48,9 @@ SEEDS = {
     },
     "nerwip": {
         "a/raw.txt": "é Ro,",
-        "a/entities.xml": '<entities><entity start="2" end="5" type="a"><string>Ro,</string></entity></entities>',
+        "a/entities.xml": (
+            '<entities><entity start="2" end="5" type="a"><string>Ro,</string></entity></entities>'
+        ),
     },
 }
 scraps = st.sampled_from(

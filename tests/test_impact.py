@@ -34,7 +34,7 @@ def test_each_figure_is_what_normalizing_and_scoring_give(apply):
 
 def test_what_a_rule_fixes_and_breaks(annonorm, write):
     reference = write("r.txt", "<a>x1.</a> A <a>x2</a>. A <a>x3.</a> A <a>y z</a> <a>w</a>")
-    run = write("h.txt", "<a>x1.</a> A <a>x2.</a> A <a>x3.</a> A <b>y</b> z w")
+    run = write("h.txt", "<a>x1.</a> A <a>x2.</a> A <a>x3.</a> A <c>y</c> z w")
     result = annonorm.json("impact", reference, run, "--apply", "hypothesis")
     system = result["systems"][0]
     rule = next(rule for rule in system["rules"] if rule["rule"] == "final-period")

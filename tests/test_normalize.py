@@ -74,7 +74,8 @@ def test_an_unsafe_change_is_reported_and_not_made(annonorm, write, body, reason
 def test_every_other_byte_stays(annonorm, write, declared, codec, mark):
     template = (
         f"{mark}<?xml version='1.0' encoding='{declared}'?>\r\n"
-        '<!DOCTYPE p [<!ENTITY co "Société">]>\r\n<p  a = "é">&co; &#xE9; {}<br /></p >\r\n<!-- end -->'
+        '<!DOCTYPE p [<!ENTITY co "Société">]>\r\n<p  a '
+        '= "é">&co; &#xE9; {}<br /></p >\r\n<!-- end -->'
     )
     path = write("a.xml", template.format("<loc>Genève,</loc>"), codec)
     assert annonorm("normalize", path, "--in-place").status == 0
@@ -82,7 +83,10 @@ def test_every_other_byte_stays(annonorm, write, declared, codec, mark):
 
 
 def test_the_epo_wrapper_moves_with_its_citation(normalized):
-    before = '<p><nplcit id="a">\n<text>Ito (1986</text>\n</nplcit>).</p><SDOBI><patcit><text>x.</text></patcit></SDOBI>'
+    before = (
+        '<p><nplcit id="a">\n<text>Ito (1986</text>\n</nplcit>'
+        ").</p><SDOBI><patcit><text>x.</text></patcit></SDOBI>"
+    )
     after = before.replace("</text>\n</nplcit>)", "\n)</text></nplcit>")
     assert normalized("a.xml", xml(before, "ep-patent-document")) == xml(
         after, "ep-patent-document"
@@ -140,3 +144,43 @@ def test_documents_in_memory():
     )
     assert result.documents == [Document("d", "é la Banque, x", [(5, 11, "org")])]
     assert [change.rule for change in result.changes] == ["trailing-separator", "determiner-fr"]
+
+
+@pytest.mark.parametrize(
+    ("task", "text"),
+    [
+        ("generic", "à <loc>Lom&#233;</loc> et <loc>Bogot&aacute;</loc>"),
+        ("generic", "<loc>A (1</loc>\n\n\n) b"),
+        ("patent", "<nplcit>Ito, J. Bacteriol.</nplcit> It, <nplcit>Easton, Pa.</nplcit> It"),
+        ("patent", "<nplcit>Chromatogr.</nplcit> 12:3, <nplcit>an der Heiden, 1990</nplcit>"),
+        ("gene", "<gene>a kinase anchor protein</gene>, <gene>MoFe protein</gene>"),
+        ("ester2", "<loc>la trinité-sur-mer</loc> et <prod>les misérables</prod>"),
+    ],
+)
+def test_names_and_references_stay_whole(normalized, task, text):
+    assert normalized("a.txt", text, "--task", task) == text
+
+
+def test_text_never_moves_into_a_record(normalized, write):
+    task = "--task", write("tei.toml", 'version = 1\nlabels = ["persName"]')
+    before = xml(
+        "<person><persName>Ruiz,</persName> <birth/></person><p><persName>Ana,</persName></p>",
+        "TEI",
+    )
+    assert normalized("a.xml", before, *task) == before.replace(
+        "Ana,</persName>", "Ana</persName>,"
+    )
+
+
+def test_a_valid_file_stays_valid(annonorm, write):
+    text = "<!DOCTYPE p [<!ELEMENT p (loc)><!ELEMENT loc (#PCDATA)>]><p><loc>Oslo,</loc></p>"
+    path = write("a.xml", text)
+    assert "would break its schema" in annonorm("normalize", path, "--in-place").out
+    assert path.read_text() == text
+
+
+def test_the_log_replaces_nothing_else(annonorm, write, tmp_path):
+    path, log = write("a.txt", "<a>x,</a>"), write("old.jsonl", "kept")
+    assert annonorm("normalize", path, "-o", tmp_path / "o", "--log", f"{tmp_path}/./o").status == 2
+    assert annonorm("normalize", path, "--check", "--rules", "nope", "--log", log).status == 2
+    assert log.read_text() == "kept" and not (tmp_path / "o").exists()

@@ -57,20 +57,20 @@ def test_a_failing_example_is_shown(annonorm, rules):
     [
         (
             {"action": "'extend'", "edge": "'start'", "pattern": r"'St\s'"},
-            "<a>St Gall</a> <b>Gall</b> AG",
+            "<a>St Gall</a> <c>Gall</c> AG",
         ),
         (
             {"action": "'relabel'", "to": "'org'", "followed_by": "' AG'"},
             "St <a>Gall</a> <org>Gall</org> AG",
         ),
-        ({"action": "'drop'", "preceded_by": "'St '"}, "St Gall <b>Gall</b> AG"),
-        ({"action": "'drop'", "labels": "['B']"}, "St <a>Gall</a> Gall AG"),
-        ({"action": "'drop'", "exceptions": "['gall']"}, "St <a>Gall</a> <b>Gall</b> AG"),
-        ({"action": "'report'", "pattern": "'all'"}, "St <a>Gall</a> <b>Gall</b> AG"),
+        ({"action": "'drop'", "preceded_by": "'St '"}, "St Gall <c>Gall</c> AG"),
+        ({"action": "'drop'", "labels": "['C']"}, "St <a>Gall</a> Gall AG"),
+        ({"action": "'drop'", "exceptions": "['gall']"}, "St <a>Gall</a> <c>Gall</c> AG"),
+        ({"action": "'report'", "pattern": "'all'"}, "St <a>Gall</a> <c>Gall</c> AG"),
     ],
 )
 def test_actions_and_conditions(normalized, rules, keys, after):
-    assert normalized("a.txt", "St <a>Gall</a> <b>Gall</b> AG", *rules(rule(**keys))) == after
+    assert normalized("a.txt", "St <a>Gall</a> <c>Gall</c> AG", *rules(rule(**keys))) == after
 
 
 def test_another_convention_for_one_label(normalized, rules):

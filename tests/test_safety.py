@@ -53,13 +53,13 @@ def test_links_in_a_folder_are_not_followed(annonorm, write):
     secret = write("private/secret.txt", f"<a>{SECRET} </a>")
     (folder / "b.txt").symlink_to(secret)
     (folder / "sub").symlink_to(secret.parent)
+    outcome = annonorm("validate", folder)
+    assert "links are not followed: b.txt, sub" in outcome.err and "1 file" in outcome.out
     write("run/c.ann", "T1\ta 0 3\tx\n")
     (folder / "c.txt").symlink_to(secret)
     for path in (folder, folder / "c.ann"):
-        assert [f["code"] for f in annonorm.json("validate", path)["findings"]] == [
-            "unreadable-file"
-        ]
-    assert "links are not followed: b.txt, c.txt, sub" in annonorm("validate", folder).err
+        outcome = annonorm("validate", path)
+        assert outcome.status == 2 and "c.txt is a link" in outcome.err
 
 
 def capped():

@@ -75,8 +75,8 @@ def test_missing_and_extra_documents(annonorm, tmp_path):
     outcome = annonorm("score", PATENT / "reference", run)
     assert outcome.status == 2 and "'sensor'" in outcome.err
     assert annonorm.counts(PATENT / "reference", run, "--missing", "deletions") == {
-        "C": 23,
-        "D": 12,
+        "C": 22,
+        "D": 13,
     }
     outcome = annonorm("score", run, PATENT / "reference", "--missing", "deletions")
     assert outcome.status == 2 and "extra-document" in outcome.err
@@ -110,7 +110,7 @@ def test_signature_follows_the_reference_but_not_its_layout(annonorm, write):
 
     plain = signature("<a>x</a> é")
     assert plain == signature("\ufeff<a>x </a>\r\ne\u0301\n")
-    others = signature("<b>x</b> é"), signature("x <a>é</a>"), signature("<a>x</a> e")
+    others = signature("<c>x</c> é"), signature("x <a>é</a>"), signature("<a>x</a> e")
     assert len({plain, *others, signature("<a>x</a> é", "--costs", "full")}) == 5
     assert "|samples:200|seed:3|" in signature("<a>x</a> é", "--samples", 200, "--seed", 3)
 
@@ -127,9 +127,9 @@ def test_labels_are_mapped_filtered_and_folded(annonorm, write):
 
 
 def test_breakdowns_and_error_list(annonorm, write):
-    write("r/one.txt", "<a>x y</a> <b>z</b>"), write("r/two.txt", "<a>u</a> v")
+    write("r/one.txt", "<a>x y</a> <c>z</c>"), write("r/two.txt", "<a>u</a> v")
     write("h/one.txt", "x <a>y</a> <a>z</a>")
-    folder = write("h/two.txt", "u <b>v</b>").parent
+    folder = write("h/two.txt", "u <c>v</c>").parent
     options = "--by", "document", "--categories", write("c.csv", "one,news\r\n"), "--errors"
     result = annonorm.json("score", folder.parent / "r", folder, *options, "--measures", "all")
     system = result["systems"][0]
@@ -141,8 +141,8 @@ def test_breakdowns_and_error_list(annonorm, write):
         "news": 0.5,
         "(none)": 2,
     }
-    assert {key: score["ser"] for key, score in system["by_label"].items()} == {"a": 0.75, "b": 1.5}
-    assert {"reference": "b", "hypothesis": "a", "count": 1} in system["confusion"]
+    assert {key: score["ser"] for key, score in system["by_label"].items()} == {"a": 0.75, "c": 1.5}
+    assert {"reference": "c", "hypothesis": "a", "count": 1} in system["confusion"]
     assert {kind for kind, count in system["boundary_errors"].items() if count} == {
         "start_too_late"
     }

@@ -12,7 +12,7 @@ REFERENCE = SAMPLES / "patent/reference"
         ("<loc>x", "unclosed-element", 4, "<loc> is not closed before </p>"),
         ("x</loc>", "stray-end-tag", 5, "</loc>"),
         ("&eacute;", "unresolved-entity", 4, "&eacute;"),
-        ("é<loc a=1>x</loc>", "malformed-xml", 12, "quotation marks"),
+        ("«<loc a=1>x</loc>", "malformed-xml", 12, "quotation marks"),
         ("<loc>Oslo </loc>is cold", "edge-whitespace", 4, "Oslo </loc>"),
         ("a<loc> </loc>b", "empty-span", 5, "only whitespace"),
         ("<pers>Mar</pers>ia", "mid-word", 4, "inside a word"),
@@ -149,7 +149,8 @@ def test_a_users_task_for_tei(annonorm, write, normalized):
 
 def test_labels_by_attribute_and_namespace(annonorm, write):
     body = (
-        '<t:bibl xmlns:t="http://www.tei-c.org/ns/1.0" type="book">a</t:bibl> <bibl type="book">b</bibl> '
+        '<t:bibl xmlns:t="http://www.tei-c.org/ns/1.0" '
+        'type="book">a</t:bibl> <bibl type="book">b</bibl> '
         '<ref type="npl">c</ref> <ref typ="npl">d</ref>'
     )
     result = annonorm.json("validate", write("a.xml", xml(body, "patent-document")))
@@ -157,3 +158,22 @@ def test_labels_by_attribute_and_namespace(annonorm, write):
     assert [finding["hint"] for finding in result["findings"]] == [
         "Did you mean 'type' instead of 'typ'?"
     ]
+
+
+@pytest.mark.parametrize(
+    "text", ["<patent><p>x</p></patent>\nDone", 'x<?xml version="1.0"?><p>y</p>']
+)
+def test_broken_xml_does_not_pass_for_tagged_text(annonorm, write, text):
+    assert annonorm("validate", write("a.xml", text)).status == 1
+
+
+def test_a_schema_applies_whatever_the_file_is_called(annonorm, write):
+    found = annonorm.findings(
+        write("a.txt", "<d><p>x</p></d>"), "--schema", write("s.dtd", SCHEMAS["s.dtd"])
+    )
+    assert found == [("schema-violation", 1, 4)]
+
+
+def test_the_task_is_recognised_after_a_long_prolog(annonorm, write):
+    path = write("a.xml", f"<!-- {'x' * 20_000} --><ep-patent-document/>")
+    assert annonorm.json("validate", path)["task"] == "patent-epo"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from normalizer.discovery.items import DOTTED
 from normalizer.discovery.observations import SUBSTANCE, SYMBOL, Observation
 from normalizer.normalization.rule import Rule
 from normalizer.normalization.ruleset import make_rule
@@ -114,7 +115,9 @@ def candidates(observed: Mapping[Observation, float], edges: set[bool]) -> Itera
 def _by_list(move: Move, good: Tally, bad: Tally) -> Iterator[Candidate]:
     sure = sorted(item for item, n in good.items() if n >= _FEWEST and n > 2 * bad.get(item, 0))
     for kind, is_word in [("words", True), ("symbols", False)]:
-        if listed := [item for item in sure if item.isalnum() == is_word]:
+        if listed := [
+            item for item in sure if bool(regex.fullmatch(rf"\w+|{DOTTED}", item)) == is_word
+        ]:
             yield move.candidate(
                 kind, f"these {kind}", move.over_item(r"\L<>", is_word=is_word), listed
             )

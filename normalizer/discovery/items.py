@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import regex
 
+DOTTED = r"(?<!\w)(?:\p{L}\.){2,}"  # U.S.
 # A hyphen or an apostrophe goes with the word that is further from the span's middle.
-_FORMS = {True: r"[-/'’]?\w+|\S", False: r"\w+[-/'’]?|\S"}
+_FORMS = {True: rf"{DOTTED}|[-/'’]?\w+|\S", False: rf"{DOTTED}|\w+[-/'’]?|\S"}
 _FIRST = {at_end: regex.compile(rf"\s*({form})") for at_end, form in _FORMS.items()}
 _LAST = {at_end: regex.compile(rf"({form})\s*", regex.REVERSE) for at_end, form in _FORMS.items()}
 CONTEXT_BYTES = 48

@@ -8,7 +8,7 @@ from normalizer.formats.files import encoding_of
 from normalizer.tasks.task import Clues, built_in_tasks
 
 PLAIN = "plain"  # text that shows no format: it is read as its neighbours are, or as tagged text
-_HEAD_BYTES = 8192
+_HEAD_BYTES, _LONGEST_PROLOG = 2**13, 2**22
 _BY_SUFFIX = {".stm": "stm", ".ctm": "ctm", ".trs": "trs", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _COLUMN_SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes", ".bilou", ".tsv")
 
@@ -22,35 +22,48 @@ _DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|\sxmlns[:=]", re.IGNORECASE)
 _ATTRIBUTE_NAME = re.compile(r"\s([^\s=]+)\s*=")
 _EPILOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
 _LINE = re.compile(r"\S[^\r\n]*")
-_TAG_CELL = re.compile(r"[ \t](?:O|[BIESLUM]-\S+|[BI])(?:[ \t]|$)")
+_TAG_CELL = re.compile(r"(?:^|\t)(?:O|[BIESLU]-\S+)\t|[ \t](?:O|[BIESLUM]-\S+)[ \t]*$")
 _TIME = r"[ \t]+\d+(?:\.\d*)?"
 _BY_LINE = {
-    "jsonl": re.compile(r'\{\s*"'),
+    "jsonl": re.compile(r'(?:\[\s*)?\{\s*"|[\[{]\s*$'),
     "pubtator": re.compile(r"[^\s|]+\|t\|"),
     "stm": re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\S+{_TIME}{_TIME}[ \t]+<[^>]*>"),
     "ctm": re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\d+\.\d+{_TIME}[ \t]+\S+(?:{_TIME})?\s*$"),
 }
 
 
-def detect(path: str, encoding: str) -> Clues:
+def _head(path: str, encoding: str, size: int) -> str:
     try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            data = os.read(descriptor, _HEAD_BYTES)
-        finally:
-            os.close(descriptor)
-        head = data.decode(encoding_of(data, encoding), "ignore").lstrip("\ufeff")
+        with open(path, "rb", buffering=0) as file:
+            data = file.read(size)
+        return data.decode(encoding_of(data, encoding), "ignore").lstrip("\ufeff")
     except (OSError, LookupError, UnicodeError):
-        head = ""  # reading the file will say what is wrong with it
+        return ""  # reading the file will say what is wrong with it
+
+
+def detect(path: str, encoding: str) -> Clues:
     suffix = os.path.splitext(path)[1].lower()
-    prolog = _PROLOG.match(head)
+    for size in (_HEAD_BYTES, _LONGEST_PROLOG):
+        head = _head(path, encoding, size)
+        prolog = _PROLOG.match(head)
+        if (prolog and prolog["root"]) or not head.lstrip().startswith(("<?", "<!")):
+            break
     assert prolog is not None
     root = (prolog["root"] or "").rpartition(":")[2]
     doctype = (prolog["a"] or prolog["b"] or "").replace("\\", "/").rpartition("/")[2]
     attributes = tuple(_ATTRIBUTE_NAME.findall(prolog["attributes"] or ""))
     if suffix in _BY_SUFFIX:
         format = _BY_SUFFIX[suffix]
-    elif _DECLARATION.search(prolog[0]) or (suffix == ".xml" and _has_root(head, prolog)):
+    elif _DECLARATION.search(prolog[0]) or (
+        suffix == ".xml"
+        and (
+            "<?xml" in head
+            or any(
+                task.recognises(Clues("", doctype, root, attributes)) for task in built_in_tasks()
+            )
+            or _has_root(head, prolog)
+        )
+    ):
         format = "trs" if root == "Trans" else "xml"
     else:
         format = _text_format(head, suffix)
@@ -83,12 +96,11 @@ def _text_format(head: str, suffix: str) -> str:
     widths = [len(row.split()) for row in rows]
     alike = max(map(widths.count, widths), default=0)
     has_tags = re.search(r"</[^\s<>]+>", head) is not None
-    is_table = tagged_rows * 3 >= len(rows) > 0 and alike * 2 >= len(rows)
-    if (
-        is_table
-        and (tagged_rows * 5 >= len(rows) * 4 or alike == len(rows))
-        and not (has_tags and len(rows) < 5)
-    ):
+    # Prose can end a line with "O" or "U-boat", but hardly most lines, all equally long.
+    mostly_tagged = tagged_rows * 5 >= len(rows) * 4 and alike * 2 >= len(rows)
+    partly_tagged = tagged_rows * 3 >= len(rows) == alike and not has_tags
+    is_lone_row = len(rows) == 1 and (has_tags or widths[0] > 2) and "\t" not in rows[0]
+    if rows and (mostly_tagged or partly_tagged) and not is_lone_row:
         return "conll"
     if has_tags:
         return "tagged"

@@ -17,7 +17,10 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
+    b"<\0?\0": "utf-16-le",  # XML's own sign, where there is no mark
+    b"\0<\0?": "utf-16-be",
 }
+_DECLARE = "Declare the encoding that the file is saved in."
 _MARK = re.compile(b"|".join(map(re.escape, _BYTE_ORDER_MARKS)))
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([A-Za-z][\w.-]*)""")
 
@@ -35,6 +38,10 @@ def encoding_of(data: bytes, default: str) -> str:
     if mark := _MARK.match(data):
         return _BYTE_ORDER_MARKS[mark[0]]
     declared = _DECLARED.match(data)
+    if declared and declared[0].decode(declared[1].decode(), "replace") != declared[0].decode(
+        "latin-1"
+    ):
+        raise UnicodeError("The declaration itself is in another encoding.")
     return declared[1].decode().lower() if declared else default
 
 
@@ -69,21 +76,24 @@ def _read(path: str, encoding: str) -> tuple[bytes, str, Fault | None]:
             data = file.read()
     except OSError as error:
         return b"", encoding, Fault("unreadable-file", 0, 0, f"{error.strerror}.")
-    codec = encoding_of(data, encoding)
-    hint = "Declare the encoding that the file is saved in." if _DECLARED.match(data) else ""
     try:
-        if codec != "utf-8":
-            return data.decode(codec).encode(), codec, None
-        if not _is_utf8(data):
-            data.decode()  # to raise the error with its place
-        return data, codec, None
+        return _decoded(data, encoding_of(data, encoding))
+    except (LookupError, UnicodeError):
+        message = "The declared encoding is unknown, or is not the one that the file is saved in."
+        return b"", encoding, Fault("undecodable", 0, 0, message, _DECLARE)
+
+
+def _decoded(data: bytes, codec: str) -> tuple[bytes, str, Fault | None]:
+    try:
+        if codec == "utf-8" and _is_utf8(data):
+            return data, codec, None
+        return data.decode(codec).encode(), codec, None
     except UnicodeDecodeError as error:
         at = len(data[: error.start].decode(codec, "replace").encode(errors="replace"))
         message = f"Byte 0x{data[error.start]:02X} is not valid {codec.upper()} here."
+        hint = _DECLARE if _DECLARED.match(data) else ""
         content = data.decode(codec, "replace").encode(errors="replace")
         return content, codec, Fault("undecodable", at, at + 3, message, hint)
-    except (LookupError, UnicodeError):
-        return b"", encoding, Fault("undecodable", 0, 0, f"'{codec}' cannot decode the file.", hint)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -169,6 +169,8 @@ class _Finder:
             standoff = sorted(name for name in names if _suffix(name) in _BRAT)
             texts = [name for name in names if _suffix(name) == ".txt"][:1]
             if (standoff and self.format in (None, "brat")) or (texts and self.format == "brat"):
+                if not texts and os.path.lexists(link := os.path.join(folder, f"{stem}.txt")):
+                    raise AnnonormError(f"{link} is a link or no plain file, and is not read.")
                 yield entry(prefix + stem, (texts or [f"{stem}.txt"]) + standoff, "brat")
                 names = [name for name in names if name not in texts + standoff]
             for name in names:

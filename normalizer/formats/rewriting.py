@@ -1,6 +1,6 @@
 """Writing changed spans back into their own files, and proving that nothing else changed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -13,23 +13,18 @@ from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.model.splice import Edit, Splice
 
-Rename = Callable[[str], str | None]
-
 
 def rewrite(
-    corpus: Corpus, after: Spans, format: Format, reading: Reading, rename: Rename = str
+    corpus: Corpus, after: Spans, format: Format, reading: Reading
 ) -> tuple[dict[int, bytes], list[Fault]]:
     """The new bytes of each file that changes, and a fault for each that cannot be changed.
 
-    `rename` is what turned the files' labels into those of the corpus.
+    The corpus has its labels as the files spell them, and the table of `after` continues its own.
     """
     if not after.differs_from(corpus.spans).any():
         return {}, []
-    written = after.labels[len(corpus.spans.labels) :]  # by the rules, so as they were meant
     edits = corpus.origin.edits(corpus.text, corpus.spans, after)
-    return _verified(
-        corpus.with_spans(after), edits, format, reading, lambda n: n if n in written else rename(n)
-    )
+    return _verified(corpus.with_spans(after), edits, format, reading)
 
 
 def reannotate(
@@ -37,11 +32,11 @@ def reannotate(
 ) -> tuple[dict[int, bytes], list[Fault]]:
     """Like `rewrite`, for spans that have nothing to do with the files' own."""
     edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
-    return _verified(corpus.with_spans(spans), edits, format, reading, str)
+    return _verified(corpus.with_spans(spans), edits, format, reading)
 
 
 def _verified(
-    intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading, rename: Rename
+    intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading
 ) -> tuple[dict[int, bytes], list[Fault]]:
     source, splice = intended.source, Splice.of(edits)
     if np.any(splice.starts[1:] < splice.ends[:-1]):
@@ -50,7 +45,7 @@ def _verified(
     bounds = np.append(0, splice.forward(source.ends) + 1)
     written = Source(source.files, splice.apply(source.data), bounds)
     reread = format.read(written, reading)
-    unfaithful = unfaithful_files(intended, reread.with_spans(reread.spans.renamed(rename)))
+    unfaithful = unfaithful_files(intended, reread)
 
     files = source.file_of(splice.starts)
     first_edit = dict(

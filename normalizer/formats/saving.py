@@ -16,7 +16,8 @@ def save(path: str, content: bytes) -> None:
     draft = os.path.join(folder, f".annonorm-{os.urandom(6).hex()}")
     try:
         old = os.stat(target) if os.path.exists(target) else None
-        if old and not stat.S_ISREG(old.st_mode):
+        is_stream = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+        if is_stream or (old and not stat.S_ISREG(old.st_mode)):
             raise AnnonormError(f"Cannot write {path}: it is not a regular file.")
         if old and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -51,7 +52,7 @@ def refuse_writing_inside(output: str, folders: Iterable[str]) -> None:
     target = os.path.join(os.path.realpath(output), "")
     for folder in folders:
         if target.startswith(os.path.join(os.path.realpath(folder), "")):
-            raise AnnonormError(f"The output {output} is, or lies in, the input folder {folder}.")
+            raise AnnonormError(f"The output {output} is, or lies in, {folder}.")
 
 
 def _identity(path: str) -> tuple[int, int] | None:

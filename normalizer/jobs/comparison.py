@@ -38,6 +38,9 @@ class _Part(Generic[Value]):
 
     def note(self, corpus: Corpus) -> None:
         self.remarks, self.findings = remarks(corpus), corpus.fatal_findings()
+        short = corpus.spans[corpus.spans.end - corpus.spans.start < 5].stripped(corpus.text)
+        if empty := int((short.start == short.end).sum()):
+            self.remarks["empty-span"] = empty  # they match nothing, which needs saying
         self.labels, self.markup = {*corpus.spans.labels_used()}, {*corpus.origin.markup}
 
 

@@ -91,7 +91,8 @@ class _Worker:
             noted.update(
                 f"only text, ids and spans are converted, not {extra}." for extra in extras
             )
-            fitted = drafts(corpus.with_spans(spans), self.to, losses)
+            metadata = {} if self.strip else corpus.metadata
+            fitted = drafts(replace(corpus, spans=spans, metadata=metadata), self.to, losses)
             files = list(self._other_format(job, corpus, fitted))
             entities = sum(len(draft.document.spans) for draft in fitted)
         if self.writes:

@@ -19,13 +19,16 @@ from normalizer.jobs.outputs import destinations
 from normalizer.jobs.results import Result, has_errors, joined, notes_from, remarks
 from normalizer.jobs.rules import Rules, rules_for
 from normalizer.model.arrays import ints
+from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import CODES, Finding
+from normalizer.model.findings import CODES, Fault, Finding
+from normalizer.model.spans import Spans
 from normalizer.normalization.changes import Change, describe, part_of
 from normalizer.normalization.engine import Engine
 from normalizer.normalization.rule import Rule
-from normalizer.tasks.datafiles import NameOrPath
+from normalizer.tasks.datafiles import SCHEMAS, NameOrPath
+from normalizer.tasks.task import Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +74,8 @@ class _Worker:
 
     def __call__(self, job: _Job) -> _Done:
         batch = job.batch
-        corpus = self.reader.read(batch.entries, batch.task)
+        as_written = self.reader.read_as_written(batch.entries, batch.task)
+        corpus = as_written.with_spans(as_written.spans.renamed(self.reader.renamer(batch.task)))
         sound = corpus.spans_outside(corpus.broken_files())
         run = Engine(corpus, job.rules).run(job.rules, np.flatnonzero(sound))
         changed = np.flatnonzero(run.spans.differs_from(corpus.spans))
@@ -80,11 +84,11 @@ class _Worker:
         files = corpus.source.files
         touched = set(corpus.files[corpus.spans.document[changed]].tolist())
         format = FORMATS.get(batch.format)
+        after = _as_spelt(as_written.spans, corpus.spans, run.spans)
         if format and format.writable:
-            reading = self.reader.reading(batch.task)
-            contents, refused = rewrite(
-                corpus, run.spans, format, reading, self.reader.renamer(batch.task)
-            )
+            contents, refused = rewrite(as_written, after, format, self.reader.reading(batch.task))
+            if format.name == "xml" and contents:
+                refused += _schema_refusals(as_written, after, contents, batch.task)
             faults += refused
             touched = set(contents)
             sound &= corpus.spans_outside(
@@ -103,8 +107,32 @@ class _Worker:
             describe(corpus, steps)[0] if self.list_changes else [],
             corpus.source.findings(faults),
             remarks(corpus),
-            [] if format else corpus.with_spans(run.spans).documents(),
+            [] if format else corpus.with_spans(after).documents(),
         )
+
+
+def _as_spelt(written: Spans, mapped: Spans, result: Spans) -> Spans:
+    """A label map tells the rules what labels mean. Only a rule changes how one is written."""
+    spelt = result.renamed(str, first=written.labels)
+    return replace(spelt, label=np.where(result.label == mapped.label, written.label, spelt.label))
+
+
+def _schema_refusals(
+    corpus: Corpus, after: Spans, contents: dict[int, bytes], task: Task
+) -> list[Fault]:
+    """Takes the files that would turn invalid out of `contents`."""
+    # The built-in DTDs allow text wherever an entity may stand, so a moved boundary is safe there.
+    is_foreign = b"<!ELEMENT" in corpus.source.data or (
+        task.schema and task.schema.parent != SCHEMAS
+    )
+    if not is_foreign and np.array_equal(after.label, corpus.spans.label):
+        return []
+    from normalizer.formats.inline.schemas import newly_invalid
+
+    faults = newly_invalid(corpus.source, contents, str(task.schema) if task.schema else None)
+    for file in corpus.source.file_of(ints(fault.start for fault in faults)).tolist():
+        del contents[file]
+    return faults
 
 
 def normalize(

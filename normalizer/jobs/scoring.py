@@ -107,7 +107,8 @@ class Scoring:
 
     def notes(self, evidence: Evidence) -> list[str]:
         notes = []
-        if unknown := sorted(self.categories.keys() - {*evidence.names}):
+        known = {*evidence.names}
+        if unknown := [n for n in self.categories if not known & {n, n.rpartition(".")[0]}]:
             notes.append(
                 f"Categories name {len(unknown):,} unknown documents, such as '{unknown[0]}'."
             )

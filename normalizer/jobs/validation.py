@@ -136,6 +136,8 @@ def validate(
     if schema is not None and not os.path.exists(schema):
         raise AnnonormError(f"{schema} does not exist.")
     submissions = setup.hypothesis_reader.open_all(inputs)
+    if schema is not None:  # a schema says that the files are meant to be XML
+        submissions = list(map(_as_xml, submissions))
     notes = [note for submission in submissions for note in submission.notes]
     if against is None:
         jobs = [_Job(*batch) for batch in batches(submissions, setup.hypothesis_reader)]
@@ -165,6 +167,16 @@ def validate(
         entities=counts["entities"],
         findings=sorted(findings, key=lambda finding: finding.order),
     )
+
+
+def _as_xml(given: Input) -> Input:
+    entries = [
+        entry._replace(clues=entry.clues._replace(format="xml"))
+        if entry.clues.format == "tagged"
+        else entry
+        for entry in given.entries
+    ]
+    return replace(given, entries=entries)
 
 
 def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input]:

@@ -89,6 +89,8 @@ def system_score(
 
     overall = scores(lambda tally: {"": Sides(tally.total, tally.total)})[""]
     by_label = {spelling.get(key, key): score for key, score in scores(_by_label).items()}
+    # A document may be listed by its file's name.
+    categories = {name.rpartition(".")[0]: own for name, own in categories.items()} | {**categories}
     given = zip(evidence.names, evidence.categories, strict=True)
     category_of = [categories.get(document) or own or NO_CATEGORY for document, own in given]
     strict = [score.strict for score in by_label.values() if score.strict]

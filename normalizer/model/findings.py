@@ -65,6 +65,11 @@ CODES: dict[str, Code] = {
         "The stored mention is not the text at its offsets.",
         "Mend the offsets or the mention. The offsets are what is scored.",
     ),
+    "broken-link": Code(
+        "error",
+        "A brat id is used twice, or a line refers to one that does not exist.",
+        "Give each annotation its own id, and refer only to those.",
+    ),
     "tag-sequence": Code(
         "error",
         "A tag cannot follow the one before it in the file's scheme.",
@@ -145,8 +150,8 @@ CODES: dict[str, Code] = {
         "warning", "A rule cannot tell what is right, and left the span alone.", "Check it by hand."
     ),
     "not-rewritable": _fatal(
-        "The changed file would not read back as intended, so it was left alone.",
-        "Switch off the rule that moves a boundary here, or convert the file first.",
+        "The changed file would be invalid or read back differently, so it was left alone.",
+        "Mend this place by hand, or convert the file to JSON lines first.",
     ),
 }
 

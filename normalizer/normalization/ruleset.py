@@ -15,6 +15,7 @@ from normalizer.normalization.rule import PATTERN_KEYS, Example, Rule
 from normalizer.tasks.datafiles import RULE_SETS, NameOrPath, Table
 from normalizer.tasks.task import Task
 
+_ADDED = ("except_labels", "exceptions")  # what `adjust` extends rather than replaces
 _WITHOUT_EFFECT = ("id", "why", "examples", "support", "rule_set", *PATTERN_KEYS)
 
 
@@ -111,9 +112,12 @@ class _Loader:
         for name, changes in table.get("adjust", {}).items():
             self._require(name, f"{path}: key 'adjust': ")
             rule, origin = self.tables[name]
-            added = {key: rule.get(key, []) + changes[key] for key in changes if key != "labels"}
-            # The examples were written for the rule as it was.
-            self.tables[name] = rule | changes | added | {"examples": []}, origin
+            merged = changes | {k: rule.get(k, []) + changes[k] for k in _ADDED if k in changes}
+            if "unless" in changes and "unless" in rule:
+                merged["unless"] = f"(?:{rule['unless']})|{changes['unless']}"
+            if "labels" in changes or "except_labels" in changes:
+                merged["examples"] = []  # they were written for other labels
+            self.tables[name] = rule | merged, origin
         for name in table.get("disable", ()):
             self.disable(name, f"{path}: key 'disable': ")
 

@@ -95,6 +95,9 @@ def load_task(task: Task | NameOrPath) -> Task:
         if code not in CODES:
             advice = suggestion(code, list(CODES))
             raise AnnonormError(f"{path}: key 'ignore': no finding has the code '{code}'. {advice}")
+    for needed in (table.get("schema"), *table.get("rules", ())):
+        if isinstance(needed, Path) and not needed.exists():
+            raise AnnonormError(f"{path}: {needed} does not exist.")
     return Task(name=path.stem, markup=Markup(**markup), **table)
 
 

@@ -6,6 +6,7 @@ examples:
   annonorm normalize run.conll --rules oldpress --enable title --in-place
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 
 import normalizer
@@ -27,18 +28,20 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from normalizer.cli.output import CLEAN, FAULTY, emit, guard_output
-    from normalizer.formats.saving import refuse_overwriting, save
+    from normalizer.formats.saving import refuse_writing_inside, save
     from normalizer.model.errors import AnnonormError
     from normalizer.reports.changes import normalization_page
     from normalizer.reports.json_output import as_json
 
-    settings = [arguments.task, *(arguments.rules or ())]
-    guard_output(arguments.log, [*arguments.paths, *settings])
-    refuse_overwriting(filter(None, [arguments.output]), filter(None, settings))
-    if arguments.log and arguments.log == arguments.output:
-        raise AnnonormError("The log and the output need different names.")
+    guard_output(arguments.log, arguments.paths)
+    for path in filter(None, [arguments.log, arguments.output]):
+        if path.lower().endswith(".toml"):
+            raise AnnonormError(f"{path} is the name of a rule set or a task, not of an output.")
     if arguments.log:
-        save(arguments.log, b"")  # fail now, not once the files have changed
+        refuse_writing_inside(arguments.log, filter(None, [arguments.output]))
+        folder = os.path.dirname(arguments.log) or "."
+        if os.path.isdir(arguments.log) or not os.access(folder, os.W_OK):
+            raise AnnonormError(f"Cannot write {arguments.log}.")  # before any file has changed
     with reading(arguments) as options:
         result = normalizer.normalize(
             *arguments.paths,

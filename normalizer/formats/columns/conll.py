@@ -129,7 +129,12 @@ def read(source: Source, reading: Reading) -> Corpus:
 
 
 def _notes(layouts: Sequence[Layout]) -> list[str]:
-    return sorted({f"Tags were read from column {layout.tag_name}." for layout in layouts})
+    return sorted(
+        {
+            f"Tags were read from column {layout.tag_name}; --column picks another."
+            for layout in layouts
+        }
+    )
 
 
 def _head(data: bytes, start: int, end: int) -> str:

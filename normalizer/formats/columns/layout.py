@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from normalizer.formats.columns.tagging import is_tag
@@ -14,6 +14,7 @@ DOCUMENT_START = "-DOCSTART-"
 _TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form")
 _TAG_HEADINGS = ("ne-coarse-lit", "ner", "ner_tags", "ne", "tag", "label")
 _LINE = re.compile(r"[^\s][^\r\n]*")
+_CHUNK_TAGS = ("B-NP", "I-NP", "B-VP", "I-VP")
 _BLANKS = re.compile(r"[ \t]+")
 
 
@@ -53,18 +54,22 @@ def sniff(head: str, column: str | int | None, path: str) -> Layout:
     rows = [row for row in rows if len(row) == width]
     headings = [heading.casefold() for heading in header]
 
-    is_numbered = width > 2 and len(rows) > 1 and [row[0] for row in rows[:2]] == ["1", "2"]
-    is_numbered = is_numbered and all(row[0][:1].isdigit() for row in rows)
-    token = next(
-        (i for i, name in enumerate(headings) if name in _TOKEN_HEADINGS), int(is_numbered)
-    )
+    def holds_tags(index: int) -> bool:
+        return 2 * sum(is_tag(row[index]) for row in rows) > len(rows)
+
+    is_numbered = width > 2 and _counts_rows([row[0] for row in rows])
+    tags_lead = width == 2 and holds_tags(0) and not holds_tags(1)
+    named_tokens = (i for i, name in enumerate(headings) if name in _TOKEN_HEADINGS)
+    token = next(named_tokens, int(is_numbered or tags_lead))
     others = [index for index in range(width) if index != token]
     if column is None:
         named = (headings.index(name) for name in _TAG_HEADINGS if name in headings)
-        tagged = (
-            i for i in reversed(others) if 2 * sum(is_tag(row[i]) for row in rows) > len(rows)
+        # The last column is conlleval's choice. Numbered files list nested entities after the rest.
+        tagged = filter(holds_tags, others if is_numbered else others[::-1])
+        entities = (
+            i for i in tagged if width < 4 or not any(row[i] in _CHUNK_TAGS for row in rows)
         )
-        return Layout(width, token, next(chain(named, tagged, reversed(others)), -1), header)
+        return Layout(width, token, next(chain(named, entities, reversed(others)), -1), header)
 
     choices = {name: index for index, name in enumerate(headings)}
     choices |= {str(index + 1): index for index in others}
@@ -73,6 +78,16 @@ def sniff(head: str, column: str | int | None, path: str) -> Layout:
         known = ", ".join(header) or f"1 to {width}, of which {token + 1} holds the tokens"
         raise AnnonormError(f"{path} has no tag column '{column}'. Its columns: {known}.")
     return Layout(width, token, choices[str(column).casefold()], header)
+
+
+def _counts_rows(cells: Sequence[str]) -> bool:
+    """Whether a column numbers each sentence's tokens, from 0 or from 1."""
+    if len(cells) < 2 or not all(
+        cell.isascii() and cell.isdigit() and len(cell) < 6 for cell in cells
+    ):
+        return False
+    numbers = [int(cell) for cell in cells]
+    return all(now in (0, 1, before + 1) for before, now in pairwise([0, *numbers]))
 
 
 def _is_header(cells: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from normalizer.formats.columns.tagging import OUTSIDE, is_tag
 from normalizer.model import utf8
 from normalizer.model.arrays import Bytes, Ints, ints, piece_of
 from normalizer.model.findings import Fault
-from normalizer.model.source import Source
+from normalizer.model.source import BOM, Source
 
 _LINES_AT_ONCE = 2**14
 _DOCUMENT_ID = re.compile(
@@ -56,7 +56,9 @@ def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
         for index, column in enumerate([2 * token, 2 * token + 1, 2 * tag, 2 * tag + 1]):
             cells[index, part] = edges.take(field + column, mode="clip") + starts[0]
         lead = utf8.byte_at(data, starts)
-        is_row[part] = (count == 2 * width) & (lead != ord("#")) & (lead != ord("-"))
+        is_row[part] = (
+            (count == 2 * width) & (lead != ord("#")) & (lead != ord("-")) & (lead != BOM[0])
+        )
         is_blank[part] = count == 0
 
     # A byte order mark looks like ink, so the lines on either side of one are read singly.
@@ -79,7 +81,7 @@ def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
     for line, start, end, file in zip(*(column.tolist() for column in columns), strict=True):
         layout, content = layouts[file], data[start:end]
         text = content.decode()
-        if text.startswith(DOCUMENT_START):
+        if text.lstrip("\ufeff").startswith(DOCUMENT_START):
             documents.append((line, None))
             continue
         found = _cells(content, layout.width)
@@ -126,6 +128,8 @@ def _is_hashtag_row(text: str, cells: Sequence[str], layout: Layout) -> bool:
     if layout.tag < 0:
         return len(cells) == 1
     if len(cells) == layout.width and (is_tag(cells[layout.tag]) or cells[layout.tag] in OUTSIDE):
+        return True
+    if len(cells) == layout.width and len(cells[0]) > 1 and cells[layout.tag].isupper():
         return True
     first, _, rest = text.partition("\t")
     return (

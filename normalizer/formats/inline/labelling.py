@@ -152,14 +152,17 @@ def _label_of(
             return (rule.labels[value] if rule.labels else value), ()
         if rule.label or not rule.attribute:
             return rule.label or vocabulary.plain(name), ()
-    if not rules or not rules[0].labels or vocabulary.is_structure(name):
+    is_slip = any(suggestion(other, [rule.attribute or ""]) for rule in rules for other in given)
+    if not rules or not (rules[0].labels or is_slip) or vocabulary.is_structure(name):
         return (vocabulary.plain(name) if rules and vocabulary.is_label(name) else None), ()
-    attribute, values = str(rules[0].attribute), list(rules[0].labels)
-    hint = f"Write {attribute}= with one of: {', '.join(values)}."
+    attribute, values = str(rules[0].attribute), list(rules[0].labels or vocabulary.task.labels)
+    hint = f"Write {attribute}= with {', '.join(values) or 'a label'}."
     if value := given.get(attribute.lower()):
         message = f'<{name}> has {attribute}="{value}", which gives no label.'
         return value, (message, suggestion(value, values) or hint)
-    typos = [other for other in given if suggestion(other, [attribute])]
+    typos = [
+        other for other in given if other != attribute.lower() and suggestion(other, [attribute])
+    ]
     hint = f"Did you mean '{attribute}' instead of '{typos[0]}'?" if typos else hint
     message = f"<{name}> lacks the attribute '{attribute}', which gives its label."
     return vocabulary.plain(name), (message, hint)

@@ -1,5 +1,6 @@
 """The origin of inline spans: a boundary moves by moving its marker in the source."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,12 +9,15 @@ from itertools import accumulate
 
 import numpy as np
 
-from normalizer.formats.inline.lexer import attributes
+from normalizer.formats.inline.lexer import NAME, attributes
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, distinct, mask
 from normalizer.model.origin import Fences, Origin
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit, Splice
+
+_REFERENCE = re.compile(rb"&#?\w+;")
+_IN_REFERENCE = NAME | utf8.one_of(b"#;")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -51,6 +55,16 @@ class InlineOrigin(Origin):
         cuts, starts, ends = self._fences
         following = np.searchsorted(cuts, (self.closing if at_end else self.opening)[rows])
         return Fences(ends[following - 1], starts[following])
+
+    def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
+        """Tagged text keeps a character reference as it is written, and so in one piece."""
+        possible = np.ones(len(positions), bool)
+        near = utf8.byte_at(text, positions)
+        for index in np.flatnonzero(_IN_REFERENCE[near]).tolist() if b"&" in text else ():
+            at = int(positions[index])
+            found = _REFERENCE.match(text, max(text.rfind(b"&", max(at - 32, 0), at), 0))
+            possible[index] = not (found and found.start() < at < found.end())
+        return possible
 
     def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
         rows = np.flatnonzero(after.differs_from(before))

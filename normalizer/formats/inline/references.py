@@ -5,6 +5,7 @@ from html.entities import html5
 import numpy as np
 from lxml import etree
 
+from normalizer.formats.inline import wellformed
 from normalizer.formats.inline.assembly import Cuts
 from normalizer.formats.inline.lexer import LONGEST_NAME, NAME, Ranges
 from normalizer.model import limits, utf8
@@ -89,7 +90,7 @@ class _Entities:
         if self._budget < 0:
             raise self._too_much()
         probe = self._prolog + f"<probe>&{name};</probe>".encode()
-        parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, recover=True)
+        parser = wellformed.parser(builds_tree=True, expands=False)
         try:
             root = etree.fromstring(probe, parser)
         except etree.XMLSyntaxError:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +32,28 @@ def load_schema(path: str) -> Validator:
     except (etree.LxmlError, OSError) as error:
         raise AnnonormError(f"{path} cannot be read as a schema: {error}") from error
     raise AnnonormError(f"{path}: a schema's name must end in .dtd, .xsd or .rng.")
+
+
+def newly_invalid(source: Source, contents: Mapping[int, bytes], schema: str | None) -> list[Fault]:
+    """A fault for each changed file that was valid, and would be so no more."""
+    files, schemas = [source.files[file] for file in contents], Schemas(schema)
+    changed = [
+        own.decode(f.encoding).encode() for f, own in zip(files, contents.values(), strict=True)
+    ]
+
+    def invalid(versions: list[bytes]) -> dict[int, str]:
+        version = Source.of(files, versions)
+        faults = [f for f in schemas.faults(version) if f.code == "schema-violation"]
+        return {int(version.file_of(np.array(fault.start))): fault.message for fault in faults}
+
+    after = invalid(changed)
+    before = invalid(list(map(source.content, contents))) if after else {}
+    starts = source.starts[list(contents)].tolist()
+    return [
+        Fault("not-rewritable", starts[i], starts[i], f"It would break its schema: {message}")
+        for i, message in after.items()
+        if i not in before
+    ]
 
 
 class Violation(NamedTuple):
@@ -91,10 +113,9 @@ class Schemas:
 
 
 def _is_broken(parser: etree.XMLParser) -> bool:
-    """Entities that only the unread DTD defines do not count."""
-    return any(
-        "UNDECLARED_ENTITY" not in e.type_name for e in parser.error_log.filter_from_errors()
-    )
+    """Entities that only the unread DTD defines do not count, nor do faults of validity."""
+    errors = parser.error_log.filter_from_errors()
+    return any("UNDECLARED_ENTITY" not in e.type_name and e.domain_name != "VALID" for e in errors)
 
 
 def _schema_named_by(root: etree._Element) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from lxml import etree
@@ -46,16 +47,23 @@ class _NoTree:
         """A parser target with no other method builds nothing."""
 
 
-def parser(*, builds_tree: bool) -> "etree.XMLParser":
+class _NoOtherFile(etree.Resolver):
+    def resolve(self, url: str | None, id: str | None, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
+def parser(*, builds_tree: bool, expands: bool = True) -> "etree.XMLParser":
     """A parser that opens no other file, and goes on after a fault."""
-    return etree.XMLParser(  # type: ignore[call-overload, no-any-return]
+    # collect_ids=False would make libxml2 load external DTDs and parameter entities.
+    made: etree.XMLParser = etree.XMLParser(  # type: ignore[call-overload]
         encoding="utf-8",
-        resolve_entities="internal" if builds_tree else False,
+        resolve_entities="internal" if builds_tree and expands else False,
         huge_tree=True,
-        collect_ids=False,
         recover=True,
         target=None if builds_tree else _NoTree(),
     )
+    made.resolvers.add(_NoOtherFile())
+    return made
 
 
 def document_start(source: Source, start: int, end: int) -> int:

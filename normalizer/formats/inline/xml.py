@@ -23,6 +23,7 @@ from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
+from normalizer.model.ink import Ink
 from normalizer.model.source import Source
 from normalizer.model.spans import DROPPED
 
@@ -85,6 +86,9 @@ def read(source: Source, reading: Reading) -> Corpus:
     opening, closing = elements.opening[rows], elements.closing[rows]
     frozen = elements.depth[rows] == 0
     inner, pinned = None, np.flatnonzero(frozen)
+    is_record = ~tags.named(vocabulary.is_structure)[elements.opening] & (label == DROPPED)
+    if (is_record := is_record & (elements.depth > 0)).any():
+        frozen |= _among_elements_only(elements, stripped, is_record)[rows]
     if wrapper := reading.task.markup.wrapper:
         is_wrapper = tags.named(lambda name: vocabulary.is_among(name, [wrapper]))
         wrapped = _wrapped(source.data, tags, elements, rows, is_wrapper)
@@ -106,6 +110,22 @@ def read(source: Source, reading: Reading) -> Corpus:
     )
     del elements, label, rows  # a large file's memory peaks in the next step
     return assemble(source, tags, stripped, entities, documents, vocabulary, faults + unlabelled)
+
+
+def _among_elements_only(elements: Elements, stripped: Stripped, may_be_record: Bools) -> Bools:
+    """Which elements are fields of a record: their parent has no text, so may allow none."""
+    count = len(elements.opening)
+    keys = elements.depth.astype(np.int64) * count + np.arange(count)
+    order = np.argsort(keys, kind="stable")
+    parent = order[np.maximum(np.searchsorted(keys[order], keys - count) - 1, 0)]
+    ink = Ink(stripped.text, NONE)
+    size = np.subtract(
+        *(ink.offsets(stripped.position_of(t)) for t in (elements.closing, elements.opening))
+    )
+    is_child = elements.depth > 0
+    has_text = size > np.bincount(parent[is_child], size[is_child], count)
+    fields: Bools = is_child & (may_be_record & ~has_text)[parent]
+    return fields
 
 
 def _outermost(elements: Elements, is_wanted: Bools) -> Ints:

@@ -10,6 +10,7 @@ from normalizer.formats.registry import Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.formats.standoff.offsets import same_mention
 from normalizer.model.corpus import Corpus
+from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.splice import Edit
 
@@ -17,6 +18,7 @@ _TEXT_BOUND = re.compile(
     r"(T\S*)[ \t]+(\S+)[ \t]+(\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*)(?:[ \t](.*))?", re.DOTALL
 )
 _OTHER = re.compile(r"([REAMN#*])\S*[ \t]+(\S+)([^\t]*)")
+_TARGET = re.compile(r"(?<![^\s:])[TER]\d+(?!\S)")
 _KINDS = {
     "R": "relation",
     "*": "relation",
@@ -104,13 +106,17 @@ def _annotations(
 ) -> tuple[list[_Entity], set[str]]:
     """One document's entity lines, and the ids that its other lines refer to."""
     entities: list[_Entity] = []
-    triggers, referred = set[str](), set[str]()
+    triggers, declared = set[str](), set[str]()
+    links: list[tuple[str, tuple[int, int]]] = []
     for file in files:
         holds_entities = not source.files[file].path.lower().endswith(".a2")
         resume = 0
         for start, end, line in source.text_lines(file):
             if start < resume:
                 continue
+            if (name := line.split(None, 1)[0]) in declared and name != "*":
+                collector.faults.append(Fault("broken-link", start, end, f"{name} is used twice."))
+            declared.add(name)
             if bound := _TEXT_BOUND.fullmatch(line):
                 numbers = bound[3].split()
                 spanned = text[int(numbers[0]) : int(numbers[-1])]
@@ -125,14 +131,19 @@ def _annotations(
                     beyond["event trigger"] += 1
             elif other := _OTHER.match(line):
                 beyond[_KINDS[other[1]]] += 1
-                referred.update(argument.rpartition(":")[2] for argument in other[3].split())
+                # Of a normalisation or an attribute, only the first argument is an id.
+                arguments = other[3] if other[1] in "RE*" else " ".join(other[3].split()[:1])
+                links += [(target, (start, end)) for target in _TARGET.findall(arguments)]
                 if other[1] == "E":
                     triggers.add(other[2].rpartition(":")[2])
             else:
                 collector.malformed(start, end, "This is no brat annotation.")
+    for name, place in links:
+        if name not in declared:
+            collector.faults.append(Fault("broken-link", *place, f"Nothing has the id {name}."))
     kept = [entity for entity in entities if entity[0][1] not in triggers]
     beyond["event trigger"] += len(entities) - len(kept)
-    return kept, referred
+    return kept, {name for name, _ in links}
 
 
 def _counts_bom(text: str, entities: list[_Entity]) -> bool:

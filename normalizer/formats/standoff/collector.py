@@ -1,5 +1,6 @@
 """Gathering documents whose spans are listed by offset: the part that these formats share."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -103,7 +104,7 @@ class Collector:
         self.ids: list[str | None] = []
         self._anchors: list[int] = []
         self._declarations: list[int] = []
-        self._pieces: list[tuple[int, int, int]] = []
+        self._pieces = array("q")
         self._diagnosis: Diagnosis | None = None
 
     @property
@@ -116,9 +117,13 @@ class Collector:
         self._anchors.append(anchor)
         self._diagnosis = None
 
+    def set_text(self, text: str) -> None:
+        """For a document whose text is known only once its lines are read."""
+        self.documents[-1] = text, self.documents[-1][1]
+
     def piece(self, byte_in_document: int, in_source: int) -> None:
         """Say where a stretch of the current document's text stands in the source."""
-        self._pieces.append((len(self.ids) - 1, byte_in_document, in_source))
+        self._pieces.extend((len(self.ids) - 1, byte_in_document, in_source))
 
     def span(
         self, start: int, end: int, label: str, mention: str | None, line: tuple[int, int]

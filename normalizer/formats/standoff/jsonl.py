@@ -15,12 +15,15 @@ from normalizer.formats.standoff.records import (
     Record,
     has_tags,
     key_of,
+    narrowed,
     schema_fault,
     span_fields,
+    stray_annotation,
     token_ranges,
 )
 from normalizer.model.arrays import Ints, ints, offsets, piece_of
 from normalizer.model.corpus import Corpus
+from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
@@ -30,7 +33,11 @@ _Line = tuple[int, int]
 
 
 def read(source: Source, reading: Reading) -> Corpus:
-    reader = _Reader(reading.tag_names)
+    column = str(reading.column or "")
+    key = column if column and not column.lstrip("-").isdigit() else None
+    if key and json.dumps(key, ensure_ascii=False).encode() not in source.data:
+        raise AnnonormError(f"No record of {source.files[0].path} has the key '{key}'.")
+    reader = _Reader(reading.tag_names, key)
     files = []
     for file in range(len(source.files)):
         files.append(len(reader.lines))
@@ -40,14 +47,15 @@ def read(source: Source, reading: Reading) -> Corpus:
 
 
 class _Reader:
-    def __init__(self, tag_names: Sequence[str]) -> None:
+    def __init__(self, tag_names: Sequence[str], key: str | None) -> None:
+        self.key = key
         self.collector, self.beyond, self.tag_names = Collector(), Counter[str](), tag_names
         self.lines: list[_Line] = []
         self.pending: list[tuple[Record, str, Sequence[str] | None]] = []
 
     def read_line(self, text: str, line: _Line) -> None:
         try:
-            record = json.loads(text)
+            record = narrowed(json.loads(text), self.key)
             if "\\ud" in text or "\\uD" in text:
                 json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
         except json.JSONDecodeError as error:
@@ -62,6 +70,8 @@ class _Reader:
             fault = self._tag_fault(record["tokens"], record[key] if key else None)
         elif not fault and "text" not in record:
             fault = "The record has no 'text'."
+        if not (fault or key or self.key) and (stray := stray_annotation(record)):
+            fault = f"The annotation seems to be under '{stray}'. To read it: --column {stray}."
         if fault:
             return self.collector.malformed(*line, fault)
         self.lines.append(line)
@@ -117,6 +127,7 @@ class _Reader:
             tagging=tagging,
             rows=rows,
             tag_names=self.tag_names,
+            key=self.key,
             beyond_spans=self.beyond,
             merges_neighbours="IO" in tagging.schemes,
             extras=("other keys",),

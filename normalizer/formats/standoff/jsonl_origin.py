@@ -12,19 +12,29 @@ import numpy as np
 from normalizer.formats.columns.tagging import Entities, Tagging
 from normalizer.formats.standoff import jsonedit
 from normalizer.formats.standoff.collector import Revision, StandoffOrigin
-from normalizer.formats.standoff.records import has_tags, key_of, span_fields, token_ranges
+from normalizer.formats.standoff.records import (
+    has_tags,
+    key_of,
+    narrowed,
+    span_fields,
+    token_ranges,
+)
 from normalizer.model.arrays import Bools, Ints, ints, piece_of
+from normalizer.model.errors import AnnonormError
 from normalizer.model.spans import DROPPED, encode_labels
 from normalizer.model.splice import Edit
+
+_EMPTY_LAYOUTS = {"spans": dict.fromkeys(["start", "end", "label", "token_start", "token_end"])}
 
 
 class _Record:
     """One line, and where its annotation stands in it."""
 
-    def __init__(self, line: str) -> None:
+    def __init__(self, line: str, key: str | None) -> None:
         self.line, self.value = line, json.loads(line)
-        self.has_tags, self.tokens = has_tags(self.value), token_ranges(self.value)
-        self.key = key_of(self.value, self.has_tags)
+        read = narrowed(self.value, key)
+        self.has_tags, self.tokens = has_tags(read), token_ranges(read)
+        self.key = key_of(read, self.has_tags) and (key or key_of(read, self.has_tags))
 
     def members(self) -> dict[str | int, jsonedit.Member]:
         return jsonedit.members(self.line, self.line.index("{"))
@@ -53,9 +63,10 @@ class JsonlOrigin(StandoffOrigin):
     tagging: Tagging  # of the records that have tags, laid end to end
     rows: Ints  # where each document starts in that column
     tag_names: Sequence[str]
+    key: str | None  # of the annotation, if the user chose it
 
     def _record(self, document: int) -> _Record:
-        return _Record(self.source.data[slice(*self.lines[document])].decode())
+        return _Record(self.source.data[slice(*self.lines[document])].decode(), self.key)
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         lines = ints(self.lines[i][0] for i in piece_of(self.bounds[:-1], starts).tolist())
@@ -115,13 +126,14 @@ class JsonlOrigin(StandoffOrigin):
             for r in records
             if r.key and r.value[r.key] and not r.has_tags
         )
-        key, like = next(layouts, ("label", []))
+        key, like = next(layouts, (self.key or "label", None))
         for document, own in enumerate(spans):
             record = self._record(document)
             if record.has_tags:
                 entities += [self._entity(record, span) for span in own]
                 continue
-            items = [_item(record.values(span, like), like) for span in own]
+            layout = _EMPTY_LAYOUTS.get(record.key or key, []) if like is None else like
+            items = [_item(record.values(span, layout), layout) for span in own]
             members, changes = record.members(), []
             if (record.key or key) in members:
                 changes = jsonedit.assign(record.line, members[record.key or key], items)
@@ -148,7 +160,11 @@ class JsonlOrigin(StandoffOrigin):
             record, changes = self._record(document), []
             items = dict(enumerate(record.items(), int(self.rows[document])))
             for row in filter(items.__contains__, rows):
-                is_number = type(items[row].value) is int and tags[row] in self.tag_names
+                is_number = type(items[row].value) is int
+                if is_number and tags[row] not in self.tag_names:
+                    raise AnnonormError(
+                        f"The tag {tags[row]} has no number: add it to --tag-names."
+                    )
                 tag = self.tag_names.index(tags[row]) if is_number else tags[row]
                 changes += jsonedit.assign(record.line, items[row], tag)
             yield self._edit(document, record, changes)

@@ -6,7 +6,7 @@ import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import wellformed, xml
-from normalizer.formats.inline.lexer import CLOSE
+from normalizer.formats.inline.lexer import CLOSE, lex
 from normalizer.formats.registry import Reading
 from normalizer.formats.standoff.collector import Collector
 from normalizer.model.corpus import Corpus
@@ -22,7 +22,9 @@ def read(source: Source, reading: Reading) -> Corpus:
             collector.document(None, content.decode(), start)
             collector.piece(0, start)
             continue
-        tags, _, _, faults = xml.parse(Source.of([file], [content]))
+        own = Source.of([file], [content])
+        is_plain = not wellformed.complaints(own) and b"<!ENTITY" not in content
+        faults = [] if is_plain else xml.parse(own).faults
         collector.faults += [
             fault._replace(start=start + fault.start, end=start + fault.end, related=None)
             for fault in faults
@@ -34,6 +36,7 @@ def read(source: Source, reading: Reading) -> Corpus:
             properties = {str(child.tag): (child.text or "").strip() for child in root.iter("*")}
             collector.metadata[len(collector.ids) - 1] = {k: v for k, v in properties.items() if v}
             continue
+        tags = lex(own).tags
         elements = zip(root.iter("*"), np.flatnonzero(tags.kind != CLOSE).tolist(), strict=True)
         for element, tag in elements:
             if element.tag == "entity":

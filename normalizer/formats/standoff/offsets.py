@@ -46,7 +46,8 @@ class Diagnosis:
     def _candidates(self, start: int, end: int, mention: str) -> Iterator[tuple[str, int, int]]:
         for cause, counted in self._countings.items():
             yield cause, int(np.searchsorted(counted, start)), int(np.searchsorted(counted, end))
-        yield "have an inclusive end", start, end + 1
+        if len(mention) != end - start:
+            yield "have an inclusive end", start, end + 1
         found = self._text.find(mention, max(start - _NEARBY, 0), end + _NEARBY)
         if found >= 0 and len(mention) == end - start:
             yield f"are off by {start - found:+}", found, found + len(mention)

@@ -57,8 +57,7 @@ def read(source: Source, reading: Reading) -> Corpus:
                     collector.document(article, text, start)
                     annotations.append([])
                 else:  # offsets count one character between passages
-                    before, spans = collector.documents[-1]
-                    collector.documents[-1] = (f"{before} {text}", spans)
+                    collector.set_text(f"{collector.documents[-1][0]} {text}")
                 collector.piece(size, start + len(passage[0].encode()))
                 size += len(text.encode()) + 1
                 annotations[-1] = [end, end]

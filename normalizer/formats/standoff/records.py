@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
+from normalizer.formats.columns.tagging import is_tag
 from normalizer.tasks.datafiles import validator
 
 Record = dict[str, Any]
@@ -12,6 +13,33 @@ SPAN_KEYS = ("spans", "entities", "label", "labels")
 TAG_KEYS = ("ner_tags", "tags", "labels")
 _SPAN_FIELDS = ("label", "text", "start", "end", "start_offset", "end_offset")
 _EXAMPLES = {str: '""', int: "0", float: "0.5", bool: "true", list: "[]", dict: "{}"}
+
+
+def narrowed(record: Any, key: str | None) -> Any:
+    """The record with the annotation under the user's key as its only one, under a usual key."""
+    if key is None or not isinstance(record, dict):
+        return record
+    rest = {name: value for name, value in record.items() if name not in SPAN_KEYS + TAG_KEYS}
+    items = record.get(key)
+    is_tags = isinstance(items, list) and all(isinstance(item, str | int) for item in items)
+    return rest | {"ner_tags" if is_tags and (items or "text" not in rest) else "spans": items}
+
+
+def stray_annotation(record: Record) -> str | None:
+    """A key that is none of the usual ones, but seems to hold tags or spans."""
+    for key, items in record.items():
+        first = items[0] if isinstance(items, list) and items and key != "tokens" else None
+        is_tags = (
+            isinstance(first, str)
+            and len(items) == len(record.get("tokens") or ())
+            and is_tag(first)
+        )
+        is_span = (isinstance(first, dict) and {"start", "label"} <= first.keys()) or (
+            isinstance(first, list) and list(map(type, first[:3])) == [int, int, str]
+        )
+        if is_tags or is_span:
+            return key
+    return None
 
 
 def has_tags(record: Record) -> bool:

@@ -1,0 +1,105 @@
+"""The manual against the product."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from conftest import ROOT, SAMPLES
+
+import normalizer
+from normalizer.formats.registry import FORMATS
+from normalizer.jobs.scoring import ScoreOptions
+from normalizer.model import limits
+from normalizer.model.findings import CODES
+from normalizer.normalization.ruleset import built_in_rules
+from normalizer.tasks.datafiles import RULE_SETS, SCHEMAS, TASKS
+
+COMMANDS = ["validate", "normalize", "score", "impact", "convert", "combine", "audit", "suggest"]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def keys(name, *paths):
+    schema = json.loads((SCHEMAS / f"{name}.schema.json").read_bytes())
+    parts = [schema, *(schema[a][b] for a, b in paths)]
+    return [key for part in parts for key in part["properties"]]
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    (tmp_path / "corpora_samples").symlink_to(SAMPLES)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_walkthrough_runs(annonorm, checkout):
+    commands = [line for block in blocks(page("walkthrough"), "sh") for line in block.splitlines()]
+    assert len(commands) > 10
+    for command in commands:
+        assert annonorm(*shlex.split(command)[1:]).status == 0, command
+    assert normalizer.load_rules("out/learnt.toml").rules
+
+
+def test_the_readme_shows_real_output(annonorm):
+    paths = (SAMPLES / "patent" / name for name in ("reference", "tagger", "patterns"))
+    shown = annonorm("impact", *paths).out.splitlines()
+    (quoted,) = blocks((ROOT / "README.md").read_text("utf-8"), "text")
+    assert [line for line in quoted.splitlines() if line not in (*shown, "…")] == []
+
+
+def test_the_examples_work(annonorm, checkout, write):
+    exec(blocks(page("api"), "python")[0], {})
+    assert annonorm("rules", write("r.toml", blocks(page("rules"), "toml")[0]), "--test").status == 0
+    task = write("t.toml", blocks(page("tasks"), "toml")[0])
+    body = '<rs type="person">Ana</rs> <rs type="ship">Ark</rs>'
+    path = write("a.xml", f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><p>{body}</p></TEI>')
+    assert normalizer.load(path, task=task)[0].spans == ((0, 3, "persName"),)
+
+
+def test_the_table_of_findings():
+    rows = re.findall(r"^\| `(.+?)` \| (\w+) \| (.+) \|$", page("findings"), re.MULTILINE)
+    assert rows == [(k, "fatal" if c.fatal else c.severity, c.meaning) for k, c in CODES.items()]
+    for name, value in vars(limits).items():
+        assert not name.isupper() or f"{int(value):,}" in page("findings"), name
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("formats", list(FORMATS)),
+        ("tasks", TASKS.names() + keys("task", ("properties", "markup"))),
+        ("rules", RULE_SETS.names() + [rule.id for rule in built_in_rules().rules]),
+        ("rules", keys("rules", ("$defs", "rule"))),
+        ("api", [*normalizer.__all__, *ScoreOptions.__annotations__]),
+    ],
+)
+def test_each_name_is_in_the_manual(name, terms):
+    assert [term for term in terms if not re.search(rf"\b{term}\b", page(name))] == []
+
+
+def test_each_option_is_in_the_manual_and_no_other(annonorm):
+    helps = "".join(annonorm(name, "--help").out for name in (*COMMANDS, "rules", "tasks"))
+    option = re.compile(r"(?<![\w-])--[a-z][a-z-]+[a-z]\b(?!-)")
+    assert set(option.findall(page("commands"))) == set(option.findall(helps)) - {"--help"}
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+    script = "import normalizer.cli as cli; print(cli.__file__); cli.run()"
+    paths = [SAMPLES / "gene" / name for name in ("reference.xml", "tagger.xml")]
+    for arguments in (["impact", *paths, "--report", "r.html"], ["validate", *paths]):
+        command = [sys.executable, "-c", script, *arguments]
+        done = subprocess.run(command, cwd=site, capture_output=True, text=True, check=True)
+        assert done.stdout.startswith(str(site)) and "Task gene" in done.stdout

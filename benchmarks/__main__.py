@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.corpora import FORMATS, SHAPES, has_shape, write_corpus
+from benchmarks.growth import growth
 from benchmarks.in_memory import in_memory
 from benchmarks.timing import Timing, measure
 from normalizer.formats.registry import FORMATS as KNOWN_FORMATS
@@ -26,6 +27,7 @@ COMMANDS = (
     "audit",
     "suggest",
 )
+EXTRAS = ("memory", "growth")
 _API = "import sys, normalizer; normalizer.score(*sys.argv[1:], task='patent')"
 # What ne-scoring-gen asks of its configuration: the labels, and half-point costs.
 _PEER_CONFIGURATION = """
@@ -43,11 +45,17 @@ end
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--entities", type=int, nargs="+", default=[20_000, 1_000_000])
+    add("--entities", type=int, nargs="*", default=[20_000, 1_000_000])
     add("--formats", nargs="*", choices=FORMATS, default=FORMATS)
     add("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
     add("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
-    add("--no-memory", action="store_true", help="skip the jobs on lists in memory")
+    add(
+        "--extras",
+        nargs="*",
+        choices=EXTRAS,
+        default=EXTRAS,
+        help="lists in memory; awkward inputs",
+    )
     add("--ne-scoring-gen", type=Path, metavar="BINARY", help="LNE's scorer, to time against")
     add("--folder", type=Path, help="keep the corpora here for later runs")
     add("--runs", type=int, default=5, help="of each quick command; the best counts")
@@ -150,12 +158,18 @@ def main() -> None:
             if has_shape(format, shape):
                 with tempfile.TemporaryDirectory() as scratch:
                     run_case(format, shape, entities, options, Path(scratch))
-        timings = {} if options.no_memory else in_memory(entities, options.seed, options.runs)
+        timings = (
+            in_memory(entities, options.seed, options.runs) if "memory" in options.extras else {}
+        )
         for name, timing in timings.items():
             ratio = (
                 against(timings["score_tags"], timing, "score_tags") if name == "seqeval" else ""
             )
             print_row(f"memory {entities:,}", name, timing, ratio)
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = growth(Path(scratch), options.runs) if "growth" in options.extras else ()
+        for case, name, small, large in cases:
+            print_row(case, name, large, against(large, small, "against a tenth of it"))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from benchmarks.timing import Timing
 
 def _best(job: Callable[[], object], runs: int) -> Timing:
     timings = []
-    while len(timings) < runs and sum(timings) < 4:
+    while len(timings) < runs and sum(timings) < 10:
         start = time.perf_counter()
         job()
         timings.append(time.perf_counter() - start)

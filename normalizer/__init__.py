@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from normalizer.jobs.conversion import convert as convert
     from normalizer.jobs.impact import ImpactResult as ImpactResult
     from normalizer.jobs.impact import impact as impact
+    from normalizer.jobs.list_scoring import score_spans as score_spans
+    from normalizer.jobs.list_scoring import score_tags as score_tags
     from normalizer.jobs.loading import load as load
     from normalizer.jobs.normalization import NormalizationResult as NormalizationResult
     from normalizer.jobs.normalization import normalize as normalize
     from normalizer.jobs.scoring import ScoreResult as ScoreResult
     from normalizer.jobs.scoring import score as score
-    from normalizer.jobs.scoring import score_spans as score_spans
-    from normalizer.jobs.scoring import score_tags as score_tags
     from normalizer.jobs.suggestion import SuggestionResult as SuggestionResult
     from normalizer.jobs.suggestion import suggest as suggest
     from normalizer.jobs.validation import ValidationResult as ValidationResult
@@ -45,9 +45,10 @@ _MODULES = {
     "jobs.combination": ("combine", "CombinationResult"),
     "jobs.conversion": ("convert", "ConversionResult"),
     "jobs.impact": ("impact", "ImpactResult"),
+    "jobs.list_scoring": ("score_spans", "score_tags"),
     "jobs.loading": ("load",),
     "jobs.normalization": ("normalize", "NormalizationResult"),
-    "jobs.scoring": ("score", "score_spans", "score_tags", "ScoreResult"),
+    "jobs.scoring": ("score", "ScoreResult"),
     "jobs.suggestion": ("suggest", "SuggestionResult"),
     "jobs.validation": ("validate", "ValidationResult"),
     "measures.scores": ("SystemScore",),

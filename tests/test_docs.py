@@ -58,7 +58,9 @@ def test_the_readme_shows_real_output(annonorm):
 
 def test_the_examples_work(annonorm, checkout, write):
     exec(blocks(page("api"), "python")[0], {})
-    assert annonorm("rules", write("r.toml", blocks(page("rules"), "toml")[0]), "--test").status == 0
+    assert (
+        annonorm("rules", write("r.toml", blocks(page("rules"), "toml")[0]), "--test").status == 0
+    )
     task = write("t.toml", blocks(page("tasks"), "toml")[0])
     body = '<rs type="person">Ana</rs> <rs type="ship">Ark</rs>'
     path = write("a.xml", f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><p>{body}</p></TEI>')

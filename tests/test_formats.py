@@ -190,6 +190,7 @@ def test_pubtator(normalized):
         ),
         ('{"tokens":["Rome",",","x"],"ner_tags":["B-a","I-a","O"]}', "I-a", "O"),
         ('{"tokens":["Rome",",","x"],"ner_tags":[1,2,0]}', "2", "0"),
+        ('{"text":"Rome, x","label":[[0.0,5.0,"a"]]}', "5.0", "4"),
         (
             '{"text":"Ro,","tokens":[{"start":0,"end":2},{"start":2,"end":3}],'
             '"spans":[{"start":0,"label":"a","end":3,"token_end":1,"text":"Ro,"}]}',

@@ -2,15 +2,20 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+import normalizer
+from normalizer.cli.arguments import is_resampled, measures
 from normalizer.model.findings import Finding
 from normalizer.reports.page import Line, Page, Piece, Table
 
 if TYPE_CHECKING:
     from normalizer.jobs.results import Failure
+    from normalizer.reports.scores import View
 
+Scores = TypeVar("Scores", "normalizer.ScoreResult", "normalizer.ImpactResult")
 CLEAN, FAULTY, FAILED = 0, 1, 2
 
 
@@ -49,6 +54,17 @@ def status_of(failures: Sequence["Failure"]) -> int:
     for failure in failures:
         complain(failure.message, failure.findings)
     return FAULTY if failures else CLEAN
+
+
+def present(arguments: Namespace, result: Scores, page: Callable[[Scores, "View"], Page]) -> int:
+    """Write the report, if one is wanted, and print the scores."""
+    from normalizer.reports.scores import View
+
+    if arguments.report:
+        normalizer.write_report(result, arguments.report)
+    wanted = measures(arguments), arguments.by, is_resampled(arguments), arguments.errors
+    emit(arguments.format, result, lambda: page(result, View(*wanted, arguments.format != "text")))
+    return status_of(result.failures)
 
 
 def guard_output(path: str | None, inputs: Iterable[str | None]) -> None:

@@ -9,6 +9,13 @@ from typing import Unpack
 import numpy as np
 
 from normalizer.discovery.edges import EdgeCounts, count_edges, disagreements
+from normalizer.discovery.inconsistencies import (
+    EdgeInconsistency,
+    Example,
+    LabelProfile,
+    Marking,
+    StringConflict,
+)
 from normalizer.discovery.strings import Conflict, StringCounts, Way, conflicts, count_strings
 from normalizer.formats.inputs import Annotated
 from normalizer.formats.reader import Reader
@@ -19,7 +26,7 @@ from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document, Span
 from normalizer.model.findings import Finding
-from normalizer.model.mentions import Mention, mentions_in_context
+from normalizer.model.mentions import mentions_in_context
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.normalization.engine import Engine
 from normalizer.normalization.rule import Rule
@@ -27,61 +34,6 @@ from normalizer.normalization.ruleset import boundary_rules
 
 TOP = 200
 KINDS = ("boundaries", "labels", "unmarked")
-
-
-@dataclass(frozen=True)
-class Example:
-    path: str
-    line: int
-    column: int
-    mention: Mention
-
-
-@dataclass(frozen=True)
-class LabelProfile:
-    """Span lengths are in words."""
-
-    label: str
-    entities: int
-    median_length: int
-    mean_length: float
-    longest: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class EdgeInconsistency:
-    label: str
-    edge: str
-    item: str
-    role: str  # for a bracket or quote: "owed" to a partner in the span, or "of the sentence"
-    inside: int
-    outside: int
-    at_stake: int
-    rule: str | None  # the built-in rule that would settle it
-    settled: int  # the spans that this rule would change
-    inside_examples: list[Example]
-    outside_examples: list[Example]
-
-
-@dataclass(frozen=True)
-class Marking:
-    """One way in which a string is marked. Unmarked, it is all in `left` and has no label."""
-
-    left: str
-    marked: str
-    right: str
-    label: str
-    count: int
-    example: Example
-
-
-@dataclass(frozen=True)
-class StringConflict:
-    kind: str
-    text: str
-    at_stake: int
-    rule: str | None
-    markings: list[Marking]
 
 
 @dataclass(frozen=True, kw_only=True)

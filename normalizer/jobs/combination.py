@@ -6,24 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Unpack
 
-import numpy as np
-
-from normalizer.combination.voting import Ballot, Weights, merge
-from normalizer.formats.inputs import Annotated, Input
+from normalizer.combination.voting import Ballot, merge
+from normalizer.formats.inputs import Annotated
 from normalizer.formats.reader import Reader
 from normalizer.formats.registry import FORMATS
 from normalizer.formats.rewriting import reannotate
 from normalizer.formats.saving import save_files
 from normalizer.jobs.batches import Matched, matched
-from normalizer.jobs.comparison import Comparison, distinct_names
+from normalizer.jobs.comparison import distinct_names
 from normalizer.jobs.loading import require_sound
 from normalizer.jobs.options import Options, Setup, chosen
 from normalizer.jobs.outputs import check_targets, destinations
 from normalizer.jobs.results import Result, has_errors, joined, notes_from, remarks
 from normalizer.jobs.rules import Rules, rules_for
-from normalizer.jobs.scoring import ScoreStudy
-from normalizer.measures.evidence import Evidence, Request
-from normalizer.measures.scores import system_score
+from normalizer.jobs.weighting import learn_weights
 from normalizer.model.arrays import Bools
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
@@ -36,7 +32,6 @@ from normalizer.tasks.datafiles import NameOrPath
 from normalizer.tasks.task import Task
 
 Method = Literal["vote", "union", "weighted"]
-_PRIOR = 5  # spans' worth of a system's overall precision, to steady that of a rare label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +148,7 @@ def combine(
         development = [setup.reader.open(given, "") for given in weights_from]
         check_targets(list(targets.values()), [*inputs, *development], os.fspath(output))
 
-    weights = _weights(weights_from, inputs, setup) if weights_from else []
+    weights = learn_weights(weights_from, inputs, setup) if weights_from else []
     votes = None if method == "union" else min_votes or max(2, (len(inputs) + 1) // 2)
     # Weights average 1, so a little slack lets two middling systems pass as two votes.
     nesting = task.nesting and not (format and format.name == "conll")
@@ -189,30 +184,3 @@ def combine(
         written=list((targets or {}).values()),
         documents=[document for part in done for document in part.documents],
     )
-
-
-def _weights(development: Sequence[Annotated], systems: Sequence[Input], setup: Setup) -> Weights:
-    """Each system's precision for each label, over the mean of all the systems'."""
-    reference, *outputs = development
-    if outputs and len(outputs) != len(systems):
-        raise AnnonormError(
-            f"--weights-from takes a reference, then {len(systems)} outputs or none."
-        )
-    request = Request("half")
-    comparison = Comparison(reference, outputs or systems, setup)
-    compared = comparison.run(ScoreStudy(request), tolerated=[] if outputs else ["extra-document"])
-    for failure in compared.failures:
-        raise AnnonormError(failure.message, failure.findings)
-    scores = [
-        system_score(name, Evidence.merged(parts), request, {}, {}, None)
-        for name, parts in compared.systems
-    ]
-    labels = sorted({label for score in scores for label in score.by_label})
-    precision = np.zeros((len(scores), len(labels)))
-    for row, score in zip(precision, scores, strict=True):
-        for column, label in enumerate(labels):
-            own = score.by_label.get(label)
-            size, rate = (own.counts.H, own.precision or 0) if own else (0, 0)
-            row[column] = (size * rate + _PRIOR * (score.precision or 0)) / (size + _PRIOR) + 1e-9
-    relative = np.round(precision / precision.mean(axis=0), 3)
-    return [dict(zip(labels, row, strict=True)) for row in relative.tolist()]

@@ -1,113 +1,17 @@
-"""Reading a reference and its hypotheses, pairing them, and running a study on each pairing."""
+"""Running a study over a reference and its hypotheses, and merging what the batches give."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Generic, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
 
-from normalizer.formats.inputs import Annotated, Entry, Input
-from normalizer.formats.reader import Reader
-from normalizer.formats.registry import Unscored
-from normalizer.jobs.batches import BATCH_BYTES, Matched, matched, whole
+from normalizer.formats.inputs import Annotated, Input
+from normalizer.jobs.batches import matched, whole
+from normalizer.jobs.comparison_worker import Part, Study, Value, Worker
 from normalizer.jobs.options import Setup
-from normalizer.jobs.results import Failure, joined, notes_from, remarks
-from normalizer.measures.signature import fingerprint, signature
-from normalizer.model.corpus import Corpus
+from normalizer.jobs.results import Failure, joined, notes_from
+from normalizer.measures.signature import signature
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import Finding
-from normalizer.pairing.pairing import Pairing, pair
-from normalizer.tasks.task import Task
-
-Value = TypeVar("Value")
-Study = Callable[[Corpus], Callable[[Pairing], Value]]  # given the reference, then each pairing
-
-
-@dataclass
-class _Part(Generic[Value]):
-    """One side of one batch."""
-
-    value: Value | None = None
-    error: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    remarks: Counter[str] = field(default_factory=Counter)
-    labels: set[str] = field(default_factory=set)
-    markup: set[str] = field(default_factory=set)
-    fingerprint: int = 0
-
-    def note(self, corpus: Corpus) -> None:
-        self.remarks, self.findings = remarks(corpus), corpus.fatal_findings()
-        short = corpus.spans[corpus.spans.end - corpus.spans.start < 5].stripped(corpus.text)
-        if empty := int((short.start == short.end).sum()):
-            self.remarks["empty-span"] = empty  # they match nothing, which needs saying
-        self.labels, self.markup = {*corpus.spans.labels_used()}, {*corpus.origin.markup}
-
-
-@dataclass(frozen=True)
-class _Worker(Generic[Value]):
-    readers: tuple[Reader, Reader]
-    task: Task
-    study: Study[Value]
-    align: bool
-    tolerated: frozenset[str]
-
-    def __call__(self, batch: Matched) -> list[_Part[Value]]:
-        own: _Part[Value] = _Part()
-        formats = {entry.clues.format for entry in batch.reference}
-        with ThreadPoolExecutor(1) as background:
-            # Column files are read side by side. One XML file keeps the cores busy by itself.
-            early = None
-            if formats == {"conll"} and batch.systems:
-                early = background.submit(self._read, 1, batch.systems[0], {})
-            reference = self._read(0, batch.reference, {})
-            own.note(reference)
-            if own.findings:
-                return [own]
-            hashing = background.submit(fingerprint, reference)
-            measure = self.study(reference)
-            parts = [own]
-            for entries, by_order in zip(batch.systems, batch.by_order, strict=True):
-                read = (
-                    early.result if early else partial(self._read, 1, entries, reference.unscored)
-                )
-                parts.append(self._system(reference, read, by_order, measure))
-                early = None
-            own.fingerprint = hashing.result()
-        return parts
-
-    def _read(self, side: int, entries: Sequence[Entry], unscored: Unscored) -> Corpus:
-        corpus = self.readers[side].read(entries, self.task, unscored)
-        if len(corpus.text) > BATCH_BYTES:
-            corpus.source.release()
-        return corpus
-
-    def _system(
-        self,
-        reference: Corpus,
-        read: Callable[[], Corpus],
-        by_order: bool,
-        measure: Callable[[Pairing], Value],
-    ) -> _Part[Value]:
-        part: _Part[Value] = _Part()
-        try:
-            part.note(hypothesis := read())
-            if part.findings:
-                return part
-            pairing = pair(reference, hypothesis, by_order=by_order, align=self.align)
-            del hypothesis  # the pairing may have a lighter one
-            for finding in pairing.findings:
-                if finding.code == "missing-document" and finding.code in self.tolerated:
-                    part.remarks[f"{finding.message} Its entities are deletions."] += 1
-                elif finding.severity == "warning":
-                    part.remarks[f"paired by row. {finding.message} ({finding.place})"] += 1
-                elif finding.code not in self.tolerated:
-                    part.findings.append(finding)
-            if not part.findings:
-                part.value = measure(pairing)
-        except AnnonormError as error:
-            part.error, part.findings = error.message, list(error.findings)
-        return part
 
 
 @dataclass(frozen=True)
@@ -155,7 +59,7 @@ class Comparison:
     ) -> Compared[Value]:
         """`tolerated` lists the codes of unpaired documents that do not stop a system."""
         readers = self.setup.reader, self.setup.hypothesis_reader
-        worker = _Worker(readers, self.task, study, align, frozenset(tolerated))
+        worker = Worker(readers, self.task, study, align, frozenset(tolerated))
         undivided = [whole(self.reference, self.systems)]
         results = self.setup.map(
             worker, matched(self.reference, self.systems) if in_batches else undivided
@@ -208,11 +112,11 @@ class Comparison:
         )
 
 
-def _remarks(parts: Sequence[_Part[Value]]) -> Counter[str]:
+def _remarks(parts: Sequence[Part[Value]]) -> Counter[str]:
     return sum((part.remarks for part in parts), Counter())
 
 
-def _ids_cross_batches(results: Sequence[Sequence[_Part[Value]]]) -> bool:
+def _ids_cross_batches(results: Sequence[Sequence[Part[Value]]]) -> bool:
     """Whether documents that one batch lacks may be those that another has too many."""
     if len(results) == 1 or any(result[0].findings for result in results):
         return False
@@ -226,7 +130,7 @@ def _ids_cross_batches(results: Sequence[Sequence[_Part[Value]]]) -> bool:
     return False
 
 
-def _failure(name: str, parts: Sequence[_Part[Value]]) -> Failure:
+def _failure(name: str, parts: Sequence[Part[Value]]) -> Failure:
     findings = tuple(finding for part in parts for finding in part.findings)
     codes = {finding.code for finding in findings}
     reason = next(

@@ -1,6 +1,6 @@
 """`score`: hypotheses against a reference."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal, TypedDict, Unpack, cast
@@ -166,7 +166,7 @@ def score(
     """
     if not hypotheses:
         clues = Setup.of(_reading(options)).reader.open(reference, "reference").entries[0].clues
-        if clues.format == "conll":
+        if clues.format == "conll":  # a file with too few columns is told so when it is read
             hypotheses = (reference,)
             options["column"] = options.get("column") or -2
             options["hypothesis_column"] = options.get("hypothesis_column") or -1
@@ -191,47 +191,3 @@ def score(
         tests=scoring.tests(systems, evidence),
         failures=compared.failures,
     )
-
-
-def score_tags(
-    reference: Sequence[Sequence[str]],
-    hypothesis: Sequence[Sequence[str]],
-    **options: Unpack[ScoreOptions],
-) -> SystemScore:
-    """Score lists of tag lists, as seqeval takes them. The strict measures are included."""
-    from normalizer.formats.columns.taglists import read_tag_lists
-
-    _check_lengths(reference, hypothesis)
-    if (sizes := list(map(len, reference))) != (others := list(map(len, hypothesis))):
-        index = next(
-            i for i, (size, other) in enumerate(zip(sizes, others, strict=True)) if size != other
-        )
-        raise AnnonormError(
-            f"List {index} has {sizes[index]} tags in the reference "
-            f"and {others[index]} in the hypothesis."
-        )
-    sides = {"reference": reference, "hypothesis": hypothesis}
-    inputs = [Input.in_memory(read_tag_lists(tags, name), name) for name, tags in sides.items()]
-    options.setdefault("measures", ("ser", "strict"))
-    return score(*inputs, **options).systems[0]
-
-
-def score_spans(
-    reference: Sequence[Iterable[tuple[int, int, str]]],
-    hypothesis: Sequence[Iterable[tuple[int, int, str]]],
-    **options: Unpack[ScoreOptions],
-) -> SystemScore:
-    """Score a list of (start, end, label) for each document, with no text. Ends are exclusive."""
-    from normalizer.formats.standoff.spanlists import read_span_lists
-
-    _check_lengths(reference, hypothesis)
-    corpora = read_span_lists({"reference": reference, "hypothesis": hypothesis})
-    options.setdefault("measures", ("ser", "strict"))
-    return score(*(Input.in_memory(c, name) for name, c in corpora.items()), **options).systems[0]
-
-
-def _check_lengths(reference: Sequence[object], hypothesis: Sequence[object]) -> None:
-    if len(reference) != len(hypothesis):
-        raise AnnonormError(
-            f"The reference has {len(reference)} lists; the hypothesis, {len(hypothesis)}."
-        )

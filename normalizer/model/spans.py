@@ -1,7 +1,9 @@
 """Labelled spans, stored by column."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -43,7 +45,7 @@ class Spans:
 
     def labels_used(self) -> dict[str, int]:
         counts = np.bincount(self.label + 1, minlength=len(self.labels) + 1)[1:].tolist()
-        return {label: count for label, count in zip(self.labels, counts, strict=True) if count}
+        return {label: uses for label, uses in zip(self.labels, counts, strict=True) if uses}
 
     def label_passes(self, test: Callable[[str], bool]) -> Bools:
         passes: Bools = np.array([*map(test, self.labels), False])[self.label]
@@ -94,8 +96,8 @@ NO_SPANS = Spans(NONE, NONE, NONE, NONE, ())
 
 
 def encode_labels(names: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:
-    table: dict[str, int] = {}
-    return ints(table.setdefault(name, len(table)) for name in names), tuple(table)
+    table: dict[str, int] = defaultdict(count().__next__)
+    return ints(map(table.__getitem__, names)), tuple(table)
 
 
 def top_level(label: str) -> str:

@@ -1,6 +1,7 @@
 """The tables of `audit`."""
 
-from normalizer.jobs.auditing import AuditResult, EdgeInconsistency, Example, Marking
+from normalizer.discovery.inconsistencies import EdgeInconsistency, Example, Marking
+from normalizer.jobs.auditing import AuditResult
 from normalizer.reports.excerpts import marked
 from normalizer.reports.page import Block, Line, Number, Piece, Table, count, counted, faint
 

@@ -94,15 +94,8 @@ def _examples(systems: Sequence[SystemImpact]) -> list[Line]:
     return lines
 
 
-def impact_page(
-    result: ImpactResult,
-    measures: Sequence[str],
-    by: Sequence[str],
-    *,
-    resampled: bool,
-    errors: bool,
-    flat: bool,
-) -> list[Block]:
+def impact_page(result: ImpactResult, view: scores.View) -> list[Block]:
+    measures, by, resampled, errors, flat = view
     systems, second = in_rank_order(result), result.second_costs
     blocks: list[Block] = [leaderboard(result, resampled=resampled), [[s] for s in verdict(result)]]
     named = before_and_after(systems)

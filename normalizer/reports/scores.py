@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
+from typing import NamedTuple
 
 from normalizer.jobs.scoring import PairedTest, ScoreResult
 from normalizer.measures.figures import Detection
@@ -24,6 +25,18 @@ from normalizer.reports.page import (
 COUNTS = ("R", "H", "C", "T", "F", "TF", "I", "D")
 _DETECTION = ("TP", "FP", "FN", "Prec", "Rec", "F1")
 _SPATIAL = ("FM", "PM", "WH", "CM", "Full prec", "Part prec", "Full rec", "Part rec")
+
+
+class View(NamedTuple):
+    """What the user asked to see."""
+
+    measures: Sequence[str]
+    by: Sequence[str]
+    resampled: bool
+    errors: bool
+    flat: bool  # the page is for export, so errors come as a table
+
+
 Named = Sequence[tuple[str, Score]]
 
 
@@ -189,16 +202,8 @@ def legend(task: str, format: str, costs: str, second_costs: str | None, signatu
     return [faint(f"Task {task}, read as {format}, {costs}-point costs{second}."), faint(signature)]
 
 
-def score_page(
-    result: ScoreResult,
-    measures: Sequence[str],
-    by: Sequence[str],
-    *,
-    resampled: bool,
-    errors: bool,
-    flat: bool,
-) -> list[Block]:
-    """`flat` pages are exported: errors then come as a table."""
+def score_page(result: ScoreResult, view: View) -> list[Block]:
+    measures, by, resampled, errors, flat = view
     systems, second = by_rank(result.systems), result.second_costs
     blocks = [
         block for system in systems if errors for block in error_blocks(system, as_table=flat)

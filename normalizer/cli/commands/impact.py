@@ -12,8 +12,6 @@ from normalizer.cli.arguments import (
     add_measuring,
     add_reading,
     add_rules,
-    is_resampled,
-    measures,
     measuring,
 )
 
@@ -31,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from normalizer.cli.output import emit, guard_output, status_of
+    from normalizer.cli.output import guard_output, present
     from normalizer.reports.impact import impact_page
 
     paths = [arguments.reference, *arguments.hypotheses]
@@ -48,13 +46,4 @@ def run(arguments: Namespace) -> int:
             details=bool(arguments.report),
             **options,
         )
-    if arguments.report:
-        normalizer.write_report(result, arguments.report)
-    view = measures(arguments), arguments.by
-    flags = {
-        "resampled": is_resampled(arguments),
-        "errors": arguments.errors,
-        "flat": arguments.format != "text",
-    }
-    emit(arguments.format, result, lambda: impact_page(result, *view, **flags))
-    return status_of(result.failures)
+    return present(arguments, result, impact_page)

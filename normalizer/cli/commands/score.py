@@ -9,7 +9,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 import normalizer
-from normalizer.cli.arguments import add_measuring, add_reading, is_resampled, measures, measuring
+from normalizer.cli.arguments import add_measuring, add_reading, measuring
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,20 +21,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from normalizer.cli.output import emit, guard_output, status_of
+    from normalizer.cli.output import guard_output, present
     from normalizer.reports.scores import score_page
 
     paths = [arguments.reference, *arguments.hypotheses]
     guard_output(arguments.report, [*paths, arguments.task, arguments.categories])
     with measuring(arguments) as options:
         result = normalizer.score(*paths, **options)
-    if arguments.report:
-        normalizer.write_report(result, arguments.report)
-    view = measures(arguments), arguments.by
-    flags = {
-        "resampled": is_resampled(arguments),
-        "errors": arguments.errors,
-        "flat": arguments.format != "text",
-    }
-    emit(arguments.format, result, lambda: score_page(result, *view, **flags))
-    return status_of(result.failures)
+    return present(arguments, result, score_page)

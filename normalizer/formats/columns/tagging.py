@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import Bools, Bytes, Ints, among, ints, piece_of, ranges
+from normalizer.model.arrays import Bools, Bytes, Ints, among, ints, mask, piece_of, ranges
 from normalizer.model.spans import DROPPED, encode_labels
 
 OUTSIDE = ("O", "o", "_", "-")
@@ -52,17 +52,21 @@ class Tagging:
         self._breaks, self._files = breaks, files
         parts = [_split(tag) for tag in tags]
         prefix = np.array([ord(prefix) for prefix, _ in parts], np.uint8)[codes]
-        file = piece_of(files, rows)
+        file = np.repeat(
+            np.arange(len(files), dtype=np.int32),
+            np.diff(np.searchsorted(rows, files), append=len(rows)),
+        )
         has_prefixes = self._any_in_file(file[_is(prefix, "BIESLU")])
         is_bad = _is(prefix, _BAD) | (_is(prefix, _BARE) & has_prefixes[file])
         self.bad_rows = rows[is_bad]
         inside = ~is_bad & ~_is(prefix, "O")
-        rows, codes, prefix, file = rows[inside], codes[inside], prefix[inside], file[inside]
+        if not inside.all():
+            rows, codes, prefix, file = rows[inside], codes[inside], prefix[inside], file[inside]
 
         kind = encode_labels(label.casefold() for _, label in parts)[0][codes]
         follows = np.zeros(len(rows), bool)
         follows[1:] = (np.diff(rows) == 1) & (kind[1:] == kind[:-1])
-        follows[np.searchsorted(rows, breaks[among(breaks, rows)])] = False
+        follows[np.searchsorted(rows[:-1], breaks[breaks <= rows[-1]]) if len(rows) else []] = False
         begins = ~follows | _is(prefix, "BSU")
         begins[1:] |= _is(prefix[:-1], "ESLU")
         heads = np.flatnonzero(begins)
@@ -74,7 +78,7 @@ class Tagging:
         self._file, self._follows, self._has_prefixes = file[heads], follows[heads], has_prefixes
 
     def _any_in_file(self, files: Ints) -> Bools:
-        return np.bincount(files, minlength=len(self._files)) > 0
+        return mask(len(self._files), files)
 
     @cached_property
     def schemes(self) -> list[str]:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 
 from normalizer.formats.columns.tagging import Tagging
-from normalizer.model.arrays import Ints, distinct, ints, offsets, piece_of
+from normalizer.model.arrays import Ints, changes, ints, offsets, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
@@ -15,18 +15,22 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import File, Source
 from normalizer.model.spans import Spans
 
+_MOST_TAGS = 50_000
+
 
 def decode(sequences: Iterable[Sequence[str]], bounds: Ints, files: Ints) -> Tagging:
     """The entities of some sequences laid end to end, which start at `bounds`."""
-    table: dict[str, int] = defaultdict(count(1).__next__, {"O": 0})
-    codes = np.fromiter(
-        map(table.__getitem__, chain.from_iterable(sequences)), np.int32, bounds[-1]
-    )
+    # One character for each tag: joining them is the quickest way from objects to an array.
+    table: dict[str, str] = defaultdict(map(chr, range(1, _MOST_TAGS)).__next__, {"O": "\0"})
+    joined = "".join(map(table.__getitem__, chain.from_iterable(sequences)))
+    if len(joined) < bounds[-1]:
+        raise AnnonormError(f"There are more than {_MOST_TAGS:,} different tags.")
+    codes = np.frombuffer(joined.encode("utf-16-le"), "<u2")
     for tag in table:
         if not isinstance(tag, str):
             raise AnnonormError(f"Tags must be strings such as 'B-PER', not {tag!r}.")
-    rows = np.flatnonzero(codes)
-    return Tagging(rows, codes[rows], list(table), distinct(bounds), files)
+    rows = np.flatnonzero(codes != 0)
+    return Tagging(rows, codes[rows].astype(np.intp), list(table), bounds[changes(bounds)], files)
 
 
 def read_tag_lists(sequences: Sequence[Sequence[str]], name: str) -> Corpus:

@@ -138,7 +138,7 @@ class Collector:
             if code == "wrong-offsets":
                 return
             self.frozen.append(self.span_count)  # rewriting it would lose the stored mention
-        if not label:
+        if not (label := label.strip()):
             self.malformed(*line, "The span has no label.")
         spans.append((start, end, label))
         self._declarations += line

@@ -16,6 +16,7 @@ from normalizer.formats.standoff.records import (
     has_tags,
     key_of,
     narrowed,
+    parse,
     schema_fault,
     span_fields,
     stray_annotation,
@@ -55,7 +56,7 @@ class _Reader:
 
     def read_line(self, text: str, line: _Line) -> None:
         try:
-            record = narrowed(json.loads(text), self.key)
+            record = narrowed(parse(text), self.key)
             if "\\ud" in text or "\\uD" in text:
                 json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
         except json.JSONDecodeError as error:

@@ -16,6 +16,7 @@ from normalizer.formats.standoff.records import (
     has_tags,
     key_of,
     narrowed,
+    parse,
     span_fields,
     token_ranges,
 )
@@ -31,7 +32,7 @@ class _Record:
     """One line, and where its annotation stands in it."""
 
     def __init__(self, line: str, key: str | None) -> None:
-        self.line, self.value = line, json.loads(line)
+        self.line, self.value = line, parse(line)
         read = narrowed(self.value, key)
         self.has_tags, self.tokens = has_tags(read), token_ranges(read)
         self.key = key_of(read, self.has_tags) and (key or key_of(read, self.has_tags))

@@ -15,6 +15,15 @@ _SPAN_FIELDS = ("label", "text", "start", "end", "start_offset", "end_offset")
 _EXAMPLES = {str: '""', int: "0", float: "0.5", bool: "true", list: "[]", dict: "{}"}
 
 
+def _number(spelling: str) -> float | int:
+    """Data frames write the offset 13 as 13.0, which JSON Schema takes for an integer too."""
+    value = float(spelling)
+    return int(value) if value.is_integer() else value
+
+
+parse = json.JSONDecoder(parse_float=_number).decode
+
+
 def narrowed(record: Any, key: str | None) -> Any:
     """The record with the annotation under the user's key as its only one, under a usual key."""
     if key is None or not isinstance(record, dict):

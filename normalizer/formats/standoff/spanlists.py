@@ -1,6 +1,7 @@
 """Lists of spans in memory, without their texts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from operator import index, itemgetter
 
 import numpy as np
@@ -13,7 +14,7 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import File, Source
 from normalizer.model.spans import Spans, encode_labels
 
-SpanLists = Sequence[Iterable[tuple[int, int, str]]]
+SpanLists = Sequence[Sequence[tuple[int, int, str]]]
 
 
 def read_span_lists(sides: Mapping[str, SpanLists]) -> dict[str, Corpus]:
@@ -45,8 +46,7 @@ def read_span_lists(sides: Mapping[str, SpanLists]) -> dict[str, Corpus]:
 
 def _table(lists: SpanLists, name: str) -> Spans:
     try:
-        documents = list(map(list, lists))
-        rows = [span for spans in documents for span in spans]
+        sizes, rows = ints(map(len, lists)), list(chain.from_iterable(lists))
         start, end = (ints(map(index, map(itemgetter(edge), rows))) for edge in (0, 1))
         label, labels = encode_labels(map(itemgetter(2), rows))
     except (TypeError, LookupError, OverflowError) as error:
@@ -55,5 +55,5 @@ def _table(lists: SpanLists, name: str) -> Spans:
         ) from error
     for row in np.flatnonzero((start < 0) | (start > end))[:1]:
         raise AnnonormError(f"{rows[row]}, in the {name}, is no range.")
-    document = np.repeat(np.arange(len(documents)), ints(map(len, documents)))
+    document = np.repeat(np.arange(len(sizes)), sizes)
     return Spans(start, end, label, document, tuple(map(str, labels)))

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from normalizer.jobs.auditing import AuditResult, Example
+from normalizer.discovery.inconsistencies import Example
+from normalizer.jobs.auditing import AuditResult
 from normalizer.jobs.impact import ImpactResult
 from normalizer.jobs.scoring import ScoreResult
 from normalizer.measures.scores import SystemScore

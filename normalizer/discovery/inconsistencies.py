@@ -1,0 +1,60 @@
+"""What an audit tells of a corpus."""
+
+from dataclasses import dataclass
+
+from normalizer.model.mentions import Mention
+
+
+@dataclass(frozen=True)
+class Example:
+    path: str
+    line: int
+    column: int
+    mention: Mention
+
+
+@dataclass(frozen=True)
+class LabelProfile:
+    """Span lengths are in words."""
+
+    label: str
+    entities: int
+    median_length: int
+    mean_length: float
+    longest: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class EdgeInconsistency:
+    label: str
+    edge: str
+    item: str
+    role: str  # for a bracket or quote: "owed" to a partner in the span, or "of the sentence"
+    inside: int
+    outside: int
+    at_stake: int
+    rule: str | None  # the built-in rule that would settle it
+    settled: int  # the spans that this rule would change
+    inside_examples: list[Example]
+    outside_examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Marking:
+    """One way in which a string is marked. Unmarked, it is all in `left` and has no label."""
+
+    left: str
+    marked: str
+    right: str
+    label: str
+    count: int
+    example: Example
+
+
+@dataclass(frozen=True)
+class StringConflict:
+    kind: str
+    text: str
+    at_stake: int
+    rule: str | None
+    markings: list[Marking]

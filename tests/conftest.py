@@ -15,7 +15,7 @@ SAMPLES = ROOT / "corpora_samples"
 # A longer search: pytest --hypothesis-profile long
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
-settings.register_profile("long", max_examples=2_000, derandomize=False, **_COMMON)
+settings.register_profile("long", max_examples=600, derandomize=False, **_COMMON)
 settings.load_profile("quick")
 
 

@@ -1,6 +1,7 @@
 """Strangers' files, limits, and writes that are cut short."""
 
 import errno
+import json
 import os
 import resource
 import shutil
@@ -174,3 +175,32 @@ def test_colour_needs_a_terminal_and_honours_no_color(write):
         True,
         False,
     ]
+
+
+def test_workers_and_the_progress_bar_on_a_terminal(annonorm):
+    slow_batches = """
+import time
+from normalizer.jobs import batches, comparison_worker
+batches.BATCH_BYTES, work = 1, comparison_worker.Worker.__call__
+comparison_worker.Worker.__call__ = lambda *given: time.sleep(0.8) or work(*given)
+from normalizer.cli import run
+run()"""
+    paths = [SAMPLES / "patent" / name for name in ("reference", "tagger")]
+    screen, terminal = os.openpty()
+    command = [
+        sys.executable,
+        "-c",
+        slow_batches,
+        "score",
+        *paths,
+        "--jobs",
+        "2",
+        "--format",
+        "json",
+    ]
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    )
+    assert json.loads(done.stdout) == annonorm.json("score", *paths)
+    os.set_blocking(screen, False)
+    assert b"0:00:0" in os.read(screen, 2**16)

@@ -177,3 +177,9 @@ def test_a_schema_applies_whatever_the_file_is_called(annonorm, write):
 def test_the_task_is_recognised_after_a_long_prolog(annonorm, write):
     path = write("a.xml", f"<!-- {'x' * 20_000} --><ep-patent-document/>")
     assert annonorm.json("validate", path)["task"] == "patent-epo"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_places_with_any_line_end(annonorm, write, line_end):
+    path = write("a.xml", xml("\n<p>é</p>\n<p a=1>x</p>", "d").replace("\n", line_end))
+    assert annonorm.findings(path) == [("malformed-xml", 4, 6)]

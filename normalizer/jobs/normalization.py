@@ -179,6 +179,10 @@ def normalize(
 
     counts = sum((part.counts for part in done), Counter[str]())
     notes = [note for given in opened for note in given.notes]
+    if one_sided := [r.id for own in rule_sets.values() for r in own.rules if r.side != "both"]:
+        notes.append(
+            f"These rules are meant for a system's output, not a reference: {joined(one_sided)}."
+        )
     for number, given in enumerate(opened):
         own_parts = (d.remarks for d, part in zip(done, parts, strict=True) if part.input == number)
         notes += notes_from(given.name, sum(own_parts, Counter()))

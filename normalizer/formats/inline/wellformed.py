@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
+from normalizer.model import utf8
 from normalizer.model.arrays import ints, piece_of
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -94,18 +95,20 @@ def explain(source: Source, found: Sequence[Complaint], known: Sequence[Fault]) 
     """The faults that the lexer has not already described, one a line."""
     if not found:
         return []
-    lines = source.lines
+    lines, feeds = source.lines, utf8.find(source.data, b"\n")
     known_starts = ints(fault.start for fault in known)
     described = set(piece_of(lines.start, known_starts).tolist())
     broken = set(source.file_of(known_starts).tolist())
     faults = []
     for start, number, column, kind, message in found:
         file = int(source.file_of(np.array(start)))
-        line = int(piece_of(lines.start, np.array(start))) + max(number, 1) - 1
-        line = min(line, int(piece_of(lines.start, source.ends[file])))
-        line_start = max(int(lines.start[line]), start)
-        before = source.data[line_start : min(lines.end[line], line_start + 4 * column)]
+        end = int(source.ends[file])
+        # libxml2 counts line feeds alone, and columns in characters.
+        feed = int(np.searchsorted(feeds, start)) + number - 2
+        line_start = min(int(feeds[feed]) + 1, end) if number > 1 and feed < len(feeds) else start
+        before = source.data[line_start : min(end, line_start + 4 * column)]
         at = line_start + len(before.decode(errors="ignore")[: max(column - 1, 0)].encode())
+        line = int(piece_of(lines.start, np.array(at)))
         declaration = _DECLARATION.match(source.data, start)
         if kind == "LATE":
             message = "Whitespace precedes the XML declaration."

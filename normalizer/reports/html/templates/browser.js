@@ -1,6 +1,7 @@
 "use strict";
 // Only one page of rows is ever in the document, and corpus text goes in as text nodes alone.
 const PAGE = 50;
+const CONTEXT = 20;
 const byId = (id) => document.getElementById(id);
 const rows = JSON.parse(byId("data").textContent).map(([system, rule, outcome, place, versions]) => ({
   place,
@@ -24,12 +25,11 @@ function versionLine([caption, label, stretches]) {
   const text = element("span", "text");
   let wasInside = false;
   stretches.forEach(([content, inside, moved], index) => {
-    // Every join takes a bracket's room, so that the two versions line up.
-    const state = inside === wasInside ? "bracket absent" : "bracket";
-    if (index) text.append(element("span", state, inside ? "⟦" : "⟧"));
-    const isLeft = index === 0;
-    const isRight = index === stretches.length - 1;
-    const part = isLeft ? content.slice(-22) : isRight ? content.slice(0, 22) : content;
+    if (inside !== wasInside) text.append(element("span", "bracket", inside ? "⟦" : "⟧"));
+    // The context is cut to whole words.
+    let part = content;
+    if (index === 0 && part.length > CONTEXT) part = part.slice(-CONTEXT).replace(/^\S*\s/, "… ");
+    if (index === stretches.length - 1 && part.length > CONTEXT) part = part.slice(0, CONTEXT).replace(/\s\S*$/, " …");
     text.append(element(moved ? "mark" : "span", inside && !moved ? "inside" : "", part));
     wasInside = inside;
   });

@@ -35,7 +35,7 @@ def merge(systems: Sequence[Spans], ballot: Ballot) -> Spans:
     """The winning spans, in reading order. Ties go to the earlier system."""
     systems = [spans[(spans.label >= 0) & (spans.end > spans.start)] for spans in systems]
     for spans in systems:
-        refuse_deep_stacks(spans[spans.reading_order()])
+        refuse_deep_stacks(spans.in_order())
     spelling = {label.casefold(): label for spans in reversed(systems) for label in spans.labels}
     label, labels = encode_labels(name.casefold() for spans in systems for name in spans.names())
     start, end, document = (
@@ -57,7 +57,7 @@ def merge(systems: Sequence[Spans], ballot: Ballot) -> Spans:
     ]
     start, end, label, _, _, rows = np.array(winners, np.int64).reshape(-1, 6).T
     merged = Spans(start, end, label, document[rows], tuple(spelling[name] for name in labels))
-    return merged[merged.reading_order()]
+    return merged.in_order()
 
 
 def _winners(votes: list[_Vote], ballot: Ballot) -> list[_Vote]:

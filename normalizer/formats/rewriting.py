@@ -91,9 +91,7 @@ def unfaithful_files(intended: Corpus, reread: Corpus) -> set[str]:
 
 def _table(corpus: Corpus, labels: tuple[str, ...]) -> Ints:
     """A row for each span, in a fixed order, with offsets in the ink of its document."""
-    spans = corpus.spans.renamed(str.casefold, first=labels)
-    spans = corpus.inked(spans[spans.alive])
-    spans = spans[spans.reading_order()]
+    spans = corpus.inked(corpus.spans.renamed(str.casefold, first=labels)).in_order()
     base = corpus.ink.offsets(corpus.bounds)[spans.document]
     return np.stack([spans.document, spans.start - base, spans.end - base, spans.label], axis=1)
 

@@ -1,13 +1,17 @@
 """Scoring lists of tags and of spans, which have no text."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
+
+import numpy as np
 
 from normalizer.formats.columns.taglists import read_tag_lists
 from normalizer.formats.inputs import Input
 from normalizer.formats.standoff.spanlists import read_span_lists
 from normalizer.jobs.scoring import ScoreOptions, score
 from normalizer.measures.scores import SystemScore
+from normalizer.model.arrays import ints
 from normalizer.model.errors import AnnonormError
 
 
@@ -18,16 +22,16 @@ def score_tags(
 ) -> SystemScore:
     """Score lists of tag lists, as seqeval takes them. The strict measures are included."""
     _check_lengths(reference, hypothesis)
-    if (sizes := list(map(len, reference))) != (others := list(map(len, hypothesis))):
-        index = next(
-            i for i, (size, other) in enumerate(zip(sizes, others, strict=True)) if size != other
-        )
+    sizes, others = ints(map(len, reference)), ints(map(len, hypothesis))
+    for index in np.flatnonzero(sizes != others)[:1]:
         raise AnnonormError(
             f"List {index} has {sizes[index]} tags in the reference "
             f"and {others[index]} in the hypothesis."
         )
     sides = {"reference": reference, "hypothesis": hypothesis}
-    inputs = [Input.in_memory(read_tag_lists(tags, name), name) for name, tags in sides.items()]
+    with ThreadPoolExecutor(2) as both:  # one side's arrays are decoded while the other is listed
+        corpora = both.map(read_tag_lists, sides.values(), [sizes] * 2, sides)
+        inputs = list(map(Input.in_memory, corpora, sides))
     options.setdefault("measures", ("ser", "strict"))
     return score(*inputs, **options).systems[0]
 

@@ -16,12 +16,12 @@ def fingerprint(corpus: Corpus) -> int:
 
     It covers what scoring sees: the ink, and the spans in it with their labels.
     """
-    spans = corpus.inked(corpus.spans[corpus.spans.alive])
-    spans = spans[spans.reading_order()]
+    spans = corpus.inked(corpus.spans).in_order()
     bounds = corpus.ink.offsets(corpus.bounds)
-    base = bounds[spans.document]
     labels = ints(zlib.crc32(label.casefold().encode()) for label in spans.labels)
-    table = np.stack([spans.start - base, spans.end - base, labels[spans.label]], 1).astype("<u4")
+    table = np.empty((len(spans), 3), "<u4")
+    table[:, 0], table[:, 1] = (edge - bounds[spans.document] for edge in (spans.start, spans.end))
+    table[:, 2] = labels[spans.label]
     rows, first = table.tobytes(), np.searchsorted(spans.document, np.arange(len(corpus) + 1))
     edges = (first * 3 * table.itemsize).tolist()
     total = 0

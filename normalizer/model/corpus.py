@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -153,30 +154,44 @@ class Corpus:
                 if not 0 <= span.start <= span.end <= len(document.text):
                     raise AnnonormError(f"{span} is no range of document '{name}'.")
         try:
-            text, bounds, spans = tabulate([(doc.text, doc.spans) for doc in documents])
+            text, bounds, spans = tabulate(
+                [d.text for d in documents], [d.spans for d in documents]
+            )
         except UnicodeEncodeError as error:
             raise AnnonormError(f"A document's text is not valid Unicode: {error}") from error
         contents = utf8.slices(text, bounds[:-1], bounds[1:])
-        source = Source.of([File(name, name) for name in names], contents)
+        source = Source.of(_StandIns(names), contents)
         return cls(
             text=text,
             bounds=bounds,
             ids=[document.id for document in documents],
             anchors=source.bounds[:-1],
-            spans=spans[spans.reading_order()],
+            spans=spans.in_order(),
             origin=Origin(source=source, pieces=(bounds[:-1], source.bounds[:-1])),
             metadata={i: doc.metadata for i, doc in enumerate(documents) if doc.metadata},
         )
 
 
+class _StandIns(Sequence[File]):
+    """Made on demand: a million new tuples would set off the caller's garbage collector often."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __getitem__(self, index: Any) -> Any:
+        return File(self._names[index], self._names[index])
+
+
 def tabulate(
-    documents: Sequence[tuple[str, Sequence[tuple[int, int, str]]]],
+    strings: Sequence[str], spans: Sequence[Sequence[tuple[int, int, str]]]
 ) -> tuple[bytes, Ints, Spans]:
     """One text, its document bounds and its spans, as listed, from offsets in code points."""
-    texts = [text.encode() for text, _ in documents]
-    rows = [span for _, spans in documents for span in spans]
-    owner = np.repeat(np.arange(len(texts)), ints(len(spans) for _, spans in documents))
-    base = offsets(ints(len(text) for text, _ in documents))[owner]
+    texts, rows = list(map(str.encode, strings)), list(chain.from_iterable(spans))
+    owner = np.repeat(np.arange(len(texts)), ints(map(len, spans)))
+    base = offsets(ints(map(len, strings)))[owner]
     text = b"".join(texts)
     to_bytes = utf8.CodePoints(text).to_bytes
     start, end = (to_bytes(ints(map(itemgetter(edge), rows)) + base) for edge in (0, 1))

@@ -76,6 +76,11 @@ class Spans:
         rank = np.argsort(np.argsort([label.casefold() for label in self.labels] + [""]))
         return np.lexsort((rank[self.label], -self.end, self.start, self.document))
 
+    def in_order(self) -> "Spans":
+        """Those that are not dropped, in reading order. Most tables need no copy for that."""
+        spans = self[self.alive] if np.any(self.label == DROPPED) else self
+        return spans if np.all(spans.start[1:] > spans.start[:-1]) else spans[spans.reading_order()]
+
     def stripped(self, text: bytes) -> "Spans":
         """Without whitespace at the edges. A blank span shrinks to its end."""
         last = self.end - 1

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from normalizer.formats.columns.tagging import Tagging
-from normalizer.model.arrays import Ints, changes, ints, offsets, piece_of
+from normalizer.model.arrays import Ints, changes, offsets, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
@@ -33,11 +33,11 @@ def decode(sequences: Iterable[Sequence[str]], bounds: Ints, files: Ints) -> Tag
     return Tagging(rows, codes[rows].astype(np.intp), list(table), bounds[changes(bounds)], files)
 
 
-def read_tag_lists(sequences: Sequence[Sequence[str]], name: str) -> Corpus:
+def read_tag_lists(sequences: Sequence[Sequence[str]], sizes: Ints, name: str) -> Corpus:
     """One document with a character for each token, and a sentence for each list."""
-    if str in set(map(type, sequences)):
+    if len(sequences) and isinstance(sequences[0], str):
         raise AnnonormError(f"The {name} must be a list of tag lists, not a list of tags.")
-    bounds = offsets(ints(map(len, sequences)))
+    bounds = offsets(sizes)
     zero = np.zeros(1, np.int64)
     tagging = decode(sequences, bounds, zero)
     for row in tagging.bad_rows[:1]:

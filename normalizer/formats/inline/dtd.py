@@ -15,7 +15,7 @@ from lxml import etree
 _WIDE, _GROUP_SIZE = 2_000, 200
 _GROUP = "annonorm-group"
 _WIDE_ELEMENTS = etree.XPath(f"descendant-or-self::*[*[{_WIDE}]]")
-_LARGE_BYTES = _CHUNK_BYTES = 2**20
+_LARGE_BYTES, _CHUNK_BYTES = 2**20, 2**23
 _PLAIN_PROLOG = re.compile(
     rb"(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE\s+(?P<declared>[^\s>\[]+)[^>\[]*>)*+(?=<(?P<root>[\w.:-]+))",
     re.DOTALL,

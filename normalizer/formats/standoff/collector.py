@@ -100,7 +100,8 @@ class Collector:
         self.frozen: list[int] = []
         self.pinned: list[int] = []
         self.metadata: dict[int, Mapping[str, str]] = {}
-        self.documents: list[tuple[str, list[tuple[int, int, str]]]] = []
+        self._texts: list[str] = []
+        self._spans: list[list[tuple[int, int, str]]] = []
         self.ids: list[str | None] = []
         self._anchors: list[int] = []
         self._declarations: list[int] = []
@@ -112,14 +113,15 @@ class Collector:
         return len(self._declarations) // 2
 
     def document(self, id: str | None, text: str, anchor: int) -> None:
-        self.documents.append((text, []))
+        self._texts.append(text)
+        self._spans.append([])
         self.ids.append(id)
         self._anchors.append(anchor)
         self._diagnosis = None
 
-    def set_text(self, text: str) -> None:
-        """For a document whose text is known only once its lines are read."""
-        self.documents[-1] = text, self.documents[-1][1]
+    def add_text(self, text: str) -> None:
+        """For a document whose text comes in several lines."""
+        self._texts[-1] += text
 
     def piece(self, byte_in_document: int, in_source: int) -> None:
         """Say where a stretch of the current document's text stands in the source."""
@@ -128,7 +130,7 @@ class Collector:
     def span(
         self, start: int, end: int, label: str, mention: str | None, line: tuple[int, int]
     ) -> None:
-        text, spans = self.documents[-1]
+        text, spans = self._texts[-1], self._spans[-1]
         if not 0 <= start <= end <= len(text) or not (
             mention is None or same_mention(text[start:end], mention)
         ):
@@ -149,7 +151,7 @@ class Collector:
     def corpus(
         self, source: Source, origin: type[StandoffOrigin] = StandoffOrigin, **details: Any
     ) -> Corpus:
-        text, bounds, spans = tabulate(self.documents)
+        text, bounds, spans = tabulate(self._texts, self._spans)
         order = spans.reading_order()
         lines = np.array(self._declarations, np.int64).reshape(-1, 2)[order]
         document, in_document, in_source = np.array(self._pieces, np.int64).reshape(-1, 3).T

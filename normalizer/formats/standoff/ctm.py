@@ -64,7 +64,7 @@ def _add_show(collector: Collector, show: str, words: Iterator[_Word]) -> None:
         texts.append(text)
         at += len(text) + 1
         in_bytes += len(text.encode()) + 1
-    collector.set_text(" ".join([*texts, ""]))
+    collector.add_text(" ".join([*texts, ""]))
     spans += [(label, at - 1, *begun) for (label, _), begun in running.items()]
     for label, last, begin, line in spans:
         collector.span(begin, last, label, None, line)

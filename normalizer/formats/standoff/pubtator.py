@@ -57,7 +57,7 @@ def read(source: Source, reading: Reading) -> Corpus:
                     collector.document(article, text, start)
                     annotations.append([])
                 else:  # offsets count one character between passages
-                    collector.set_text(f"{collector.documents[-1][0]} {text}")
+                    collector.add_text(f" {text}")
                 collector.piece(size, start + len(passage[0].encode()))
                 size += len(text.encode()) + 1
                 annotations[-1] = [end, end]

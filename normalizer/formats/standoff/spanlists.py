@@ -38,7 +38,7 @@ def read_span_lists(sides: Mapping[str, SpanLists]) -> dict[str, Corpus]:
             bounds=bounds,
             ids=list(map(str, range(len(sizes)))),
             anchors=bounds[:-1],
-            spans=spans[spans.reading_order()],
+            spans=spans.in_order(),
             origin=Origin(source=Source.of([File(name, name)], [text]), pieces=(zero, zero)),
         )
     return corpora

@@ -65,3 +65,9 @@ def test_an_id_cannot_lead_out_of_the_folder(write, tmp_path):
     )
     normalizer.convert(source, to="brat", output=tmp_path / "out")
     assert {path.parent.name for path in tmp_path.rglob("*.ann")} == {"out"}
+
+
+def test_a_brat_pair_replaces_no_unnamed_file(annonorm, write, tmp_path):
+    source, other = write("in.txt", "<a>x</a>"), write("out.txt", "mine")
+    assert annonorm("convert", source, "--to", "brat", "-o", tmp_path / "out.ann").status == 2
+    assert other.read_text() == "mine"

@@ -184,3 +184,8 @@ def test_the_log_replaces_nothing_else(annonorm, write, tmp_path):
     assert annonorm("normalize", path, "-o", tmp_path / "o", "--log", f"{tmp_path}/./o").status == 2
     assert annonorm("normalize", path, "--check", "--rules", "nope", "--log", log).status == 2
     assert log.read_text() == "kept" and not (tmp_path / "o").exists()
+
+
+def test_metadata_is_left_alone_without_a_task(normalized):
+    text = xml("<meta><author>Ruiz, Ana.</author><date>1912.</date></meta>", "doc")
+    assert normalized("a.xml", text) == text

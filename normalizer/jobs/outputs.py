@@ -57,6 +57,9 @@ def check_targets(targets: Sequence[str], inputs: Sequence[Input], output: str) 
         output, (given.path for given in inputs if given.is_folder and given.path)
     )
     refuse_overwriting(targets, input_paths(inputs))
+    for target in targets if not os.path.exists(output) else ():
+        if os.path.splitext(target)[0] == os.path.splitext(output)[0] and os.path.exists(target):
+            raise AnnonormError(f"{output} needs {target} beside it, which is some other file.")
     for target, uses in Counter(targets).most_common(1):
         if uses > 1:
             raise AnnonormError(f"Several inputs would be written to {target}.")

@@ -86,7 +86,9 @@ def read(source: Source, reading: Reading) -> Corpus:
     opening, closing = elements.opening[rows], elements.closing[rows]
     frozen = elements.depth[rows] == 0
     inner, pinned = None, np.flatnonzero(frozen)
-    is_record = ~tags.named(vocabulary.is_structure)[elements.opening] & (label == DROPPED)
+    is_unknown = tags.named(lambda n: not (vocabulary.is_structure(n) or vocabulary.is_declared(n)))
+    has_several_children = elements.closing - elements.opening > 4
+    is_record = is_unknown[elements.opening] & ((label == DROPPED) | has_several_children)
     if (is_record := is_record & (elements.depth > 0)).any():
         frozen |= _among_elements_only(elements, stripped, is_record)[rows]
     if wrapper := reading.task.markup.wrapper:

@@ -107,7 +107,7 @@ def read(source: Source, reading: Reading) -> Corpus:
     wide = [layout for layout in layouts if layout.width > 2]
     return Corpus(
         text=text,
-        bounds=np.append(row_starts[document_rows], len(text)),
+        bounds=np.append(row_starts[document_rows].astype(np.int64), len(text)),
         ids=ids,
         anchors=source.lines.start[marker_lines].astype(np.int64),
         spans=Spans(start, end, tagging.label, document, tagging.labels),

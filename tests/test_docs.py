@@ -12,10 +12,10 @@ from conftest import ROOT, SAMPLES
 
 import normalizer
 from normalizer.formats.registry import FORMATS
-from normalizer.jobs.scoring import ScoreOptions
+from normalizer.jobs.score.job import ScoreOptions
 from normalizer.model import limits
 from normalizer.model.findings import CODES
-from normalizer.normalization.ruleset import built_in_rules
+from normalizer.rules.ruleset import built_in_rules
 from normalizer.tasks.datafiles import RULE_SETS, SCHEMAS, TASKS
 
 COMMANDS = ["validate", "normalize", "score", "impact", "convert", "combine", "audit", "suggest"]

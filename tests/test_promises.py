@@ -166,6 +166,6 @@ def test_results_do_not_depend_on_batches_or_workers(monkeypatch, executors):
         )
 
     expected = results()
-    monkeypatch.setattr("normalizer.jobs.batches.BATCH_BYTES", 1)
+    monkeypatch.setattr("normalizer.model.thresholds.BATCH_BYTES", 1)
     for executor in executors():
         assert results(executor=executor) == expected

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from normalizer.model.arrays import ints
-from normalizer.normalization.ruleset import built_in_rules
+from normalizer.rules.ruleset import built_in_rules
 from normalizer.tasks.datafiles import RULE_SETS, TASKS
 
 

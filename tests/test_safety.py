@@ -180,8 +180,9 @@ def test_colour_needs_a_terminal_and_honours_no_color(write):
 def test_workers_and_the_progress_bar_on_a_terminal(annonorm):
     slow_batches = """
 import time
-from normalizer.jobs import batches, comparison_worker
-batches.BATCH_BYTES, work = 1, comparison_worker.Worker.__call__
+from normalizer.running import comparison_worker
+from normalizer.model import thresholds
+thresholds.BATCH_BYTES, work = 1, comparison_worker.Worker.__call__
 comparison_worker.Worker.__call__ = lambda *given: time.sleep(0.8) or work(*given)
 from normalizer.cli import run
 run()"""

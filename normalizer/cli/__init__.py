@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = build_parser().parse_args(arguments)
     except SystemExit as stop:  # argparse has printed the help or a usage error
         return int(stop.code or 0)
-    from normalizer.cli.output import FAILED, complain
+    from normalizer.console.output import FAILED, complain
     from normalizer.model.errors import AnnonormError
 
     try:

@@ -22,7 +22,7 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"annonorm {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS.split():
-        module = import_module(f"normalizer.cli.commands.{name}")
+        module = import_module(f"normalizer.jobs.{name}.command")
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             name,

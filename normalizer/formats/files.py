@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from normalizer.model import limits, utf8
+from normalizer.model import limits, thresholds
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
@@ -98,7 +98,10 @@ def _decoded(data: bytes, codec: str) -> tuple[bytes, str, Fault | None]:
 
 def _is_utf8(data: bytes) -> bool:
     """Decoding in blocks spares a large file a text of up to four times its size."""
-    blocks = (data[start : start + utf8.BLOCK] for start in range(0, len(data), utf8.BLOCK))
+    blocks = (
+        data[start : start + thresholds.BLOCK_BYTES]
+        for start in range(0, len(data), thresholds.BLOCK_BYTES)
+    )
     try:
         return data.isascii() or all(codecs.iterdecode(blocks, "utf-8"))
     except UnicodeDecodeError:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from normalizer.formats.files import read_files
+from normalizer.formats.format import Reading, Unscored
 from normalizer.formats.inputs import Annotated, Entry, Input, open_input
-from normalizer.formats.registry import Reading, Unscored, format_named
+from normalizer.formats.registry import format_named
+from normalizer.formats.settings import ReadingSettings
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
@@ -45,7 +47,7 @@ class Reader:
         return inputs
 
     def reading(self, task: Task) -> Reading:
-        return Reading(task, self.column, self.tag_names)
+        return Reading(task, ReadingSettings(column=self.column, tag_names=self.tag_names))
 
     def renamer(self, task: Task) -> Callable[[str], str | None]:
         return lambda label: self._rename(label, task)

@@ -1,29 +1,14 @@
 """The formats by name. A format's module is imported when it is first needed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from normalizer.model.errors import AnnonormError, suggestion
 
 if TYPE_CHECKING:
+    from normalizer.formats.format import Reading
     from normalizer.model.corpus import Corpus
     from normalizer.model.source import Source
-    from normalizer.tasks.task import Task
-
-Unscored = Mapping[str, Sequence[tuple[float, float]]]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a reader needs besides the bytes."""
-
-    task: "Task"
-    column: str | int | None = None
-    tag_names: Sequence[str] = ()
-    # The reference's unscored times, by recording: a hypothesis's words there are left out.
-    unscored: Unscored = field(default_factory=dict)
 
 
 class Format(NamedTuple):
@@ -32,7 +17,7 @@ class Format(NamedTuple):
     writable: bool = True
     suffix: str = ""  # of the files that `convert` makes; none if it cannot
 
-    def read(self, source: "Source", reading: Reading) -> "Corpus":
+    def read(self, source: "Source", reading: "Reading") -> "Corpus":
         reader = import_module(f"normalizer.formats.{self.module}")
         corpus: Corpus = reader.read(source, reading)
         return corpus

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from normalizer.formats.registry import Format, Reading
+from normalizer.formats.format import Reading
+from normalizer.formats.registry import Format
 from normalizer.model.arrays import Ints, changes
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault

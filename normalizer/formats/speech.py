@@ -1,6 +1,6 @@
 """What the speech formats share."""
 
-from normalizer.formats.registry import Reading
+from normalizer.formats.format import Reading
 
 
 def is_unscored(reading: Reading, show: str, start: float, end: float) -> bool:

@@ -5,20 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from html import escape
-from typing import NamedTuple
 
+from normalizer.formats.format import Draft
 from normalizer.formats.inline.labelling import Vocabulary
 from normalizer.formats.standoff.brat import entity_lines
 from normalizer.model.document import Document
 from normalizer.tasks.task import load_task
-
-
-class Draft(NamedTuple):
-    """A document that fits its target. For CoNLL, `sentences` lists its tokens' ranges."""
-
-    document: Document
-    id: str | None  # if its source gave one
-    sentences: Sequence[Sequence[tuple[int, int]]] = ()
 
 
 @cache

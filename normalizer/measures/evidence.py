@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from normalizer.matching.matching import OUTCOMES, TF, C, F, Matching, Objective, comparable, match
+from normalizer.matching.pairs import OUTCOMES, TF, C, F, Matching, Objective, comparable, match
 from normalizer.measures.figures import IN_REFERENCE
 from normalizer.measures.mistakes import Mistake, list_mistakes
 from normalizer.model.arrays import Ints, factorize, piece_of
 from normalizer.model.spans import Spans
-from normalizer.pairing.pairing import Pairing
+from normalizer.pairing.paired import PairedCorpora
 from normalizer.tasks.task import Costs
 
 ENOUGH_DOCUMENTS = 20  # with entities, to resample by document
@@ -90,7 +90,7 @@ def has_few_documents(documents: Ints) -> bool:
 
 
 def gather(
-    pairing: Pairing, reference: Spans, hypothesis: Spans, request: Request
+    pairing: PairedCorpora, reference: Spans, hypothesis: Spans, request: Request
 ) -> tuple[Evidence, Matching]:
     """Match two versions of the pairing's spans, each given on its own text."""
     corpus = pairing.reference

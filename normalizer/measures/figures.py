@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from normalizer.matching.matching import TF, C, D, F, I, T
+from normalizer.matching.pairs import TF, C, D, F, I, T
 from normalizer.tasks.task import Costs
 
 Row = Sequence[int]  # how often each outcome occurs

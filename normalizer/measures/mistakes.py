@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from normalizer.matching.matching import OUTCOMES, C, Matching
+from normalizer.matching.pairs import OUTCOMES, C, Matching
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import Mention, mentions_in_context
 from normalizer.model.spans import Spans
-from normalizer.pairing.pairing import Pairing
+from normalizer.pairing.paired import PairedCorpora
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Mistake:
 
 
 def list_mistakes(
-    pairing: Pairing,
+    pairing: PairedCorpora,
     reference: Spans,
     hypothesis: Spans,
     matching: Matching,

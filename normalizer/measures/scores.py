@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from normalizer.matching.matching import OUTCOMES, D, I, Objective
+from normalizer.matching.pairs import OUTCOMES, D, I, Objective
 from normalizer.measures import figures
 from normalizer.measures.evidence import Evidence, Request, Tally
 from normalizer.measures.figures import Counts, Detection, Macro, Sides, Spatial

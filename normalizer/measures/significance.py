@@ -11,12 +11,12 @@ import numpy as np
 
 from normalizer.measures.evidence import Evidence, has_few_documents
 from normalizer.measures.figures import COST, IN_REFERENCE
+from normalizer.model import thresholds
 from normalizer.model.arrays import Floats, Ints, changes
 from normalizer.tasks.task import Costs
 
 FEWEST_UNITS = 10
 _Z = 1.959964  # the normal quantile of a 95% interval
-_CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Resampler:
         return (1 + int(np.count_nonzero(drawn >= observed - 1e-12))) / (1 + self.samples)
 
     def _parts(self, kinds: Floats) -> list[int]:
-        step = max(_CELLS_AT_ONCE // max(len(kinds), 1), 1)
+        step = max(thresholds.RESAMPLED_CELLS_AT_ONCE // max(len(kinds), 1), 1)
         return [min(step, self.samples - done) for done in range(0, self.samples, step)]
 
 

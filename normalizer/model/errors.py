@@ -1,6 +1,6 @@
 """The one exception that the library raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from normalizer.model.findings import Finding
 
@@ -31,3 +31,10 @@ def suggestion(word: str, known: Sequence[str]) -> str:
     """A "did you mean" for a word that is not among the known ones, or nothing."""
     like = closest(word, known)
     return f"Did you mean '{like}'?" if like else ""
+
+
+def require_known(name: str, known: Collection[str], noun: str) -> None:
+    """Refuse a name that is not among the known ones, and say which was perhaps meant."""
+    if name not in known:
+        advice = suggestion(str(name), list(known)) or f"Known: {', '.join(known)}."
+        raise AnnonormError(f"There is no {noun} '{name}'. {advice}")

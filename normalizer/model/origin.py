@@ -69,5 +69,5 @@ class Origin:
         return []
 
     def annotations_beyond_spans(self) -> Counter[str]:
-        """Counts of annotation that spans do not hold, such as relations and attributes."""
+        """Counts of the annotation that is in no span's details, such as event triggers."""
         return Counter()

@@ -8,7 +8,8 @@ from itertools import count
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, ints
+from normalizer.model.arrays import Bools, Ints, ints
+from normalizer.model.details import NO_DETAILS, Details
 
 DROPPED = -1
 
@@ -19,6 +20,9 @@ class Spans:
 
     `label` indexes `labels`. A removed span stays in place with the label DROPPED, so that an
     index means the same span before and after any change.
+
+    `detail` indexes `details` in the same way, and is None where no span has any. Derive spans
+    from others by indexing or with `replace`, and both come along.
     """
 
     start: Ints
@@ -26,13 +30,22 @@ class Spans:
     label: Ints
     document: Ints
     labels: tuple[str, ...]
+    detail: Ints | None = None
+    details: Sequence[Details] = ()
 
     def __len__(self) -> int:
         return len(self.start)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Spans":
-        start, end = self.start[rows], self.end[rows]
-        return Spans(start, end, self.label[rows], self.document[rows], self.labels)
+        return Spans(
+            start=self.start[rows],
+            end=self.end[rows],
+            label=self.label[rows],
+            document=self.document[rows],
+            labels=self.labels,
+            detail=None if self.detail is None else self.detail[rows],
+            details=self.details,
+        )
 
     @property
     def alive(self) -> Ints:
@@ -42,6 +55,12 @@ class Spans:
         """Each span's label; an empty string for a dropped one."""
         table = (*self.labels, "")
         return [table[label] for label in self.label.tolist()]
+
+    def each_details(self) -> list[Details]:
+        """Each span's fragments, attributes and links."""
+        if self.detail is None:
+            return [NO_DETAILS] * len(self)
+        return [self.details[code] for code in self.detail.tolist()]
 
     def labels_used(self) -> dict[str, int]:
         counts = np.bincount(self.label + 1, minlength=len(self.labels) + 1)[1:].tolist()
@@ -95,9 +114,6 @@ class Spans:
         start[rows] = end[rows] - ints(len(mention.lstrip().encode()) for mention in mentions)
         end[rows] = start[rows] + ints(len(mention.strip().encode()) for mention in mentions)
         return replace(self, start=start, end=end)
-
-
-NO_SPANS = Spans(NONE, NONE, NONE, NONE, ())
 
 
 def encode_labels(names: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:

@@ -7,12 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from normalizer.model import utf8
+from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bools, Ints, interleave, ints, offsets, ranges
 from normalizer.model.threads import in_threads
 
 Edit = tuple[int, int, bytes]
-_EDITS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +52,7 @@ class Splice:
     def apply(self, data: bytes) -> bytes:
         if not len(self.starts):
             return data
-        firsts = np.arange(0, len(self.starts), _EDITS_AT_ONCE)
+        firsts = np.arange(0, len(self.starts), thresholds.EDITS_AT_ONCE)
         used = offsets(np.add.reduceat(self.sizes, firsts))
         # A BytesIO can be filled in place, and then gives its bytes without a copy.
         result = io.BytesIO(bytes(len(data) + int(self._shifts[-1])))
@@ -61,7 +60,10 @@ class Splice:
 
         def fill(number: int) -> None:
             first = firsts[number]
-            part, done = slice(first, first + _EDITS_AT_ONCE), self.ends[first - 1] if first else 0
+            part, done = (
+                slice(first, first + thresholds.EDITS_AT_ONCE),
+                self.ends[first - 1] if first else 0,
+            )
             lengths = np.diff(interleave(self.starts[part], self.ends[part]), prepend=done)
             kept = old[done : self.ends[part][-1]][_alternate(lengths)]
             inserted = utf8.view(self.inserted)[used[number] : used[number + 1]]

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from normalizer.model import thresholds
+
 Part = TypeVar("Part")
 Result = TypeVar("Result")
-_PARTS_THAT_PAY, _MOST_THREADS = 16, 4
+_MOST_THREADS = 4
 
 
 def cores() -> int:
@@ -15,7 +17,7 @@ def cores() -> int:
 
 
 def in_threads(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
-    if len(parts) < _PARTS_THAT_PAY:
+    if len(parts) < thresholds.PARTS_THAT_PAY:
         return list(map(work, parts))
     with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:
         return list(pool.map(work, parts))

@@ -10,10 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from normalizer.model import thresholds
 from normalizer.model.arrays import NONE, Bools, Bytes, Ints, factorize, ints, mask
 
-BLOCK = 2**18  # temporaries of this size stay in the processor's cache
-_RANGES_AT_ONCE = 2**16
 _LOW_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 
 
@@ -28,7 +27,10 @@ def offset_type(data: bytes) -> type[np.int32 | np.int64]:
 
 def blocks(data: bytes) -> Iterator[tuple[int, Bytes]]:
     array = view(data)
-    return ((start, array[start : start + BLOCK]) for start in range(0, len(data), BLOCK))
+    return (
+        (start, array[start : start + thresholds.BLOCK_BYTES])
+        for start in range(0, len(data), thresholds.BLOCK_BYTES)
+    )
 
 
 def where(data: bytes, test: Callable[[Bytes], Bools]) -> Ints:
@@ -109,8 +111,8 @@ def strings(data: bytes, starts: Ints, ends: Ints) -> list[str]:
 def intern(data: bytes, starts: Ints, ends: Ints) -> tuple[Ints, list[str]]:
     """A code for the text of each range, and the distinct texts that the codes index."""
     codes, texts = np.empty(len(starts), np.int32), dict[str, int]()
-    for first in range(0, len(starts), _RANGES_AT_ONCE):
-        part = slice(first, first + _RANGES_AT_ONCE)
+    for first in range(0, len(starts), thresholds.RANGES_AT_ONCE):
+        part = slice(first, first + thresholds.RANGES_AT_ONCE)
         codes[part] = _intern(data, starts[part], ends[part], texts)
     return codes, list(texts)
 

@@ -9,8 +9,8 @@ import numpy as np
 from normalizer.formats.columns.layout import SAMPLE_BYTES, Layout, sniff
 from normalizer.formats.columns.rows import Rows, find_rows
 from normalizer.formats.columns.tagging import Entities, Tagging
-from normalizer.formats.registry import Reading
-from normalizer.model import utf8
+from normalizer.formats.format import Reading
+from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct, ints, piece_of, ranges
 from normalizer.model.corpus import Corpus, Tokens
 from normalizer.model.findings import Fault
@@ -20,7 +20,6 @@ from normalizer.model.spans import Spans
 from normalizer.model.splice import Edit
 
 _NO_SPACE = re.compile(rb"[\t|](?:NoSpaceAfter|NOSPACEAFTER|SpaceAfter=No)")
-_ROWS_AT_ONCE = 2**14
 _NO_LINE = 2**31 - 1
 
 
@@ -75,7 +74,7 @@ class ColumnOrigin(Origin):
 def read(source: Source, reading: Reading) -> Corpus:
     data = source.data
     layouts = [
-        sniff(_head(data, start, end), reading.column, file.path)
+        sniff(_head(data, start, end), reading.settings.column, file.path)
         for file, (start, end) in zip(source.files, source.extents(), strict=True)
     ]
     rows = find_rows(source, layouts)
@@ -171,8 +170,8 @@ def _join_tokens(
     np.cumsum(sizes, out=bounds[1:])
     tokens = Tokens(bounds[:-1], bounds[:-1] + token_sizes)
     text = np.empty(bounds[-1], np.uint8)
-    for first in range(0, len(gap), _ROWS_AT_ONCE):
-        part = slice(first, first + _ROWS_AT_ONCE)
+    for first in range(0, len(gap), thresholds.ROWS_AT_ONCE):
+        part = slice(first, first + thresholds.ROWS_AT_ONCE)
         piece = utf8.byte_at(source.data, ranges(rows.token_start[part], sizes[part]))
         text[bounds[first] : bounds[first] + len(piece)] = piece
         spaced = gap[part] > 0

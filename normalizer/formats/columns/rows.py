@@ -8,12 +8,11 @@ import numpy as np
 
 from normalizer.formats.columns.layout import DOCUMENT_START, Layout
 from normalizer.formats.columns.tagging import OUTSIDE, is_tag
-from normalizer.model import utf8
+from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bytes, Ints, ints, piece_of
 from normalizer.model.findings import Fault
 from normalizer.model.source import BOM, Source
 
-_LINES_AT_ONCE = 2**14
 _DOCUMENT_ID = re.compile(
     r"#\s*(?:\w+:)?(?:document_id|newdoc(?:\s+id)?|doc_id)\b\s*=?\s*(.*?)\s*$"
 )
@@ -44,8 +43,8 @@ def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
     table = np.array([layout[:3] for layout in layouts]).T
     cells = np.empty((4, len(lines.start)), utf8.offset_type(data))
     is_row, is_blank = np.empty((2, len(lines.start)), bool)
-    for first in range(0, len(lines.start), _LINES_AT_ONCE):
-        part = slice(first, first + _LINES_AT_ONCE)
+    for first in range(0, len(lines.start), thresholds.ROWS_AT_ONCE):
+        part = slice(first, first + thresholds.ROWS_AT_ONCE)
         starts = lines.start[part]
         files = piece_of(first_lines, np.array([first, first + len(starts) - 1]))
         if files[0] != files[1]:

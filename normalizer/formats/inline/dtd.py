@@ -12,10 +12,10 @@ from typing import Any
 
 from lxml import etree
 
-_WIDE, _GROUP_SIZE = 2_000, 200
+from normalizer.model import thresholds
+
 _GROUP = "annonorm-group"
-_WIDE_ELEMENTS = etree.XPath(f"descendant-or-self::*[*[{_WIDE}]]")
-_LARGE_BYTES, _CHUNK_BYTES = 2**20, 2**23
+_WIDE_ELEMENTS = etree.XPath("descendant-or-self::*[*[$children]]")
 _PLAIN_PROLOG = re.compile(
     rb"(?:\s+|<\?[^>]*>|<!--.*?-->|<!DOCTYPE\s+(?P<declared>[^\s>\[]+)[^>\[]*>)*+(?=<(?P<root>[\w.:-]+))",
     re.DOTALL,
@@ -27,7 +27,7 @@ Errors = list[tuple[etree._Element | None, str]]
 
 def is_large_and_valid(content: bytes, dtd_path: str) -> bool:
     """The file's own DOCTYPE is replaced, so that nothing but the given DTD is opened."""
-    prolog = _PLAIN_PROLOG.match(content) if len(content) > _LARGE_BYTES else None
+    prolog = _PLAIN_PROLOG.match(content) if len(content) > thresholds.LARGE_XML_BYTES else None
     if not prolog or prolog["declared"] not in (None, prolog["root"]):
         return False
     parser = etree.XMLParser(
@@ -36,8 +36,8 @@ def is_large_and_valid(content: bytes, dtd_path: str) -> bool:
     address = Path(dtd_path).resolve().as_uri().encode()
     try:
         parser.feed(b'<!DOCTYPE %b SYSTEM "%b">' % (prolog["root"], address))
-        for start in range(prolog.end(), len(content), _CHUNK_BYTES):
-            parser.feed(content[start : start + _CHUNK_BYTES])
+        for start in range(prolog.end(), len(content), thresholds.PARSED_BYTES_AT_ONCE):
+            parser.feed(content[start : start + thresholds.PARSED_BYTES_AT_ONCE])
         parser.close()
     except etree.XMLSyntaxError:
         return False
@@ -48,7 +48,7 @@ def dtd_errors(
     root: etree._Element, dtd: etree.DTD, validate: Callable[[etree._Element, etree.DTD], Errors]
 ) -> Errors:
     """The errors that `validate` finds. The tree is left as it was."""
-    wide: Any = _WIDE_ELEMENTS(root)
+    wide: Any = _WIDE_ELEMENTS(root, children=thresholds.WIDE_ELEMENT_CHILDREN)
     if not wide:
         return validate(root, dtd)
     declarations = {declaration.name: declaration for declaration in dtd.iterelements()}
@@ -56,9 +56,11 @@ def dtd_errors(
     for parent in wide:
         if parent.tag in declarations and not _content_fits(parent, declarations[parent.tag]):
             errors.append((parent, f"Element {parent.tag} content does not follow the DTD"))
-        while len(children := list(parent)) > _GROUP_SIZE:
-            for first in range(0, len(children), _GROUP_SIZE):
-                etree.SubElement(parent, _GROUP).extend(children[first : first + _GROUP_SIZE])
+        while len(children := list(parent)) > thresholds.CHILDREN_IN_GROUP:
+            for first in range(0, len(children), thresholds.CHILDREN_IN_GROUP):
+                etree.SubElement(parent, _GROUP).extend(
+                    children[first : first + thresholds.CHILDREN_IN_GROUP]
+                )
     errors += [error for error in validate(root, dtd) if _GROUP not in error[1]]
     if errors:
         etree.strip_tags(root, _GROUP)

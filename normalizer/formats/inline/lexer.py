@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model import utf8
+from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bools, Ints, ints, offsets, piece_of, ranges
 from normalizer.model.source import Source
 from normalizer.model.threads import in_threads
@@ -19,7 +19,6 @@ _NAME_START = utf8.one_of(_LETTERS)
 NAME = utf8.one_of(_LETTERS + b"0123456789.-")
 _AFTER_NAME = utf8.one_of(b" \t\r\n/>")
 LONGEST_NAME = 1024
-_STRETCH_BYTES = 2**20
 
 _OPAQUE = re.compile(
     rb"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?xml\s[^<>]*>|<\?.*?\?>
@@ -117,7 +116,7 @@ def _every_candidate(data: bytes) -> Tags:
 def _stretches(data: bytes) -> Iterator[tuple[int, int]]:
     """Parts that fit the processor's cache and cut no tag in two."""
     start = 0
-    while (end := data.find(b"<", start + _STRETCH_BYTES)) >= 0:
+    while (end := data.find(b"<", start + thresholds.LEXED_BYTES_AT_ONCE)) >= 0:
         yield start, end
         start = end
     yield start, len(data)

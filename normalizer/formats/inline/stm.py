@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from normalizer.formats.format import Reading
 from normalizer.formats.inline.markers import InlineOrigin, is_blank
-from normalizer.formats.registry import Reading
 from normalizer.formats.speech import is_unscored
 from normalizer.model.arrays import Bools, Ints, ints
 from normalizer.model.corpus import Corpus

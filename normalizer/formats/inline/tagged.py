@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from normalizer.formats.format import Reading
 from normalizer.formats.inline.assembly import (
     Cuts,
     Entities,
@@ -17,7 +18,6 @@ from normalizer.formats.inline.labelling import Vocabulary, label_elements
 from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
 from normalizer.formats.inline.markers import is_blank
 from normalizer.formats.inline.nesting import nest
-from normalizer.formats.registry import Reading
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, among, distinct, ints
 from normalizer.model.corpus import Corpus

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from normalizer.formats.format import Reading
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, attributes
-from normalizer.formats.registry import Reading
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.formats.format import Reading
 from normalizer.formats.inline import wellformed
 from normalizer.formats.inline.assembly import (
     Cuts,
@@ -18,7 +19,6 @@ from normalizer.formats.inline.labelling import Vocabulary, label_elements
 from normalizer.formats.inline.lexer import Ranges, Tags, lex
 from normalizer.formats.inline.nesting import Elements, nest
 from normalizer.formats.inline.references import find_references
-from normalizer.formats.registry import Reading
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints
 from normalizer.model.corpus import Corpus

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from normalizer.formats.registry import Reading
+from normalizer.formats.format import Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.formats.standoff.offsets import same_mention
 from normalizer.model.corpus import Corpus

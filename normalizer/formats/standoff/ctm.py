@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
-from normalizer.formats.registry import Reading
+from normalizer.formats.format import Reading
 from normalizer.formats.speech import is_unscored
 from normalizer.formats.standoff.collector import Collector
 from normalizer.model.corpus import Corpus

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from normalizer.formats.columns import taglists
-from normalizer.formats.registry import Reading
+from normalizer.formats.format import Reading
 from normalizer.formats.standoff.collector import Collector
 from normalizer.formats.standoff.jsonl_origin import JsonlOrigin
 from normalizer.formats.standoff.records import (
@@ -34,11 +34,11 @@ _Line = tuple[int, int]
 
 
 def read(source: Source, reading: Reading) -> Corpus:
-    column = str(reading.column or "")
+    column = str(reading.settings.column or "")
     key = column if column and not column.lstrip("-").isdigit() else None
     if key and json.dumps(key, ensure_ascii=False).encode() not in source.data:
         raise AnnonormError(f"No record of {source.files[0].path} has the key '{key}'.")
-    reader = _Reader(reading.tag_names, key)
+    reader = _Reader(reading.settings.tag_names, key)
     files = []
     for file in range(len(source.files)):
         files.append(len(reader.lines))

@@ -5,9 +5,9 @@ import os
 import numpy as np
 from lxml import etree
 
+from normalizer.formats.format import Reading
 from normalizer.formats.inline import wellformed, xml
 from normalizer.formats.inline.lexer import CLOSE, lex
-from normalizer.formats.registry import Reading
 from normalizer.formats.standoff.collector import Collector
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source

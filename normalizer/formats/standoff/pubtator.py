@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from normalizer.formats.registry import Reading
+from normalizer.formats.format import Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source

@@ -1,1 +1,0 @@
-"""Merging several systems' spans into one set."""

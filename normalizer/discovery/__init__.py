@@ -1,1 +1,0 @@
-"""Finding the rules that a corpus needs: its inconsistencies, and what systems do differently."""

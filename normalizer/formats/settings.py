@@ -1,0 +1,83 @@
+"""The options that say how files are read."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from normalizer.formats.registry import FORMATS
+from normalizer.model.errors import AnnonormError
+from normalizer.settings import Flag, Settings, Takes, option
+from normalizer.tasks.datafiles import NameOrPath
+from normalizer.tasks.task import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingSettings(Settings, section="reading"):
+    """Every job takes these."""
+
+    task: Task | NameOrPath | None = option(
+        None, Flag("see `annonorm tasks` (default: recognised)", "NAME_OR_FILE")
+    )
+    format: str | None = option(
+        None,
+        Flag(f"{', '.join(FORMATS)} (default: recognised)", "FORMAT", name="from", choices=FORMATS),
+    )
+    hypothesis_format: str | None = option(
+        None,
+        Flag(
+            "where it differs from --from",
+            "FORMAT",
+            name="hypothesis-from",
+            choices=FORMATS,
+            noun="format",
+        ),
+    )
+    encoding: str = option("utf-8", Flag("of text formats (default: UTF-8); XML declares its own"))
+    column: str | int | None = option(
+        None, Flag("of a column file's tags: a heading, or a number from 1 or from -1")
+    )
+    hypothesis_column: str | int | None = option(
+        None, Flag("where it differs from --column", "COLUMN")
+    )
+    tag_names: Sequence[str] = option(
+        (), Flag("names of JSON's numbered tags, in order: O,B-PER,...", "TAGS", Takes.NAMES)
+    )
+    label_map: Mapping[str, str] = option(
+        {}, Flag("read a label as another", "OLD=NEW", Takes.PAIRS, name="map")
+    )
+    labels: Sequence[str] = option(
+        (), Flag("take only these labels, after --map", "LABELS", Takes.NAMES)
+    )
+    top_level: bool = option(False, Flag("read pers.hum as pers", takes=Takes.NOTHING))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "encoding", _codec_named(self.encoding))
+
+    def for_hypotheses(self) -> Self:
+        """With the hypotheses' own format and column, where those are given."""
+        return replace(
+            self,
+            format=self.hypothesis_format or self.format,
+            column=self.hypothesis_column or self.column,
+        )
+
+    def signature_fields(self) -> dict[str, str]:
+        """The options that change a score, as its signature shows them."""
+        columns = [self.column, self.hypothesis_column]
+        distinct_columns = dict.fromkeys(str(column) for column in columns if column is not None)
+        return {
+            "column": ",".join(distinct_columns),
+            "map": ",".join(f"{old}={new}" for old, new in sorted(self.label_map.items())),
+            "labels": ",".join(sorted(self.labels)),
+            "level": "top" if self.top_level else "",
+        }
+
+
+def _codec_named(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError) as error:
+        raise AnnonormError(f"There is no text encoding '{name}'.") from error
+    return codecs.lookup(name).name.removesuffix("-sig")

@@ -1,0 +1,1 @@
+"""Show where a corpus's annotation disagrees with itself."""

@@ -1,0 +1,1 @@
+"""Merge several systems' outputs into one submission."""

@@ -1,0 +1,1 @@
+"""Write annotations in another format, or strip them."""

@@ -1,0 +1,1 @@
+"""Show what each rule does to the Slot Error Rate."""

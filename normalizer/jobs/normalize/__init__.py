@@ -1,0 +1,1 @@
+"""Move boundaries by rules, and change nothing else."""

@@ -1,0 +1,1 @@
+"""Write a result as one self-contained HTML page."""

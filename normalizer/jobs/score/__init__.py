@@ -1,0 +1,1 @@
+"""Score systems against a reference: Slot Error Rate and more."""

@@ -1,0 +1,1 @@
+"""Learn a rule set from a reference and systems."""

@@ -1,0 +1,1 @@
+"""List the built-in tasks, or check your own."""

@@ -1,0 +1,1 @@
+"""Report every fault of every file."""

@@ -1,1 +1,0 @@
-"""Checks of what no schema can see."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.inline.markers import InlineOrigin, is_blank
 from normalizer.formats.speech import is_unscored
 from normalizer.model.arrays import Bools, Ints, ints
@@ -16,11 +17,33 @@ from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Edit, Splice
 
+_TIME = r"[ \t]+\d+(?:\.\d*)?"
+_FIRST_LINE = re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\S+{_TIME}{_TIME}[ \t]+<[^>]*>")
 _HEADER = re.compile(
     rb"\s*(\S+)\s+\S+\s+\S+\s+(\d+\.?\d*|\.\d+)\s+(\d+\.?\d*|\.\d+)(?:\s+<[^<>]*>)?(?:\s+|$)"
 )
 _BRACKET = re.compile(rb"\[([^\s\[\]]*)(?:(?P<noise>[^\[\]]*\])|[ \t]|$)|[ \t]?\]")
 _IGNORED = re.compile(rb"\[?ignore_time_segment_in_scoring\]?\s*$", re.IGNORECASE)
+
+
+class StmFormat(Format):
+    """A line for each segment of speech. Each show is a document."""
+
+    name = "stm"
+    own_suffixes = (".stm",)
+    is_editable = True
+
+    def recognises(self, head: Head) -> bool:
+        """Whether the first line has a show, a channel, a speaker, two times and `<labels>`."""
+        return _FIRST_LINE.match(head.first_line) is not None
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The shows of some files, without the segments that are not scored."""
+        return _read(source, reading)
+
+
+FORMAT = StmFormat()
+read = FORMAT.read
 
 
 class StmOrigin(InlineOrigin):
@@ -76,7 +99,7 @@ class _Transcript:
         return not (stands_apart or "." in label or self.reading.task.declares(label))
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     transcript = _Transcript(source, reading)
     unscored = defaultdict(list)
     done = 0

@@ -1,11 +1,14 @@
 """Tagged text: inline tags without a root element, where '&' and a lone '<' are plain text."""
 
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Capacity, Draft, Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.inline.assembly import (
     Cuts,
     Entities,
@@ -18,6 +21,7 @@ from normalizer.formats.inline.labelling import Vocabulary, label_elements
 from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
 from normalizer.formats.inline.markers import is_blank
 from normalizer.formats.inline.nesting import nest
+from normalizer.formats.inline.writing import as_element, with_tags
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, among, distinct, ints
 from normalizer.model.corpus import Corpus
@@ -31,7 +35,34 @@ _LEFT_OPEN = ("p", "br")  # by custom in SGML
 _WHOLE_TAG = re.compile(rf"</?[^\s<>/]+(?:\s*{ATTRIBUTE.pattern})*+\s*/?>")
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+class TaggedFormat(Format):
+    """Text with SGML-like tags around its entities."""
+
+    name = "tagged"
+    capacity = Capacity(crossing_spans=False, only_inline_annotation=True)
+    is_editable = True
+    written_suffixes = (".txt",)
+
+    def recognises(self, head: Head) -> bool:
+        """Whether an end tag stands in the head."""
+        return head.has_end_tag
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents of some files, with the elements that the task takes for entities."""
+        return _read(source, reading)
+
+    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
+        """One file of `doc` elements. A lone document needs none if the file's name says its id."""
+        if len(drafts) == 1 and drafts[0].id in (None, os.path.basename(name)):
+            return [with_tags(drafts[0].document, quote=str)]
+        return ["".join(as_element("doc", draft, quote=str) for draft in drafts)]
+
+
+FORMAT = TaggedFormat()
+read = FORMAT.read
+
+
+def _read(source: Source, reading: Reading) -> Corpus:
     vocabulary = Vocabulary(reading.task, is_xml=False)
     tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, attributes
 from normalizer.model import utf8
@@ -17,12 +18,41 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Splice
+from normalizer.tasks.task import Task
 
 _NEXT_WORD = re.compile(rb"\s*\S*")
 _LONGEST_WORD = 256
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+class TrsFormat(Format):
+    """Transcriber's XML. Each file is a document."""
+
+    name = "trs"
+    own_suffixes = (".trs",)
+    has_schemas = True
+    reads_on_all_cores = True
+
+    def recognises(self, head: Head) -> bool:
+        """Whether the file is XML with the root `Trans`."""
+        local_root = head.prolog.root.rpartition(":")[2]
+        return local_root == "Trans" and xml.FORMAT.recognises(head)
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The text of each file, with the entities that its events mark."""
+        return _read(source, reading)
+
+    def schema_faults(self, source: Source, task: Task, schema: str | None) -> list[Fault]:
+        """Where the files break the user's schema or their own. A task's is for its inline XML."""
+        from normalizer.formats.inline.schemas import Schemas  # lxml takes 14 ms to import
+
+        return Schemas(schema).faults(source)
+
+
+FORMAT = TrsFormat()
+read = FORMAT.read
+
+
+def _read(source: Source, reading: Reading) -> Corpus:
     tags, elements, stripped, faults = xml.parse(source)
     text = stripped.text
     bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))

@@ -1,168 +1,142 @@
-"""Inline XML. libxml2 judges the syntax; the text and spans come from the bytes themselves."""
+"""Inline XML. libxml2 judges the syntax; the text and spans come from the bytes themselves.
 
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+Every command imports this module to recognise files. What needs lxml, whose import takes 14 ms,
+is therefore imported where it is used.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from normalizer.formats.format import Reading
-from normalizer.formats.inline import wellformed
-from normalizer.formats.inline.assembly import (
-    Cuts,
-    Entities,
-    Stripped,
-    assemble,
-    file_edges,
-    line_ends,
-)
-from normalizer.formats.inline.labelling import Vocabulary, label_elements
-from normalizer.formats.inline.lexer import Ranges, Tags, lex
-from normalizer.formats.inline.nesting import Elements, nest
-from normalizer.formats.inline.references import find_references
-from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints
+from normalizer.formats.format import Capacity, Draft, Format, Reading
+from normalizer.formats.head import Head
+from normalizer.formats.inline.writing import as_element
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
-from normalizer.model.ink import Ink
 from normalizer.model.source import Source
-from normalizer.model.spans import DROPPED
+from normalizer.model.spans import Spans
+from normalizer.tasks.datafiles import SCHEMAS
+from normalizer.tasks.task import Task, built_in_tasks, load_task
 
-_CDATA_START, _CDATA_END = b"<![CDATA[", b"]]>"
+if TYPE_CHECKING:
+    from normalizer.formats.inline.xml_reading import Parsed
 
-
-class Parsed(NamedTuple):
-    tags: Tags
-    elements: Elements
-    stripped: Stripped
-    faults: list[Fault]
-
-
-def parse(source: Source) -> Parsed:
-    with ThreadPoolExecutor(1) as background:  # libxml2 runs without the GIL
-        complaints = background.submit(wellformed.complaints, source)
-        tags, opaque, strays = lex(source)
-        elements, faults = nest(source, tags, tags.name)
-        message = "'<' starts no tag; XML reserves it."
-        faults += [Fault("raw-less-than", at, at + 1, message) for at in strays.tolist()]
-
-        starts, ends = _root_extents(source, tags)
-        is_cdata = utf8.starts_with(source.data, opaque.start, _CDATA_START[:8])
-        hidden = Ranges(opaque.start[~is_cdata], opaque.end[~is_cdata])
-        cdata = Ranges(opaque.start[is_cdata], opaque.end[is_cdata])
-        edges = Ranges(interleave(source.bounds[:-1], ends), interleave(starts, source.bounds[1:]))
-        in_tags = Ranges(tags.start, tags.end)
-        references, unresolved = find_references(source, [in_tags, opaque, edges], starts)
-        others = [
-            *file_edges(source, starts, ends),
-            Cuts.of(*hidden).outside(edges),
-            Cuts.of(cdata.start, cdata.start + len(_CDATA_START)).outside(edges),
-            Cuts.of(cdata.end - len(_CDATA_END), cdata.end).outside(edges),
-            references,
-            line_ends(source, [in_tags, hidden, edges]),
-        ]
-        stripped = Stripped(source, in_tags, others)
-        faults += unresolved
-        faults += wellformed.explain(source, complaints.result(), faults)
-    return Parsed(tags, elements, stripped, faults)
+_DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|\sxmlns[:=]", re.IGNORECASE)
+_EPILOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
 
 
-def read(source: Source, reading: Reading) -> Corpus:
-    tags, elements, stripped, faults = parse(source)
-    vocabulary = Vocabulary(reading.task, is_xml=True)
-    label, labels, unlabelled = label_elements(source.data, tags, elements, vocabulary)
-    # An unknown element is no entity if it is the root, or holds a paragraph.
-    unknown = np.flatnonzero(
-        (label != DROPPED) & ~tags.named(vocabulary.is_declared)[elements.opening]
-    )
-    is_paragraph = tags.named(
-        lambda name: vocabulary.is_among(name, reading.task.markup.paragraphs)
-    )
-    first, last = (
-        np.searchsorted(np.flatnonzero(is_paragraph), tag[unknown]) for tag in elements[:2]
-    )
-    label[unknown[(elements.depth[unknown] == 0) | (last > first)]] = DROPPED
+class XmlFormat(Format):
+    """XML whose entities are elements in the running text."""
 
-    rows = np.flatnonzero(label != DROPPED)
-    opening, closing = elements.opening[rows], elements.closing[rows]
-    frozen = elements.depth[rows] == 0
-    inner, pinned = None, np.flatnonzero(frozen)
-    is_unknown = tags.named(lambda n: not (vocabulary.is_structure(n) or vocabulary.is_declared(n)))
-    has_several_children = elements.closing - elements.opening > 4
-    is_record = is_unknown[elements.opening] & ((label == DROPPED) | has_several_children)
-    if (is_record := is_record & (elements.depth > 0)).any():
-        frozen |= _among_elements_only(elements, stripped, is_record)[rows]
-    if wrapper := reading.task.markup.wrapper:
-        is_wrapper = tags.named(lambda name: vocabulary.is_among(name, [wrapper]))
-        wrapped = _wrapped(source.data, tags, elements, rows, is_wrapper)
-        inner = opening + wrapped, closing - wrapped
-        # Other children mean element content, where moved text would be invalid.
-        frozen |= (closing > opening + 1) & ~wrapped
-        pinned = np.flatnonzero(frozen | wrapped)
-    names = reading.task.markup.documents
-    documents = _outermost(elements, tags.named(lambda name: vocabulary.is_among(name, names)))
-    entities = Entities(
-        opening=opening,
-        closing=closing,
-        label=label[rows],
-        labels=labels,
-        inner=inner,
-        frozen=np.flatnonzero(frozen),
-        pinned=pinned,
-        padded=NONE,
-    )
-    del elements, label, rows  # a large file's memory peaks in the next step
-    return assemble(source, tags, stripped, entities, documents, vocabulary, faults + unlabelled)
+    name = "xml"
+    capacity = Capacity(crossing_spans=False, control_characters=False, only_inline_annotation=True)
+    is_editable = True
+    has_schemas = True
+    reads_on_all_cores = True
+    written_suffixes = (".xml",)
 
+    def recognises(self, head: Head) -> bool:
+        """Whether the file declares itself XML or, named so or nameless, has the shape of XML."""
+        if _DECLARATION.search(head.prolog.text):
+            return True
+        if head.suffix == ".xml":
+            return "<?xml" in head.text or _shows_built_in_task(head) or _has_root(head)
+        if head.suffix is None:
+            # Tagged text with one document has a root too, and no name tells the two apart.
+            is_document = head.prolog.root.casefold() in _document_elements()
+            return _shows_built_in_task(head) or (_has_root(head) and not is_document)
+        return False
 
-def _among_elements_only(elements: Elements, stripped: Stripped, may_be_record: Bools) -> Bools:
-    """Which elements are fields of a record: their parent has no text, so may allow none."""
-    count = len(elements.opening)
-    keys = elements.depth.astype(np.int64) * count + np.arange(count)
-    order = np.argsort(keys, kind="stable")
-    parent = order[np.maximum(np.searchsorted(keys[order], keys - count) - 1, 0)]
-    ink = Ink(stripped.text, NONE)
-    size = np.subtract(
-        *(ink.offsets(stripped.position_of(t)) for t in (elements.closing, elements.opening))
-    )
-    is_child = elements.depth > 0
-    has_text = size > np.bincount(parent[is_child], size[is_child], count)
-    fields: Bools = is_child & (may_be_record & ~has_text)[parent]
-    return fields
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents of some files, with the elements that the task takes for entities."""
+        from normalizer.formats.inline import xml_reading
+
+        return xml_reading.read(source, reading)
+
+    def schema_faults(self, source: Source, task: Task, schema: str | None) -> list[Fault]:
+        """Where the files break the user's schema or, without one, the task's or their own."""
+        from normalizer.formats.inline.schemas import Schemas
+
+        return Schemas(schema or _schema_of(task)).faults(source)
+
+    def newly_invalid(
+        self, corpus: Corpus, after: Spans, rewritten: Source, task: Task
+    ) -> list[Fault]:
+        """A fault in each of the corpus's files that was valid, and as rewritten is so no more."""
+        # The built-in DTDs allow text wherever an entity may stand, so a moved boundary is safe.
+        has_users_schema = task.schema is not None and task.schema.parent != SCHEMAS
+        is_foreign = has_users_schema or b"<!ELEMENT" in corpus.source.data
+        if not is_foreign and np.array_equal(after.label, corpus.spans.label):
+            return []
+        from normalizer.formats.inline.schemas import newly_invalid
+
+        source = corpus.source
+        changed = {
+            file: rewritten.content(file).decode().encode(source.files[file].encoding)
+            for file in range(len(source.files))
+            if rewritten.content(file) != source.content(file)
+        }
+        return newly_invalid(source, changed, _schema_of(task))
+
+    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
+        """One file: a `document` element, or a `corpus` of them."""
+        body = "".join(as_element("document", draft, _quoted) for draft in drafts)
+        if len(drafts) != 1:
+            body = f"<corpus>\n{body}</corpus>\n"
+        return [f'<?xml version="1.0" encoding="UTF-8"?>\n{body}']
 
 
-def _outermost(elements: Elements, is_wanted: Bools) -> Ints:
-    """The wanted start tags that lie within no other wanted element."""
-    rows = np.flatnonzero(is_wanted[elements.opening])
-    reach = np.maximum.accumulate(elements.closing[rows])
-    return elements.opening[rows][np.diff(reach, prepend=-1) > 0]
+FORMAT = XmlFormat()
+read = FORMAT.read
 
 
-def _root_extents(source: Source, tags: Tags) -> tuple[Ints, Ints]:
-    """From each file's first tag to its last."""
-    first = np.searchsorted(tags.start, source.bounds.astype(tags.start.dtype))
-    has_tags = np.flatnonzero(np.diff(first))
-    starts, ends = source.ends.copy(), source.ends.copy()
-    starts[has_tags], ends[has_tags] = (
-        tags.start[first[has_tags]],
-        tags.end[first[has_tags + 1] - 1],
-    )
-    return starts, ends
+def parse(source: Source) -> "Parsed":
+    """The tags, elements, text and faults of syntax, for any format that is written in XML."""
+    from normalizer.formats.inline import xml_reading
+
+    return xml_reading.parse(source)
 
 
-def _wrapped(data: bytes, tags: Tags, elements: Elements, rows: Ints, is_wrapper: Bools) -> Bools:
-    """Which of some elements hold nothing but one wrapper element, and perhaps whitespace."""
-    opening, closing = elements.opening[rows], elements.closing[rows]
-    child = np.minimum(rows + 1, len(elements.opening) - 1)
-    wrapped: Bools = (
-        (elements.opening[child] == opening + 1)
-        & (elements.closing[child] == closing - 1)
-        & (closing > opening + 2)
-        & is_wrapper[elements.opening[child]]
-    )
-    for before in (opening, closing - 1):
-        found = np.flatnonzero(wrapped)
-        starts, ends = tags.end[before[found]], tags.start[before[found] + 1]
-        apart = np.flatnonzero(ends > starts)
-        gaps = utf8.slices(data, starts[apart], ends[apart])
-        wrapped[found[apart]] = ints(gap.isspace() for gap in gaps)
-    return wrapped
+def _shows_built_in_task(head: Head) -> bool:
+    clues = head.clues("")
+    return any(task.recognises(clues) for task in built_in_tasks())
+
+
+def _has_root(head: Head) -> bool:
+    """Whether the first element holds the whole file, and is more than a lone entity."""
+    root = head.prolog.root
+    if not root:
+        return False
+    end = _end_of_first_element(head)
+    if end is not None and not _EPILOG.fullmatch(head.text, end):
+        return False
+    return root != "ENAMEX" and not any(task.declares(root) for task in built_in_tasks())
+
+
+def _end_of_first_element(head: Head) -> int | None:
+    """Where its end tag ends; None if that is not in the head."""
+    namesakes = re.compile(rf"<(?P<slash>/?){re.escape(head.prolog.root)}(?:\s[^<>]*)?>")
+    depth = 1
+    for tag in namesakes.finditer(head.text, len(head.prolog.text)):
+        depth += -1 if tag["slash"] else 1
+        if depth == 0:
+            return tag.end()
+    return None
+
+
+@cache
+def _document_elements() -> set[str]:
+    return {name.casefold() for name in load_task("generic").markup.documents}
+
+
+def _schema_of(task: Task) -> str | None:
+    return str(task.schema) if task.schema else None
+
+
+def _quoted(text: str) -> str:
+    """A parser would turn a literal carriage return into a line feed."""
+    return escape(text, quote=False).replace("\r", "&#13;")

@@ -1,0 +1,52 @@
+"""Writing documents afresh with tags in their text: the part that XML and tagged text share."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from html import escape
+
+from normalizer.formats.format import Draft
+from normalizer.formats.inline.labelling import Vocabulary
+from normalizer.model.document import Document
+from normalizer.tasks.task import load_task
+
+Quote = Callable[[str], str]  # how a format spells plain text
+
+
+def as_element(name: str, draft: Draft, quote: Quote) -> str:
+    """A document as an element of the given name, with its id if it has one, and a line end."""
+    id_attribute = "" if draft.id is None else f' id="{escape(draft.id)}"'
+    content = with_tags(draft.document, quote)
+    return f"<{name}{id_attribute}>{content}</{name}>\n"
+
+
+def with_tags(document: Document, quote: Quote) -> str:
+    """A document's text with its spans as tags. The spans are in reading order, and none cross."""
+    pieces = []
+    done = 0
+    for position, tag in _placed_tags(document):
+        pieces.append(quote(document.text[done:position]))
+        pieces.append(tag)
+        done = position
+    pieces.append(quote(document.text[done:]))
+    return "".join(pieces)
+
+
+def _placed_tags(document: Document) -> Iterator[tuple[int, str]]:
+    """Each start tag and end tag, after its position in the text."""
+    ends: list[int] = []  # of the open spans, the innermost last
+    end_tags: list[str] = []
+    for start, end, label in document.spans:
+        while ends and ends[-1] <= start:
+            yield ends.pop(), end_tags.pop()
+        if label:
+            start_tag, end_tag = _tags_for(label)
+            yield start, start_tag
+            ends.append(end)
+            end_tags.append(end_tag)
+    while ends:
+        yield ends.pop(), end_tags.pop()
+
+
+@cache
+def _tags_for(label: str) -> tuple[str, str]:
+    return Vocabulary(load_task("generic"), is_xml=True).markers(label)

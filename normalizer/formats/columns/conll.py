@@ -1,15 +1,17 @@
 """CoNLL and its kin: one token a row, sentences between blank lines, tags in a column."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from normalizer.formats.columns.layout import SAMPLE_BYTES, Layout, sniff
 from normalizer.formats.columns.rows import Rows, find_rows
 from normalizer.formats.columns.tagging import Entities, Tagging
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Capacity, Draft, Format, Reading
+from normalizer.formats.head import Head
 from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct, ints, piece_of, ranges
 from normalizer.model.corpus import Corpus, Tokens
@@ -71,7 +73,7 @@ class ColumnOrigin(Origin):
         return zip(starts, ends, map(str.encode, tags.values()), strict=True)
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     data = source.data
     layouts = [
         sniff(_head(data, start, end), reading.settings.column, file.path)
@@ -177,3 +179,84 @@ def _join_tokens(
         spaced = gap[part] > 0
         text[tokens.end[part][spaced]] = gap[part][spaced]
     return text.tobytes(), tokens
+
+
+_USUAL_SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes", ".bilou", ".tsv")
+_TAG_CELL = re.compile(r"(?:^|\t)(?:O|[BIESLU]-\S+)\t|[ \t](?:O|[BIESLUM]-\S+)[ \t]*$")
+
+
+def _shows_tagged_rows(head: Head) -> bool:
+    """Whether the first lines look like rows with a tag."""
+    uncommented = (line for line in head.lines() if line[0] != "#")
+    rows = list(islice(uncommented, 16))
+    tagged = sum(1 for row in rows if _TAG_CELL.search(row))
+    if not tagged:
+        return False
+    widths = [len(row.split()) for row in rows]
+    if len(rows) == 1 and "\t" not in rows[0] and (widths[0] > 2 or head.has_end_tag):
+        return False
+    # Prose can end a line with "O" or "U-boat", but hardly most lines, all equally long.
+    equally_long = max(map(widths.count, widths))
+    if tagged / len(rows) >= 4 / 5 and equally_long / len(rows) >= 1 / 2:
+        return True
+    return tagged / len(rows) >= 1 / 3 and equally_long == len(rows) and not head.has_end_tag
+
+
+def _written_rows(draft: Draft) -> Iterator[str]:
+    """A document's lines, with BIO tags."""
+    text = draft.document.text
+    spans = iter(draft.document.spans)
+    span = next(spans, None)
+    for sentence in draft.sentences:
+        for start, end in sentence:
+            while span and span.end <= start:
+                span = next(spans, None)
+            if span is None or start < span.start:
+                tag = "O"
+            elif start == span.start:
+                tag = f"B-{span.label}"
+            else:
+                tag = f"I-{span.label}"
+            yield f"{text[start:end]}\t{tag}\n"
+        yield "\n"
+
+
+class Conll(Format):
+    """Column files. Only the cells of the tag column are ever rewritten."""
+
+    name = "conll"
+    capacity = Capacity(
+        nested_spans=False,
+        crossing_spans=False,
+        empty_spans=False,
+        spans_inside_tokens=False,
+        spaces_in_labels=False,
+    )
+    is_editable = True
+    has_tag_columns = True
+    written_suffixes = (".conll",)
+
+    def recognises(self, head: Head) -> bool:
+        """Whether it starts with tagged rows, or has a usual suffix and is no tagged text."""
+        if head.suffix in _USUAL_SUFFIXES and not head.has_end_tag:
+            return True
+        return _shows_tagged_rows(head)
+
+    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
+        """One file with a token and a BIO tag in each row."""
+        lines = []
+        for draft in drafts:
+            if draft.id is not None:
+                lines.append(f"# document_id = {draft.id}\n")
+            elif len(drafts) > 1:
+                lines.append("-DOCSTART-\tO\n\n")
+            lines.extend(_written_rows(draft))
+        return ["".join(lines)]
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = Conll()
+read = FORMAT.read

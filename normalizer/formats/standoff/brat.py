@@ -1,17 +1,18 @@
 """brat and BioNLP standoff: a `.txt` file, followed in the source by its `.ann` or `.a1`/`.a2`."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Capacity, Draft, Format, Group, Reading
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.formats.standoff.offsets import same_mention
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
-from normalizer.model.source import Source
+from normalizer.model.source import File, Source
 from normalizer.model.splice import Edit
 
 _TEXT_BOUND = re.compile(
@@ -70,10 +71,10 @@ class BratOrigin(StandoffOrigin):
         return head + offsets + ("" if old[4] is None else line[old.end(3)] + mention)
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     collector, beyond = Collector(), Counter[str]()
     counting_bom = set()
-    texts = [i for i, file in enumerate(source.files) if file.path.lower().endswith(".txt")]
+    texts = [i for i, file in enumerate(source.files) if _suffix_of(file) == _TEXT_SUFFIX]
     annotation_files = [range(a + 1, b) for a, b in pairwise([*texts, len(source.files)])]
     extents = list(source.extents())
     for document, (text_file, files) in enumerate(zip(texts, annotation_files, strict=True)):
@@ -109,7 +110,7 @@ def _annotations(
     triggers, declared = set[str](), set[str]()
     links: list[tuple[str, tuple[int, int]]] = []
     for file in files:
-        holds_entities = not source.files[file].path.lower().endswith(".a2")
+        holds_entities = _suffix_of(source.files[file]) != ".a2"
         resume = 0
         for start, end, line in source.text_lines(file):
             if start < resume:
@@ -173,3 +174,67 @@ def _add(
             if mention and same_mention(joined, mention):
                 mention = None
     collector.span(start, end, entity[2], mention, line)
+
+
+_TEXT_SUFFIX = ".txt"
+_ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
+_SUFFIXES = (_TEXT_SUFFIX, *_ANNOTATION_SUFFIXES)
+
+
+def _suffix_of(file: File) -> str:
+    """In lower case."""
+    return "." + file.path.rpartition(".")[2].lower()
+
+
+class Brat(Format):
+    """A text file, and the annotation files that share its stem."""
+
+    name = "brat"
+    capacity = Capacity(spaces_in_labels=False)
+    is_grouped = True
+    is_editable = True
+    written_suffixes = (".txt", ".ann")
+    has_one_document_per_file = True
+
+    def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
+        """Each stem's text, even if it is missing, then its annotation files.
+
+        A text without annotation is a document only if the user chose this format.
+        """
+        texts: dict[str, str] = {}
+        annotations: dict[str, list[str]] = {}
+        for name in names:
+            if not name.lower().endswith(_SUFFIXES):
+                continue
+            stem, suffix = os.path.splitext(name)
+            if suffix.lower() == _TEXT_SUFFIX:
+                texts.setdefault(stem, name)
+                if is_chosen:
+                    annotations.setdefault(stem, [])
+            elif suffix:
+                annotations.setdefault(stem, []).append(name)
+        for stem, files in annotations.items():
+            text = texts.get(stem, stem + _TEXT_SUFFIX)
+            yield Group(stem, [text, *sorted(files)])
+
+    def companions(self, name: str) -> list[str]:
+        """The same stem with each of brat's suffixes, in lower and in upper case."""
+        stem, own_suffix = os.path.splitext(name)
+        if own_suffix.lower() not in _SUFFIXES:
+            return []
+        return [stem + spelt for suffix in _SUFFIXES for spelt in (suffix, suffix.upper())]
+
+    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
+        """The text and the annotation file of exactly one document."""
+        (draft,) = drafts
+        document = draft.document
+        spans = ((span.start, span.label, document.mention(span)) for span in document.spans)
+        return [document.text, entity_lines(spans)]
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = Brat()
+read = FORMAT.read

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.speech import is_unscored
 from normalizer.formats.standoff.collector import Collector
 from normalizer.model.corpus import Corpus
@@ -16,7 +17,7 @@ _ENTITY = re.compile(r"--([^\W\d](?:[\w.]|-(?!-))*)--(\d+)(?=--|$)")
 _NOISE = re.compile(r"\[[^\[\]]*\]")
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     collector = Collector()
     for file in range(len(source.files)):
         for show, words in groupby(_words(source, file, reading, collector), itemgetter(0)):
@@ -68,3 +69,26 @@ def _add_show(collector: Collector, show: str, words: Iterator[_Word]) -> None:
     spans += [(label, at - 1, *begun) for (label, _), begun in running.items()]
     for label, last, begin, line in spans:
         collector.span(begin, last, label, None, line)
+
+
+_TIME = r"[ \t]+\d+(?:\.\d*)?"
+_FIRST_LINE = re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\d+\.\d+{_TIME}[ \t]+\S+(?:{_TIME})?\s*$")
+
+
+class Ctm(Format):
+    """A recogniser's output. Each run of lines with one show is a document."""
+
+    name = "ctm"
+    own_suffixes = (".ctm",)
+
+    def recognises(self, head: Head) -> bool:
+        """Whether it starts with a show, a channel, two times, a word and perhaps a confidence."""
+        return _FIRST_LINE.match(head.first_line) is not None
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = Ctm()
+read = FORMAT.read

@@ -1,6 +1,7 @@
 """JSON lines, in the layouts of Prodigy, doccano and Hugging Face."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from normalizer.formats.columns import taglists
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Capacity, Draft, Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.standoff.collector import Collector
 from normalizer.formats.standoff.jsonl_origin import JsonlOrigin
 from normalizer.formats.standoff.records import (
@@ -33,7 +35,7 @@ _OWN_SPAN_KEYS |= {"token_start", "token_end"}
 _Line = tuple[int, int]
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     column = str(reading.settings.column or "")
     key = column if column and not column.lstrip("-").isdigit() else None
     if key and json.dumps(key, ensure_ascii=False).encode() not in source.data:
@@ -152,3 +154,49 @@ class _Reader:
         if record["spans"] and record["answer"] in ("reject", "ignore"):
             message = f"The answer to this record is '{record['answer']}'."
             collector.faults.append(Fault("unaccepted-record", *line, message))
+
+
+_FIRST_LINE = re.compile(r'(?:\[\s*)?\{\s*"|[\[{]\s*$')
+_UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
+
+
+def _written_line(draft: Draft) -> str:
+    document = draft.document
+    record: dict[str, object] = {} if draft.id is None else {"id": draft.id}
+    record["text"] = document.text
+    record["spans"] = [span._asdict() for span in document.spans]
+    if document.metadata:
+        record["meta"] = dict(document.metadata)
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def _escaped(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
+
+
+class JsonLines(Format):
+    """A record on each line, with a text and spans or with tokens and tags."""
+
+    name = "jsonl"
+    capacity = Capacity(metadata=True)
+    own_suffixes = (".jsonl", ".ndjson")
+    is_editable = True
+    written_suffixes = (".jsonl",)
+
+    def recognises(self, head: Head) -> bool:
+        """Whether it starts as a JSON object or an array of them does."""
+        return _FIRST_LINE.match(head.first_line) is not None
+
+    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
+        """One file in Prodigy's layout."""
+        content = "".join(map(_written_line, drafts))
+        # Some readers take these characters for line ends.
+        return [_UNICODE_LINE_END.sub(_escaped, content)]
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = JsonLines()
+read = FORMAT.read

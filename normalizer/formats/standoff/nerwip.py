@@ -1,22 +1,30 @@
 """Nerwip: a folder for each article, with `raw.txt`, `entities.xml` and `properties.xml`."""
 
 import os
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
-from lxml import etree
 
-from normalizer.formats.format import Reading
-from normalizer.formats.inline import wellformed, xml
-from normalizer.formats.inline.lexer import CLOSE, lex
+from normalizer.formats.format import Format, Group, Reading
 from normalizer.formats.standoff.collector import Collector
 from normalizer.model.corpus import Corpus
-from normalizer.model.source import Source
+from normalizer.model.source import File, Source
+
+if TYPE_CHECKING:
+    from lxml import etree
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
+    # Every command imports this module, and lxml takes 14 ms to import.
+    from lxml import etree
+
+    from normalizer.formats.inline import wellformed, xml
+    from normalizer.formats.inline.lexer import CLOSE, lex
+
     collector = Collector()
     for file, (start, end) in zip(source.files, source.extents(), strict=True):
-        role = os.path.basename(file.path).lower()
+        role = _role_of(file)
         content = source.data[start:end]
         if role == "raw.txt":
             collector.document(None, content.decode(), start)
@@ -45,10 +53,43 @@ def read(source: Source, reading: Reading) -> Corpus:
     return collector.corpus(source)
 
 
-def _add(collector: Collector, entity: etree._Element, place: tuple[int, int]) -> None:
+def _add(collector: Collector, entity: "etree._Element", place: tuple[int, int]) -> None:
     try:
         start, end = int(entity.get("start", "")), int(entity.get("end", ""))
     except ValueError:
         collector.malformed(*place, "An entity needs a start and an end, as numbers.")
     else:
         collector.span(start, end, entity.get("type", ""), entity.findtext("string"), place)
+
+
+_TEXT, _ENTITIES, _PROPERTIES = _ROLES = ("raw.txt", "entities.xml", "properties.xml")
+
+
+def _role_of(file: File) -> str:
+    """The file's base name, in lower case."""
+    return os.path.basename(file.path).lower()
+
+
+class Nerwip(Format):
+    """An article's folder: its text, its entities and perhaps its properties."""
+
+    name = "nerwip"
+    is_grouped = True
+
+    def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
+        """The folder's article, if it has both a text and entities."""
+        spelling = {name.lower(): name for name in names if name.lower() in _ROLES}
+        if _TEXT in spelling and _ENTITIES in spelling:
+            yield Group(None, [spelling[role] for role in _ROLES if role in spelling])
+
+    def companions(self, name: str) -> list[str]:
+        """All the files of an article, given one of them."""
+        return list(_ROLES) if name.lower() in _ROLES else []
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = Nerwip()
+read = FORMAT.read

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from normalizer.formats.format import Reading
+from normalizer.formats.format import Format, Reading
+from normalizer.formats.head import Head
 from normalizer.formats.standoff.collector import Collector, Revision, StandoffOrigin
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
@@ -37,7 +38,7 @@ def _line(article: str, span: Revision) -> str:
     return "\t".join([article, str(span.start), str(span.end), mention, span.label])
 
 
-def read(source: Source, reading: Reading) -> Corpus:
+def _read(source: Source, reading: Reading) -> Corpus:
     collector, beyond = Collector(), Counter[str]()
     annotations: list[list[int]] = []
     for file in range(len(source.files)):
@@ -76,3 +77,25 @@ def read(source: Source, reading: Reading) -> Corpus:
 def _is_relation(fields: list[str], article: str | None) -> bool:
     has_offsets = len(fields) > 3 and fields[1].lstrip("-").isdigit()
     return len(fields) >= 3 and fields[0] == article and not has_offsets and not fields[1].isdigit()
+
+
+_TITLE = re.compile(r"[^\s|]+\|t\|")
+
+
+class Pubtator(Format):
+    """Articles end to end, each with its passages and then its annotations."""
+
+    name = "pubtator"
+    is_editable = True
+
+    def recognises(self, head: Head) -> bool:
+        """Whether it starts with an article's title."""
+        return _TITLE.match(head.first_line) is not None
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """The documents in some files."""
+        return _read(source, reading)
+
+
+FORMAT = Pubtator()
+read = FORMAT.read

@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, offsets
+from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints, offsets
 
 BRACKETS = ("()", "[]", "{}")
+
 _APOSTROPHES = "'’"
+_OPENING_PUNCTUATION = "([{"
+_CLOSING_PUNCTUATION = ".,;:!?)]}"
 
 
 class Balance(NamedTuple):
@@ -32,65 +35,91 @@ class Pairs:
         self._finder = re.compile("|".join(map(re.escape, self.symbols)))
 
     def balance(self, text: str) -> Balance:
+        """Pair off the symbols of a text from left to right, and tell which are left over."""
         openers: list[int] = []
         closers: list[int] = []
         wrapped = False
         for match in self._finder.finditer(text):
-            at, symbol = match.start(), match[0]
-            if (
-                symbol in _APOSTROPHES
-                and text[at - 1 : at].isalpha()
-                and text[at + 1 :][:1].isalpha()
-            ):
+            index = match.start()
+            symbol = match.group()
+            if symbol in _APOSTROPHES and _is_inside_word(text, index):
                 continue
-            awaited = bool(openers) and text[openers[-1]] + symbol in self.pairs
-            if not self._closes(text, at, awaited):
-                openers.append(at)
-            elif awaited:
-                wrapped = openers.pop() == 0 and at == len(text) - 1
+            is_awaited = bool(openers) and text[openers[-1]] + symbol in self.pairs
+            if not self._closes(text, index, is_awaited):
+                openers.append(index)
+            elif is_awaited:
+                partner = openers.pop()
+                wrapped = partner == 0 and index == len(text) - 1
             else:
-                closers.append(at)
+                closers.append(index)
         return Balance(openers, closers, wrapped)
 
-    def _closes(self, text: str, at: int, awaited: bool) -> bool:
-        if text[at] not in self.openers or text[at] not in self.closers:
-            return text[at] in self.closers
+    def _closes(self, text: str, index: int, is_awaited: bool) -> bool:
+        """Whether a symbol is a closer here. It is awaited if it would close the last opener."""
+        symbol = text[index]
+        if symbol not in self.closers:
+            return False
+        if symbol not in self.openers:
+            return True
+
         # A straight quote faces the word that it touches; where that is unclear, quotes alternate.
-        before, after = text[at - 1 : at], text[at + 1 : at + 2]
-        ends_word = bool(before.strip()) and before not in "([{"
-        starts_word = bool(after.strip()) and after not in ".,;:!?)]}"
-        return ends_word if ends_word != starts_word else awaited or not after
+        before, after = _neighbours(text, index)
+        ends_word = bool(before.strip()) and before not in _OPENING_PUNCTUATION
+        starts_word = bool(after.strip()) and after not in _CLOSING_PUNCTUATION
+        if ends_word != starts_word:
+            return ends_word
+        return is_awaited or not after
+
+
+def _neighbours(text: str, index: int) -> tuple[str, str]:
+    """The characters before and after one; an empty string at an edge of the text."""
+    return text[index - 1 : index], text[index + 1 : index + 2]
+
+
+def _is_inside_word(text: str, index: int) -> bool:
+    before, after = _neighbours(text, index)
+    return before.isalpha() and after.isalpha()
 
 
 class SymbolIndex:
     """Where a text's paired symbols are, to rule out the plainly balanced spans in bulk."""
 
     def __init__(self, text: bytes, pairs: Pairs) -> None:
-        found = [utf8.find(text, symbol.encode()) for symbol in pairs.symbols]
-        positions = np.concatenate([NONE, *found])
-        order = np.argsort(positions, kind="stable")
-        symbol = np.repeat(np.arange(len(found)), list(map(len, found)))[order]
-        self._positions = positions[order]
-        is_pair = np.array([[a + b in pairs.pairs for b in pairs.symbols] for a in pairs.symbols])
-        unpaired = np.append(~is_pair[symbol[:-1], symbol[1:]], [True, True, True])
+        self._positions, symbols = _find_symbols(text, pairs)
+        is_pair = _pair_table(pairs)
+        # A symbol fails if the next one does not close it. Nothing closes the last.
+        fails = np.ones(len(symbols), bool)
+        fails[:-1] = ~is_pair[symbols[:-1], symbols[1:]]
         # Symbols pair off from an even or from an odd index: count the failures for both.
-        self._failures = np.empty(len(unpaired) + 2, np.int64)
-        self._failures[0::2], self._failures[1::2] = (
-            offsets(unpaired[0::2]),
-            offsets(unpaired[1::2]),
-        )
+        self._failures_before = interleave(offsets(fails[0::2]), offsets(fails[1::2]))
 
     def doubtful(self, starts: Ints, ends: Ints) -> Bools:
         """Which ranges start with a symbol, or hold any but side-by-side pairs."""
         if not len(self._positions):
             return np.zeros(len(starts), bool)
-        first, stop = (
-            np.searchsorted(self._positions, starts),
-            np.searchsorted(self._positions, ends),
-        )
-        doubtful: Bools = (
-            ((stop - first) & 1 == 1)
-            | (self._failures[stop] != self._failures[first])
-            | (self._positions.take(first, mode="clip") == starts)
-        )
-        return doubtful & (stop > first)
+        first = np.searchsorted(self._positions, starts)
+        stop = np.searchsorted(self._positions, ends)
+
+        has_symbols = stop > first
+        has_odd_number = ((stop - first) & 1) == 1
+        has_failure = self._failures_before[stop] != self._failures_before[first]
+        starts_with_symbol = self._positions.take(first, mode="clip") == starts
+        doubtful: Bools = has_symbols & (has_odd_number | has_failure | starts_with_symbol)
+        return doubtful
+
+
+def _find_symbols(text: bytes, pairs: Pairs) -> tuple[Ints, Ints]:
+    """Where the symbols of a text are, in order, and the index of each in `pairs.symbols`."""
+    found = [utf8.find(text, symbol.encode()) for symbol in pairs.symbols]
+    positions = np.concatenate([NONE, *found])
+    symbols = np.repeat(np.arange(len(found)), ints(map(len, found)))
+    order = np.argsort(positions, kind="stable")
+    return positions[order], symbols[order]
+
+
+def _pair_table(pairs: Pairs) -> Bools:
+    """Whether two symbols are an opener and its closer, by their indices in `pairs.symbols`."""
+    rows = []
+    for opener in pairs.symbols:
+        rows.append([opener + closer in pairs.pairs for closer in pairs.symbols])
+    return np.array(rows)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, mask, offsets
+from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, offsets
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding, Place
@@ -19,8 +19,15 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import File, Source
 from normalizer.model.spans import Spans, encode_labels
 
+# The fields of a span that a reader gives as a plain tuple.
+_START = itemgetter(0)
+_END = itemgetter(1)
+_LABEL = itemgetter(2)
+
 
 class Tokens(NamedTuple):
+    """The range of each token in the text."""
+
     start: Ints
     end: Ints
 
@@ -39,6 +46,7 @@ class Corpus:
     breaks: Ints = field(default_factory=lambda: NONE)  # starts of paragraphs or sentences
     unit: str = "line"  # what the breaks start
     tokens: Tokens | None = None  # the rows of a column file
+    # The stretches of each recording, in seconds, that scoring leaves out.
     unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
     faults: Sequence[Fault] = ()
     notes: Sequence[str] = ()  # choices that reading made, for the user to see
@@ -48,14 +56,17 @@ class Corpus:
 
     @property
     def source(self) -> Source:
+        """The files that the corpus was read from."""
         return self.origin.source
 
     @cached_property
     def ink(self) -> Ink:
+        """The text without whitespace and with accents composed, in which spans are compared."""
         return Ink(self.text, self.bounds)
 
     @cached_property
     def code_points(self) -> utf8.CodePoints:
+        """The way between the text's offsets in bytes and in code points."""
         return utf8.CodePoints(self.text)
 
     @cached_property
@@ -65,12 +76,15 @@ class Corpus:
 
     @cached_property
     def file_names(self) -> list[str]:
-        return [self.source.files[file].name for file in self.files.tolist()]
+        """The name of the file that each document comes from."""
+        files = self.source.files
+        return [files[file].name for file in self.files.tolist()]
 
     @cached_property
     def places_in_files(self) -> list[tuple[str, int]]:
-        """Each document's file name, and its number in that file."""
-        numbers = np.arange(1, len(self) + 1) - np.searchsorted(self.files, self.files)
+        """Each document's file name, and its number in that file, from 1."""
+        first_in_file = np.searchsorted(self.files, self.files)
+        numbers = np.arange(len(self)) - first_in_file + 1
         return list(zip(self.file_names, numbers.tolist(), strict=True))
 
     @cached_property
@@ -78,30 +92,44 @@ class Corpus:
         """Each document's id; failing that its file's name, numbered if the file has several."""
         if None not in self.ids:
             return list(map(str, self.ids))
-        sizes = np.bincount(self.files)[self.files].tolist()
+        documents_in_file = np.bincount(self.files)[self.files].tolist()
+        columns = zip(self.ids, self.places_in_files, documents_in_file, strict=True)
         return [
-            given or (name if size == 1 else f"{name}#{number:0{len(str(size))}}")
-            for given, (name, number), size in zip(
-                self.ids, self.places_in_files, sizes, strict=True
-            )
+            given_id or _name_after_file(file_name, number, total)
+            for given_id, (file_name, number), total in columns
         ]
 
     def unit_starts(self) -> Ints:
         """Where each paragraph, sentence or line starts; a document always starts one."""
-        breaks = utf8.find(self.text, b"\n") + 1 if self.unit == "line" else self.breaks
-        return distinct(np.concatenate([self.bounds[:-1], breaks]))
+        breaks = self.breaks
+        if self.unit == "line":
+            breaks = utf8.find(self.text, b"\n") + 1
+        document_starts = self.bounds[:-1]
+        return distinct(np.concatenate([document_starts, breaks]))
 
     def with_spans(self, spans: Spans) -> "Corpus":
+        """The same text with other spans. The two share the ink, if it has been computed."""
         changed = replace(self, spans=spans)
-        if "ink" in self.__dict__:
-            changed.__dict__["ink"] = self.ink
+        if "ink" in vars(self):
+            vars(changed)["ink"] = self.ink
         return changed
 
     def inked(self, spans: Spans) -> Spans:
         """Spans with their offsets in the ink, where whitespace does not count."""
-        return replace(spans, start=self.ink.offsets(spans.start), end=self.ink.offsets(spans.end))
+        start = self.ink.offsets(spans.start)
+        end = self.ink.offsets(spans.end)
+        return replace(spans, start=start, end=end)
+
+    def document_offsets(self, spans: Spans) -> tuple[list[int], list[int]]:
+        """The spans' starts and ends as a user sees them: in code points of their documents."""
+        from_bytes = self.code_points.from_bytes
+        document_starts = from_bytes(self.bounds[spans.document])
+        starts = (from_bytes(spans.start) - document_starts).tolist()
+        ends = (from_bytes(spans.end) - document_starts).tolist()
+        return starts, ends
 
     def mentions(self, spans: Spans) -> list[str]:
+        """The text of each span."""
         return utf8.strings(self.text, spans.start, spans.end)
 
     def before(self, spans: Spans, size: int) -> list[str]:
@@ -110,70 +138,111 @@ class Corpus:
         return utf8.strings(self.text, starts, spans.start)
 
     def after(self, spans: Spans, size: int) -> list[str]:
+        """Up to `size` bytes of the document after each span."""
         ends = np.minimum(spans.end + size, self.bounds[spans.document + 1])
         return utf8.strings(self.text, spans.end, ends)
 
     def span_places(self, rows: Ints) -> list[Place]:
-        return self.source.places(*self.origin.locate_spans(self.spans, rows))
+        """Where the files declare each of the given spans."""
+        starts, ends = self.origin.locate_spans(self.spans, rows)
+        return self.source.places(starts, ends)
 
     def document_places(self, documents: Ints) -> list[Place]:
-        return self.source.places(self.anchors[documents], self.anchors[documents])
+        """Where each of the given documents starts in its file."""
+        anchors = self.anchors[documents]
+        return self.source.places(anchors, anchors)
 
     def fatal_findings(self) -> list[Finding]:
-        return self.source.findings([fault for fault in self.faults if CODES[fault.code].fatal])
+        """The findings that keep a file from being scored or rewritten."""
+        return self.source.findings(self._fatal_faults())
 
     def broken_files(self) -> Ints:
-        starts = ints(fault.start for fault in self.faults if CODES[fault.code].fatal)
+        """The files that have a fatal finding, in order."""
+        starts = ints(fault.start for fault in self._fatal_faults())
         return distinct(self.source.file_of(starts))
+
+    def _fatal_faults(self) -> list[Fault]:
+        return [fault for fault in self.faults if CODES[fault.code].fatal]
 
     def spans_outside(self, files: Ints) -> Bools:
         """Which spans belong to no document that any of some files has a part in."""
+        if not len(files):
+            return np.ones(len(self.spans), bool)
         names = {self.source.files[file].name for file in files.tolist()}
-        hit = ints(i for i, name in enumerate(self.file_names) if name in names) if names else NONE
-        return ~mask(len(self), hit)[self.spans.document]
+        is_outside = np.array([name not in names for name in self.file_names], bool)
+        return is_outside[self.spans.document]
 
     def documents(self) -> list[Document]:
+        """The corpus as the library's users see it, without the dropped spans."""
         spans = self.spans[self.spans.alive]
-        count = self.code_points.from_bytes
-        base = count(self.bounds)[spans.document]
-        starts, ends = (count(spans.start) - base).tolist(), (count(spans.end) - base).tolist()
-        rows = list(map(Span, starts, ends, spans.names()))
-        first = np.searchsorted(spans.document, np.arange(len(self) + 1)).tolist()
+        starts, ends = self.document_offsets(spans)
+        all_spans = list(map(Span, starts, ends, spans.names()))
+        first_span = np.searchsorted(spans.document, np.arange(len(self) + 1)).tolist()
         texts = utf8.strings(self.text, self.bounds[:-1], self.bounds[1:])
-        return [
-            Document(name, text, rows[first[i] : first[i + 1]], self.metadata.get(i, {}))
-            for i, (name, text) in enumerate(zip(self.names, texts, strict=True))
-        ]
+
+        documents = []
+        for index, (name, text) in enumerate(zip(self.names, texts, strict=True)):
+            own_spans = all_spans[first_span[index] : first_span[index + 1]]
+            metadata = self.metadata.get(index, {})
+            documents.append(Document(id=name, text=text, spans=own_spans, metadata=metadata))
+        return documents
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Corpus":
         """Documents from memory, each standing in for a file of its own."""
-        names = [doc.id or f"#{number}" for number, doc in enumerate(documents, 1)]
-        for name, document in zip(names, documents, strict=True):
-            for span in document.spans:
-                if not 0 <= span.start <= span.end <= len(document.text):
-                    raise AnnonormError(f"{span} is no range of document '{name}'.")
-        try:
-            text, bounds, spans = tabulate(
-                [d.text for d in documents], [d.spans for d in documents]
-            )
-        except UnicodeEncodeError as error:
-            raise AnnonormError(f"A document's text is not valid Unicode: {error}") from error
+        names = [document.id or f"#{number}" for number, document in enumerate(documents, 1)]
+        _check_ranges(documents, names)
+        text, bounds, spans = _tabulate_documents(documents)
+
         contents = utf8.slices(text, bounds[:-1], bounds[1:])
         source = Source.of(_StandIns(names), contents)
+        anchors = source.bounds[:-1]
+        metadata = {
+            index: document.metadata
+            for index, document in enumerate(documents)
+            if document.metadata
+        }
         return cls(
             text=text,
             bounds=bounds,
             ids=[document.id for document in documents],
-            anchors=source.bounds[:-1],
+            anchors=anchors,
             spans=spans.in_order(),
-            origin=Origin(source=source, pieces=(bounds[:-1], source.bounds[:-1])),
-            metadata={i: doc.metadata for i, doc in enumerate(documents) if doc.metadata},
+            origin=Origin(source=source, pieces=(bounds[:-1], anchors)),
+            metadata=metadata,
         )
 
 
+def _name_after_file(file_name: str, number: int, total: int) -> str:
+    """The name of one of a file's `total` documents, padded so that names sort in order."""
+    if total == 1:
+        return file_name
+    digits = len(str(total))
+    return f"{file_name}#{number:0{digits}}"
+
+
+def _check_ranges(documents: Sequence[Document], names: Sequence[str]) -> None:
+    """Refuse a span that does not lie in its document's text."""
+    for name, document in zip(names, documents, strict=True):
+        for span in document.spans:
+            if not 0 <= span.start <= span.end <= len(document.text):
+                raise AnnonormError(f"{span} is no range of document '{name}'.")
+
+
+def _tabulate_documents(documents: Sequence[Document]) -> tuple[bytes, Ints, Spans]:
+    texts = [document.text for document in documents]
+    spans = [document.spans for document in documents]
+    try:
+        return tabulate(texts, spans)
+    except UnicodeEncodeError as error:
+        raise AnnonormError(f"A document's text is not valid Unicode: {error}") from error
+
+
 class _StandIns(Sequence[File]):
-    """Made on demand: a million new tuples would set off the caller's garbage collector often."""
+    """The files that documents in memory stand in for.
+
+    Made on demand: a million new tuples would set off the caller's garbage collector often.
+    """
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
@@ -182,18 +251,26 @@ class _StandIns(Sequence[File]):
         return len(self._names)
 
     def __getitem__(self, index: Any) -> Any:
-        return File(self._names[index], self._names[index])
+        name = self._names[index]
+        return File(name, name)
 
 
 def tabulate(
     strings: Sequence[str], spans: Sequence[Sequence[tuple[int, int, str]]]
 ) -> tuple[bytes, Ints, Spans]:
-    """One text, its document bounds and its spans, as listed, from offsets in code points."""
-    texts, rows = list(map(str.encode, strings)), list(chain.from_iterable(spans))
-    owner = np.repeat(np.arange(len(texts)), ints(map(len, spans)))
-    base = offsets(ints(map(len, strings)))[owner]
-    text = b"".join(texts)
-    to_bytes = utf8.CodePoints(text).to_bytes
-    start, end = (to_bytes(ints(map(itemgetter(edge), rows)) + base) for edge in (0, 1))
-    label, labels = encode_labels(map(itemgetter(2), rows))
-    return text, offsets(ints(map(len, texts))), Spans(start, end, label, owner, labels)
+    """One text, its document bounds and its spans, as listed.
+
+    It takes each document's text, and its spans as a start, an end and a label in code points.
+    """
+    encoded = list(map(str.encode, strings))
+    text = b"".join(encoded)
+    bounds = offsets(ints(map(len, encoded)))
+
+    rows = list(chain.from_iterable(spans))
+    document = np.repeat(np.arange(len(strings)), ints(map(len, spans)))
+    document_starts = offsets(ints(map(len, strings)))[document]
+    code_points = utf8.CodePoints(text)
+    start = code_points.to_bytes(ints(map(_START, rows)) + document_starts)
+    end = code_points.to_bytes(ints(map(_END, rows)) + document_starts)
+    label, labels = encode_labels(map(_LABEL, rows))
+    return text, bounds, Spans(start=start, end=end, label=label, document=document, labels=labels)

@@ -23,7 +23,10 @@ class Document:
     metadata: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "spans", tuple(map(Span._make, self.spans)))
+        # Callers may give plain tuples. A frozen dataclass takes a new value only in this way.
+        spans = tuple(map(Span._make, self.spans))
+        object.__setattr__(self, "spans", spans)
 
     def mention(self, span: Span) -> str:
+        """The text that a span covers."""
         return self.text[span.start : span.end]

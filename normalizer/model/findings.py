@@ -7,6 +7,8 @@ Severity = Literal["error", "warning"]
 
 
 class Code(NamedTuple):
+    """What a finding's code means, and the hint for a finding that has none of its own."""
+
     severity: Severity
     meaning: str
     hint: str
@@ -14,10 +16,11 @@ class Code(NamedTuple):
 
 
 def _fatal(meaning: str, hint: str) -> Code:
-    return Code("error", meaning, hint, fatal=True)
+    return Code(severity="error", meaning=meaning, hint=hint, fatal=True)
 
 
 CODES: dict[str, Code] = {
+    # Reading a file
     "unreadable-file": _fatal("A file cannot be opened.", "Check the path and its permissions."),
     "undecodable": _fatal(
         "The bytes are not in the expected encoding.",
@@ -90,6 +93,7 @@ CODES: dict[str, Code] = {
         "A Prodigy record with spans was rejected or ignored.",
         "Its spans are read like any other. Export accepted records only.",
     ),
+    # Schemas
     "schema-violation": Code(
         "error", "The file breaks its DTD, XSD or RELAX NG.", "Change the markup to fit the schema."
     ),
@@ -98,6 +102,7 @@ CODES: dict[str, Code] = {
         "No schema was at hand for the file's DOCTYPE.",
         "Give the DTD, or a folder that holds it, with --schema.",
     ),
+    # Labels and spans
     "unknown-label": Code("error", "The task has no such label.", "Use one of the task's labels."),
     "similar-label": Code(
         "warning",
@@ -126,6 +131,7 @@ CODES: dict[str, Code] = {
         "A bracket in a span has no partner there.",
         "`annonorm normalize` mends this where the partner is next to the span.",
     ),
+    # A submission against its reference
     "missing-document": Code(
         "error", "The submission lacks a document.", "Submit every document, even without entities."
     ),
@@ -143,6 +149,7 @@ CODES: dict[str, Code] = {
         "A column file has altered tokens or lost its document markers.",
         "It is paired by row. Keep the given tokens and markers to be safe.",
     ),
+    # Normalizing
     "change-blocked": Code(
         "warning", "A rule's change is not safe, and was not made.", "Mend this span by hand."
     ),
@@ -184,14 +191,18 @@ class Finding:
     def at(
         cls, place: Place, code: str, message: str, hint: str = "", related: Place | None = None
     ) -> "Finding":
-        return cls(code, place, message, hint or CODES[code].hint, related)
+        """A finding at a place, with its code's hint unless it is given another."""
+        hint = hint or CODES[code].hint
+        return cls(code=code, place=place, message=message, hint=hint, related=related)
 
     @property
     def severity(self) -> Severity:
+        """Whether this is an error or a warning."""
         return CODES[self.code].severity
 
     @property
     def order(self) -> tuple[str, int, int, str]:
+        """The key that sorts findings by place, and then by code."""
         return self.place.path, self.place.line, self.place.column, self.code
 
     def __str__(self) -> str:
@@ -200,7 +211,10 @@ class Finding:
 
 
 class Fault(NamedTuple):
-    """A finding whose place is still a range of source bytes, which is cheap to note."""
+    """A finding whose place is still a range of source bytes, which is cheap to note.
+
+    `related` is the source range of a second place.
+    """
 
     code: str
     start: int

@@ -9,24 +9,37 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Bytes, Ints, among, offsets
 from normalizer.model.splice import Splice
 
+_SPACE = ord(" ")
+_FIRST_HANGUL_TAIL = "\u1160"  # the vowels and final consonants of a decomposed syllable
+_LAST_HANGUL_TAIL = "\u11ff"
+
+_WORD_BYTES = 8
+_BIT_INDEX_WIDTH = 6  # a position's low bits tell its bit in a word of 64, the rest its word
+_BIT_INDEX_MASK = 2**_BIT_INDEX_WIDTH - 1
+
 
 class Ink:
+    """The ink of a text, and the way between offsets in the two. Both count bytes.
+
+    `bounds` are those of the text's documents: an accent never joins the document before it.
+    """
+
     def __init__(self, text: bytes, bounds: Ints) -> None:
         self._composing = _composing(text, bounds)
-        self._text = self._composing.apply(text)
+        self._composed = self._composing.apply(text)
         # One bit for each byte, and a running count for each 64, give any offset in two steps.
-        bits = [np.packbits(_is_ink(b), bitorder="little") for _, b in utf8.blocks(self._text)]
-        packed = np.concatenate([*bits, np.zeros(16, np.uint8)])
-        self._bits = packed[: len(packed) // 8 * 8].view("<u8")
-        self._counts = offsets(np.bitwise_count(self._bits).astype(np.int64))
+        self._bits = _ink_bits(self._composed)
+        self._ink_before_word = offsets(np.bitwise_count(self._bits).astype(np.int64))
 
     @cached_property
     def data(self) -> bytes:
+        """The whole ink, in UTF-8."""
         ink = io.BytesIO()
         for block in self.blocks():
             ink.write(block.data)
@@ -34,57 +47,106 @@ class Ink:
 
     def blocks(self) -> Iterator[Bytes]:
         """The ink in parts, for a reader that need not hold it whole."""
-        return (block.compress(_is_ink(block)) for _, block in utf8.blocks(self._text))
+        for _, block in utf8.blocks(self._composed):
+            yield block.compress(_is_ink(block))
 
     def offsets(self, positions: Ints) -> Ints:
         """How much ink precedes each position of the text."""
         positions = self._composing.forward(positions)
-        word = positions >> 6
-        earlier = (np.uint64(1) << (positions & 63).astype(np.uint64)) - np.uint64(1)
-        counts: Ints = self._counts[word] + np.bitwise_count(self._bits[word] & earlier)
+        word = positions >> _BIT_INDEX_WIDTH
+        earlier_bits = _bits_below(positions & _BIT_INDEX_MASK)
+        earlier_bits &= self._bits[word]
+        counts: Ints = self._ink_before_word[word] + np.bitwise_count(earlier_bits)
         return counts
 
     def text_range(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The tightest range of the text that holds each range of ink."""
-        starts_in_text = self._positions[starts]
-        ends_in_text = np.where(ends > starts, self._positions[ends - 1] + 1, starts_in_text)
-        back = self._composing.backward
-        return back(starts_in_text, late=True), back(ends_in_text, late=False)
+        composed_starts = self._positions[starts]
+        after_last_byte = self._positions[ends - 1] + 1
+        composed_ends = np.where(ends > starts, after_last_byte, composed_starts)
+        return (
+            self._composing.backward(composed_starts, late=True),
+            self._composing.backward(composed_ends, late=False),
+        )
 
     @cached_property
     def _positions(self) -> Ints:
-        return np.append(utf8.where(self._text, _is_ink), len(self._text))
-
-
-def _is_ink(values: Bytes) -> Bools:
-    return values > 32
+        """Where each byte of ink is in the composed text, and last where that text ends."""
+        return np.append(utf8.where(self._composed, _is_ink), len(self._composed))
 
 
 def joins_previous(character: str) -> bool:
-    is_hangul_tail = "\u1160" <= character <= "\u11ff"
-    return is_hangul_tail or unicodedata.category(character).startswith("M")
+    """Whether a character is part of the one before it, as a combining accent is."""
+    if _FIRST_HANGUL_TAIL <= character <= _LAST_HANGUL_TAIL:
+        return True
+    return unicodedata.category(character).startswith("M")
 
 
-def _canonical(text: str) -> str:
-    return "".join(" " if c.isspace() else c for c in unicodedata.normalize("NFC", text))
+def _is_ink(values: Bytes) -> Bools:
+    """Which bytes of a composed text are neither spaces nor control characters."""
+    return values > _SPACE
+
+
+def _ink_bits(composed: bytes) -> NDArray[np.uint64]:
+    """A bit for each byte, set for ink, in words of 64. The text's end has a bit too."""
+    parts = [np.packbits(_is_ink(block), bitorder="little") for _, block in utf8.blocks(composed)]
+    packed_size = sum(map(len, parts))
+    padding = np.zeros(_WORD_BYTES - packed_size % _WORD_BYTES, np.uint8)
+    return np.concatenate([*parts, padding]).view("<u8")
+
+
+def _bits_below(indices: Ints) -> NDArray[np.uint64]:
+    """For each index, a word in which all the lower bits are set."""
+    one = np.uint64(1)
+    return (one << indices.astype(np.uint64)) - one
 
 
 def _composing(text: bytes, bounds: Ints) -> Splice:
     """The splice that composes accents and turns wide spaces into plain ones."""
-    starts = NONE if text.isascii() else utf8.where(text, lambda block: block >= 0xC0)
-    starts = starts[
-        utf8.characters_pass(text, starts, lambda c: joins_previous(c) or _canonical(c) != c)
-    ]
-    if not len(starts):
+    changeable = _changeable_characters(text)
+    if not len(changeable):
         return Splice(NONE, NONE, NONE)
-    ends = utf8.character_end(text, starts)
-    joins = utf8.characters_pass(text, starts, joins_previous) & ~among(starts, bounds)
-    joins &= _is_ink(utf8.byte_at(text, starts - 1))
-    starts = np.where(joins, utf8.character_start(text, starts), starts)
-    first = np.append(True, starts[1:] >= ends[:-1])
-    starts, ends = starts[first], ends[np.append(first[1:], True)]
+    starts, ends = _clusters(text, changeable, bounds)
     codes, clusters = utf8.intern(text, starts, ends)
-    composed = [_canonical(cluster).encode() for cluster in clusters]
-    differs = np.array([new != old.encode() for new, old in zip(composed, clusters, strict=True)])
-    changed = differs[codes]
-    return Splice.coded(starts[changed], ends[changed], codes[changed], composed)
+    composed = [_canonical(cluster) for cluster in clusters]
+    differs = [new != old for new, old in zip(composed, clusters, strict=True)]
+    changed = np.array(differs)[codes]
+    return Splice.coded(
+        starts=starts[changed],
+        ends=ends[changed],
+        codes=codes[changed],
+        values=[cluster.encode() for cluster in composed],
+    )
+
+
+def _changeable_characters(text: bytes) -> Ints:
+    """Where the characters start that composing may change."""
+    if text.isascii():
+        return NONE
+    wide = utf8.where(text, utf8.starts_wide_character)
+    return wide[utf8.characters_pass(text, wide, _may_change)]
+
+
+def _may_change(character: str) -> bool:
+    return joins_previous(character) or _canonical(character) != character
+
+
+def _clusters(text: bytes, characters: Ints, bounds: Ints) -> tuple[Ints, Ints]:
+    """The ranges that hold some characters, each together with those that it joins."""
+    joins = utf8.characters_pass(text, characters, joins_previous)
+    joins &= ~among(characters, bounds)
+    joins &= _is_ink(utf8.byte_at(text, characters - 1))
+    starts = np.where(joins, utf8.character_start(text, characters), characters)
+    ends = utf8.character_end(text, characters)
+
+    # The ranges of several accents on one letter overlap, and become one.
+    is_apart = starts[1:] >= ends[:-1]
+    is_first = np.append(True, is_apart)
+    is_last = np.append(is_apart, True)
+    return starts[is_first], ends[is_last]
+
+
+def _canonical(text: str) -> str:
+    """The text with accents composed, and a plain space for each kind of whitespace."""
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(" " if character.isspace() else character for character in composed)

@@ -10,7 +10,10 @@ _CONTEXT_BYTES = 60
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """`start` and `end` are code points in the document. A dropped span's label is empty."""
+    """A span's text, and some of the text to its left and right.
+
+    `start` and `end` are code points in the document. A dropped span's label is empty.
+    """
 
     label: str
     start: int
@@ -21,10 +24,12 @@ class Mention:
 
 
 def mentions_in_context(corpus: Corpus, spans: Spans) -> list[Mention]:
+    """A mention for each of some spans of the corpus's text."""
     if not len(spans):
         return []
-    count = corpus.code_points.from_bytes
-    base = count(corpus.bounds[spans.document])
-    starts, ends = (count(spans.start) - base).tolist(), (count(spans.end) - base).tolist()
-    left, right = corpus.before(spans, _CONTEXT_BYTES), corpus.after(spans, _CONTEXT_BYTES)
-    return list(map(Mention, spans.names(), starts, ends, corpus.mentions(spans), left, right))
+    labels = spans.names()
+    starts, ends = corpus.document_offsets(spans)
+    texts = corpus.mentions(spans)
+    lefts = corpus.before(spans, _CONTEXT_BYTES)
+    rights = corpus.after(spans, _CONTEXT_BYTES)
+    return list(map(Mention, labels, starts, ends, texts, lefts, rights))

@@ -44,9 +44,11 @@ class Origin:
         return starts + shift, ends + shift
 
     def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
+        """The source range that declares each of the given spans, or else that of its text."""
         if self.declarations is None:
             return self.locate(spans.start[rows], spans.end[rows])
-        return self.declarations[0][rows], self.declarations[1][rows]
+        starts, ends = self.declarations
+        return starts[rows], ends[rows]
 
     def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> Fences | None:
         """The markup around the start or the end of the given spans, in a format that has any."""

@@ -8,9 +8,10 @@ from itertools import count
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, ints
+from normalizer.model.arrays import Bools, Ints, ints, is_increasing
 from normalizer.model.details import NO_DETAILS, Details
 
+# As an index this is the last entry, so a table by label ends with one for dropped spans.
 DROPPED = -1
 
 
@@ -49,6 +50,7 @@ class Spans:
 
     @property
     def alive(self) -> Ints:
+        """The rows of the spans that are not dropped."""
         return np.flatnonzero(self.label != DROPPED)
 
     def names(self) -> list[str]:
@@ -63,67 +65,98 @@ class Spans:
         return [self.details[code] for code in self.detail.tolist()]
 
     def labels_used(self) -> dict[str, int]:
-        counts = np.bincount(self.label + 1, minlength=len(self.labels) + 1)[1:].tolist()
+        """How many spans bear each label, leaving out the labels that none bears."""
+        # Codes are shifted so that DROPPED, which `bincount` would refuse, counts first.
+        _dropped, *counts = np.bincount(self.label + 1, minlength=len(self.labels) + 1).tolist()
         return {label: uses for label, uses in zip(self.labels, counts, strict=True) if uses}
 
     def label_passes(self, test: Callable[[str], bool]) -> Bools:
-        passes: Bools = np.array([*map(test, self.labels), False])[self.label]
+        """Which spans have a label that passes a test. A dropped span has none."""
+        table = np.array([*map(test, self.labels), False])
+        passes: Bools = table[self.label]
         return passes
 
     def renamed(self, rename: Callable[[str], str | None], first: Sequence[str] = ()) -> "Spans":
         """With each label replaced, or dropped for None. `first` begins the new table."""
-        names = [rename(label) for label in self.labels]
-        codes, table = encode_labels([*first, *(name for name in names if name is not None)])
-        new = np.full(len(names) + 1, DROPPED)
-        new[[index for index, name in enumerate(names) if name is not None]] = codes[len(first) :]
-        return replace(self, label=new[self.label], labels=table)
+        kept: dict[int, str] = {}
+        for old_code, label in enumerate(self.labels):
+            name = rename(label)
+            if name is not None:
+                kept[old_code] = name
+        codes, labels = encode_labels([*first, *kept.values()])
+        new_code = np.full(len(self.labels) + 1, DROPPED)
+        new_code[list(kept)] = codes[len(first) :]
+        return replace(self, label=new_code[self.label], labels=labels)
 
     def dropped(self) -> "Spans":
+        """With every span dropped."""
         return replace(self, label=np.full(len(self), DROPPED))
 
     def differs_from(self, other: "Spans") -> Bools:
         """Which spans have changed, given a version whose table of labels starts the same."""
-        differs: Bools = (
-            (self.start != other.start) | (self.end != other.end) | (self.label != other.label)
-        )
+        differs: Bools = self.start != other.start
+        differs |= self.end != other.end
+        differs |= self.label != other.label
         return differs
 
     def reading_order(self) -> Ints:
-        """The order that sorts these spans, the same however they were listed."""
-        if np.all(self.start[1:] > self.start[:-1]):
+        """The order that sorts these spans, the same however they were listed.
+
+        It goes by document, then start, then the longer span first, then label.
+        """
+        if is_increasing(self.start):
             return np.arange(len(self))
-        rank = np.argsort(np.argsort([label.casefold() for label in self.labels] + [""]))
-        return np.lexsort((rank[self.label], -self.end, self.start, self.document))
+        names = [label.casefold() for label in self.labels]
+        alphabetical = np.argsort([*names, ""])
+        label_rank = np.argsort(alphabetical)
+        return np.lexsort((label_rank[self.label], -self.end, self.start, self.document))
 
     def in_order(self) -> "Spans":
         """Those that are not dropped, in reading order. Most tables need no copy for that."""
-        spans = self[self.alive] if np.any(self.label == DROPPED) else self
-        return spans if np.all(spans.start[1:] > spans.start[:-1]) else spans[spans.reading_order()]
+        spans = self
+        if np.any(spans.label == DROPPED):
+            spans = spans[spans.alive]
+        if is_increasing(spans.start):
+            return spans
+        return spans[spans.reading_order()]
 
     def stripped(self, text: bytes) -> "Spans":
         """Without whitespace at the edges. A blank span shrinks to its end."""
-        last = self.end - 1
+        rows = self._with_space_at_edge(text)
+        mentions = utf8.strings(text, self.start[rows], self.end[rows])
+        sizes_to_end = ints(len(mention.lstrip().encode()) for mention in mentions)
+        sizes = ints(len(mention.strip().encode()) for mention in mentions)
+
+        start = self.start.copy()
+        end = self.end.copy()
+        start[rows] = end[rows] - sizes_to_end
+        end[rows] = start[rows] + sizes
+        return replace(self, start=start, end=end)
+
+    def _with_space_at_edge(self, text: bytes) -> Ints:
+        """The rows of the spans whose first or last character is whitespace."""
+        # Most characters are one byte: only the others are worth a search for their start.
+        last = np.maximum(self.end - 1, 0)
         wide = np.flatnonzero(utf8.is_continuation(utf8.byte_at(text, last)))
         last[wide] = utf8.character_start(text, self.end[wide])
-        is_space = (
-            utf8.characters_pass(text, at, str.isspace) for at in (self.start, np.maximum(last, 0))
-        )
-        rows = np.flatnonzero(np.logical_or(*is_space))
-        start, end = self.start.copy(), self.end.copy()
-        mentions = utf8.strings(text, start[rows], end[rows])
-        start[rows] = end[rows] - ints(len(mention.lstrip().encode()) for mention in mentions)
-        end[rows] = start[rows] + ints(len(mention.strip().encode()) for mention in mentions)
-        return replace(self, start=start, end=end)
+
+        starts_with_space = utf8.characters_pass(text, self.start, str.isspace)
+        ends_with_space = utf8.characters_pass(text, last, str.isspace)
+        return np.flatnonzero(starts_with_space | ends_with_space)
 
 
 def encode_labels(names: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:
-    table: dict[str, int] = defaultdict(count().__next__)
-    return ints(map(table.__getitem__, names)), tuple(table)
+    """A code for each name, and the table that the codes index, in order of first use."""
+    # A new name takes the next number, and no Python code runs for each span.
+    code_of: dict[str, int] = defaultdict(count().__next__)
+    codes = ints(map(code_of.__getitem__, names))
+    return codes, tuple(code_of)
 
 
 def top_level(label: str) -> str:
     """`pers` for the dotted subtype `pers.hum`."""
-    return label.partition(".")[0] or label
+    top, _, _ = label.partition(".")
+    return top or label
 
 
 def label_among(label: str, wanted: Iterable[str]) -> bool:

@@ -3,15 +3,24 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.model import thresholds, utf8
-from normalizer.model.arrays import Bools, Ints, interleave, ints, offsets, ranges
+from normalizer.model.arrays import Bools, Bytes, Ints, interleave, ints, offsets, ranges
 from normalizer.model.threads import in_threads
 
+# A start, an end and the bytes to put there. A plain tuple, since a file may take a million.
 Edit = tuple[int, int, bytes]
+
+
+class _Part(NamedTuple):
+    """Consecutive edits that are applied at once, and the bytes that they insert."""
+
+    edits: slice
+    inserted: Bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,82 +34,113 @@ class Splice:
 
     @classmethod
     def of(cls, edits: Iterable[Edit]) -> "Splice":
-        """Insertions at the same place keep their order."""
+        """The splice of edits in any order. Insertions at the same place keep theirs."""
         edits = list(edits)
-        starts, ends = ints(edit[0] for edit in edits), ints(edit[1] for edit in edits)
+        starts = ints(start for start, _, _ in edits)
+        ends = ints(end for _, end, _ in edits)
+        texts = [text for _, _, text in edits]
+
         order = np.lexsort((ends, starts))
-        texts = [edits[index][2] for index in order.tolist()]
-        return cls(starts[order], ends[order], ints(map(len, texts)), b"".join(texts))
+        texts = [texts[index] for index in order.tolist()]
+        return cls(
+            starts=starts[order],
+            ends=ends[order],
+            sizes=ints(map(len, texts)),
+            inserted=b"".join(texts),
+        )
 
     @classmethod
     def coded(cls, starts: Ints, ends: Ints, codes: Ints, values: Sequence[bytes]) -> "Splice":
         """Sorted ranges, each replaced by the value that its code indexes."""
-        sizes = ints(map(len, values))
-        inserted = utf8.view(b"".join(values))[ranges(offsets(sizes)[codes], sizes[codes])]
-        return cls(starts, ends, sizes[codes], inserted.tobytes())
+        all_values = utf8.view(b"".join(values))
+        value_sizes = ints(map(len, values))
+        value_starts = offsets(value_sizes)
+        sizes = value_sizes[codes]
+        inserted = all_values[ranges(value_starts[codes], sizes)]
+        return cls(starts=starts, ends=ends, sizes=sizes, inserted=inserted.tobytes())
 
     @cached_property
     def _shifts(self) -> Ints:
+        """How far the bytes before each edit move, and last those after all edits."""
+        growth = self.sizes - (self.ends - self.starts)
         shifts = np.zeros(len(self.starts) + 1, self.starts.dtype)
-        np.cumsum(self.sizes - (self.ends - self.starts), out=shifts[1:])
+        np.cumsum(growth, out=shifts[1:])
         return shifts
 
     def new_starts(self, edits: Ints | slice = slice(None)) -> Ints:
         """Where the replacement of each given edit starts in the result."""
-        return np.add(self.starts[edits], self._shifts[:-1][edits], dtype=np.int64)
+        shifts = self._shifts[:-1]
+        return np.add(self.starts[edits], shifts[edits], dtype=np.int64)
 
     def apply(self, data: bytes) -> bytes:
+        """The data with every edit made."""
         if not len(self.starts):
             return data
-        firsts = np.arange(0, len(self.starts), thresholds.EDITS_AT_ONCE)
-        used = offsets(np.add.reduceat(self.sizes, firsts))
-        # A BytesIO can be filled in place, and then gives its bytes without a copy.
-        result = io.BytesIO(bytes(len(data) + int(self._shifts[-1])))
-        old, new = utf8.view(data), np.frombuffer(result.getbuffer(), np.uint8)
-
-        def fill(number: int) -> None:
-            first = firsts[number]
-            part, done = (
-                slice(first, first + thresholds.EDITS_AT_ONCE),
-                self.ends[first - 1] if first else 0,
-            )
-            lengths = np.diff(interleave(self.starts[part], self.ends[part]), prepend=done)
-            kept = old[done : self.ends[part][-1]][_alternate(lengths)]
-            inserted = utf8.view(self.inserted)[used[number] : used[number + 1]]
-            piece = new[done + self._shifts[first] :][: len(kept) + len(inserted)]
-            if len(inserted):
-                lengths[1::2] = self.sizes[part]
-                is_kept = _alternate(lengths)
-                piece[is_kept], piece[~is_kept] = kept, inserted
-            else:
-                piece[:] = kept
-
-        in_threads(fill, range(len(firsts)))
-        new[self.ends[-1] + self._shifts[-1] :] = old[self.ends[-1] :]
-        new = old  # let go of the buffer
+        # A BytesIO can be filled in place, and gives its bytes without a copy once no view is left.
+        size = len(data) + int(self._shifts[-1])
+        result = io.BytesIO(bytes(size))
+        self._write(utf8.view(data), np.frombuffer(result.getbuffer(), np.uint8))
         return result.getvalue()
+
+    def _write(self, old: Bytes, new: Bytes) -> None:
+        in_threads(partial(self._write_part, old, new), self._parts())
+        tail = self.ends[-1]
+        new[tail + self._shifts[-1] :] = old[tail:]
+
+    def _parts(self) -> list[_Part]:
+        step = thresholds.EDITS_AT_ONCE
+        inserted = utf8.view(self.inserted)
+        parts = []
+        used = 0
+        for first in range(0, len(self.starts), step):
+            edits = slice(first, first + step)
+            size = int(self.sizes[edits].sum())
+            parts.append(_Part(edits, inserted[used : used + size]))
+            used += size
+        return parts
+
+    def _write_part(self, old: Bytes, new: Bytes, part: _Part) -> None:
+        """Write the result from where the previous part ends to the end of this one's edits."""
+        first = part.edits.start
+        starts = self.starts[part.edits]
+        ends = self.ends[part.edits]
+        old_start = self.ends[first - 1] if first else 0
+
+        # Runs of kept and of replaced bytes take turns.
+        run_sizes = np.diff(interleave(starts, ends), prepend=old_start)
+        kept = old[old_start : ends[-1]][_alternate(run_sizes)]
+
+        new_start = int(old_start + self._shifts[first])
+        target = new[new_start : new_start + len(kept) + len(part.inserted)]
+        if not len(part.inserted):
+            target[:] = kept
+            return
+        run_sizes[1::2] = self.sizes[part.edits]
+        is_kept = _alternate(run_sizes)
+        target[is_kept] = kept
+        target[~is_kept] = part.inserted
 
     def forward(self, positions: Ints) -> Ints:
         """Offsets in the result. One inside a replaced range goes to its replacement's start."""
         if not len(self.starts):
             return positions
-        passed = np.searchsorted(self.ends, positions.astype(self.ends.dtype), "right")
-        next_start = self.starts.take(passed, mode="clip")
-        inside = (passed < len(self.starts)) & (next_start < positions)
-        return np.where(inside, next_start, positions) + self._shifts[passed]
+        edits_passed = np.searchsorted(self.ends, positions.astype(self.ends.dtype), "right")
+        next_start = self.starts.take(edits_passed, mode="clip")
+        is_inside = (edits_passed < len(self.starts)) & (next_start < positions)
+        return np.where(is_inside, next_start, positions) + self._shifts[edits_passed]
 
     def backward(self, positions: Ints, *, late: bool) -> Ints:
         """Offsets in the original: after what was deleted at that place if `late`, else before."""
-        starts = self.new_starts()
+        new_starts = self.new_starts()
         if late:
-            passed = np.searchsorted(starts + self.sizes, positions, "right")
+            edits_passed = np.searchsorted(new_starts + self.sizes, positions, "right")
         else:
-            passed = np.searchsorted(starts, positions, "left")
-        return positions - self._shifts[passed]
+            edits_passed = np.searchsorted(new_starts, positions, "left")
+        return positions - self._shifts[edits_passed]
 
 
-def _alternate(lengths: Ints) -> Bools:
-    """Runs of the given lengths, the first true, the second false, and so on."""
-    values = np.zeros(len(lengths), bool)
+def _alternate(run_sizes: Ints) -> Bools:
+    """Runs of the given sizes, the first true, the second false, and so on."""
+    values = np.zeros(len(run_sizes), bool)
     values[0::2] = True
-    return np.repeat(values, lengths)
+    return np.repeat(values, run_sizes)

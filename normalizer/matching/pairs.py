@@ -1,32 +1,44 @@
 """The one matching from which every count, breakdown and error list comes."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from normalizer.matching.assignment import Graph, heaviest_matching
 from normalizer.matching.overlaps import overlapping
-from normalizer.model.arrays import Bools, Ints, changes, ints, mask
+from normalizer.matching.rivals import Criterion, Rivals, choose
+from normalizer.model.arrays import Bools, Ints, is_increasing, mask
 from normalizer.model.spans import DROPPED, Spans
 
+# The outcomes of Galibert et al., and their codes.
 OUTCOMES = ("C", "T", "F", "TF", "I", "D")
-C, T, F, TF, I, D = range(6)  # noqa: E741
+C = 0  # correct
+T = 1  # the wrong type
+F = 2  # a wrong frontier, or boundary
+TF = 3  # both
+I = 4  # an insertion  # noqa: E741
+D = 5  # a deletion
+
+_ABSENT = -1
+
+# Costs are saved against leaving the two spans as a deletion and an insertion.
+_HALF_POINTS_SAVED = Criterion(C=4, T=3, F=3, TF=2)
+_POINTS_SAVED = Criterion(C=2, T=1, F=1, TF=1)
+_CREDIT_IN_HALVES = Criterion(C=2, T=1, F=1)
+_CORRECT = Criterion(C=1)
+_ONE_FAULT = Criterion(T=1, F=1)
+_ONLY_TYPE_WRONG = Criterion(T=1)
+_SAME_RANGE = Criterion(C=1, T=1)
+_SAME_TYPE = Criterion(C=1, F=1)
+_ANY_PAIR = Criterion(C=1, T=1, F=1, TF=1)
 
 Objective = Literal["half", "full", "spatial"]
-# What a C, T, F and TF pair adds to each criterion, most important first. The last criterion,
-# not listed, is the length of the overlap.
-_CRITERIA: dict[Objective, Sequence[tuple[int, int, int, int]]] = {
-    # Half points saved against a deletion and an insertion; credit; C; T.
-    "half": [(4, 3, 3, 2), (2, 1, 1, 0), (1, 0, 0, 0), (0, 1, 0, 0)],
-    # Points saved; C; pairs with one fault only; T.
-    "full": [(2, 1, 1, 1), (1, 0, 0, 0), (0, 1, 1, 0), (0, 1, 0, 0)],
-    # Full matches; those of the right type; any pairs; those of the right type.
-    "spatial": [(1, 1, 0, 0), (1, 0, 0, 0), (1, 1, 1, 1), (1, 0, 1, 0)],
+# What each objective wants the most of, most important first.
+_CRITERIA: dict[Objective, Sequence[Criterion]] = {
+    "half": [_HALF_POINTS_SAVED, _CREDIT_IN_HALVES, _CORRECT, _ONLY_TYPE_WRONG],
+    "full": [_POINTS_SAVED, _CORRECT, _ONE_FAULT, _ONLY_TYPE_WRONG],
+    "spatial": [_SAME_RANGE, _CORRECT, _ANY_PAIR, _SAME_TYPE],
 }
-_LONGEST_OVERLAP = 2**20
-_SIMPLE_ROUNDS = 3
 
 
 class Matching(NamedTuple):
@@ -37,123 +49,119 @@ class Matching(NamedTuple):
     outcome: Ints
 
     def counts(self) -> Ints:
+        """How often each outcome occurs."""
         return np.bincount(self.outcome, minlength=len(OUTCOMES))
 
     def column(self, of_reference: Ints, of_hypothesis: Ints) -> Ints:
         """For each row, a value of its reference span or, for an insertion, its hypothesis's."""
-        rows = np.where(self.reference < 0, len(of_reference) + self.hypothesis, self.reference)
+        is_insertion = self.reference == _ABSENT
+        rows = np.where(is_insertion, len(of_reference) + self.hypothesis, self.reference)
         return np.concatenate([of_reference, of_hypothesis])[rows]
 
 
 def comparable(reference: Spans, hypothesis: Spans) -> tuple[Spans, Spans]:
     """Both with one table of labels, in which letter case does not count."""
-    hypothesis = hypothesis.renamed(str.casefold, first=[n.casefold() for n in reference.labels])
-    return reference.renamed(str.casefold, first=hypothesis.labels), hypothesis
+    reference_labels = [label.casefold() for label in reference.labels]
+    hypothesis = hypothesis.renamed(str.casefold, first=reference_labels)
+    reference = reference.renamed(str.casefold, first=hypothesis.labels)
+    return reference, hypothesis
 
 
 def match(reference: Spans, hypothesis: Spans, objective: Objective) -> Matching:
-    """Match spans that are `comparable` and lie on the same ink."""
-    (wanted_rows, wanted), (given_rows, given) = _pairable(reference), _pairable(hypothesis)
-    left, right = overlapping(wanted, given)
-    outcome = (wanted.label[left] != given.label[right]).astype(np.int8)
-    outcome[
-        (wanted.start[left] != given.start[right]) | (wanted.end[left] != given.end[right])
-    ] += F
+    """The best matching of spans that are `comparable` and lie on the same ink.
 
-    chosen = (np.bincount(left)[left] == 1) & (np.bincount(right)[right] == 1)
-    rivals = np.flatnonzero(~chosen)
-    rivals = rivals[np.lexsort((right[rivals], left[rivals]))]
-    a, b = left[rivals], right[rivals]
-    shared = np.minimum(wanted.end[a], given.end[b]) - np.maximum(wanted.start[a], given.start[b])
-    edges = _Edges(rivals, a, b, outcome[rivals], np.minimum(shared, _LONGEST_OVERLAP))
-    chosen[_resolve(edges, objective)] = True
-
-    left, right = wanted_rows[left[chosen]], given_rows[right[chosen]]
-    deleted = np.flatnonzero(~mask(len(reference), left) & (reference.label != DROPPED))
-    inserted = np.flatnonzero(~mask(len(hypothesis), right) & (hypothesis.label != DROPPED))
+    Its pairs come first, then its deletions, then its insertions.
+    """
+    pairs = _best_pairs(reference, hypothesis, objective)
+    deleted = _unpaired(reference, pairs.reference)
+    inserted = _unpaired(hypothesis, pairs.hypothesis)
+    deletions = Matching(
+        reference=deleted,
+        hypothesis=np.full(len(deleted), _ABSENT),
+        outcome=np.full(len(deleted), D),
+    )
+    insertions = Matching(
+        reference=np.full(len(inserted), _ABSENT),
+        hypothesis=inserted,
+        outcome=np.full(len(inserted), I),
+    )
+    parts = [pairs, deletions, insertions]
     return Matching(
-        np.concatenate([left, deleted, np.full(len(inserted), -1)]),
-        np.concatenate([right, np.full(len(deleted), -1), inserted]),
-        np.concatenate([outcome[chosen], np.full(len(deleted), D), np.full(len(inserted), I)]),
+        reference=np.concatenate([part.reference for part in parts]),
+        hypothesis=np.concatenate([part.hypothesis for part in parts]),
+        outcome=np.concatenate([part.outcome for part in parts]),
+    )
+
+
+def _best_pairs(reference: Spans, hypothesis: Spans, objective: Objective) -> Matching:
+    """The best matching, without its deletions and insertions."""
+    reference_rows, reference = _pairable(reference)
+    hypothesis_rows, hypothesis = _pairable(hypothesis)
+    candidates = _candidates(reference, hypothesis)
+
+    # Nearly all candidates have no rival, and need no weighing.
+    is_chosen = _occurs_once(candidates.reference) & _occurs_once(candidates.hypothesis)
+    rivals = _rivals(candidates, np.flatnonzero(~is_chosen), reference, hypothesis)
+    is_chosen[choose(rivals, _CRITERIA[objective])] = True
+    return Matching(
+        reference=reference_rows[candidates.reference[is_chosen]],
+        hypothesis=hypothesis_rows[candidates.hypothesis[is_chosen]],
+        outcome=candidates.outcome[is_chosen],
     )
 
 
 def _pairable(spans: Spans) -> tuple[Ints, Spans]:
-    """The spans that hold something, in an order that does not depend on how they were listed."""
+    """The rows of the spans that hold something, and those spans.
+
+    Their order does not depend on how they were listed.
+    """
     rows = np.flatnonzero((spans.label != DROPPED) & (spans.end > spans.start))
     if len(rows) < len(spans):
         spans = spans[rows]
-    if np.all(spans.start[1:] > spans.start[:-1]):
+    if is_increasing(spans.start):
         return rows, spans
     order = spans.reading_order()
     return rows[order], spans[order]
 
 
-class _Edges(NamedTuple):
-    """Candidate pairs that compete for a span, sorted by reference and then by hypothesis."""
+def _candidates(reference: Spans, hypothesis: Spans) -> Matching:
+    """Every overlapping pair with its outcome. A span may be in several."""
+    reference_rows, hypothesis_rows = overlapping(reference, hypothesis)
+    wrong_type = reference.label[reference_rows] != hypothesis.label[hypothesis_rows]
+    wrong_start = reference.start[reference_rows] != hypothesis.start[hypothesis_rows]
+    wrong_end = reference.end[reference_rows] != hypothesis.end[hypothesis_rows]
+    wrong_boundary = wrong_start | wrong_end
 
-    number: Ints
-    left: Ints
-    right: Ints
-    outcome: Ints
-    shared: Ints
-
-    def only(self, kept: Bools) -> "_Edges":
-        return _Edges(*(column[kept] for column in self))
-
-
-def _worth(objective: Objective, size: int) -> list[int]:
-    """A weight for each outcome, such that sums of `size` weights compare by the criteria."""
-    worth = [0, 0, 0, 0]
-    for gains in _CRITERIA[objective]:
-        worth = [value * (4 * size + 1) + gain for value, gain in zip(worth, gains, strict=True)]
-    return [value * (_LONGEST_OVERLAP * size + 1) for value in worth]
+    outcome = np.full(len(reference_rows), C, np.int8)
+    outcome[wrong_type] = T
+    outcome[wrong_boundary] = F
+    outcome[wrong_type & wrong_boundary] = TF
+    return Matching(reference_rows, hypothesis_rows, outcome)
 
 
-def _resolve(edges: _Edges, objective: Objective) -> Ints:
-    chosen = []
-    for _ in range(_SIMPLE_ROUNDS):
-        # A pair that outweighs its two best rivals together belongs to an optimal matching.
-        weight = np.array(_worth(objective, 2))[edges.outcome] + edges.shared
-        (best_left, next_left), (best_right, next_right) = (
-            _ranking(ends, weight) for ends in (edges.left, edges.right)
-        )
-        safe = best_left & best_right & (weight >= next_left + next_right)
-        chosen.append(edges.number[safe])
-        taken = np.isin(edges.left, edges.left[safe], kind="table")
-        edges = edges.only(~taken & ~np.isin(edges.right, edges.right[safe], kind="table"))
-        if not len(edges.number):
-            return np.concatenate(chosen)
-    return np.concatenate([*chosen, _solve(edges, objective)])
+def _occurs_once(rows: Ints) -> Bools:
+    once: Bools = np.bincount(rows)[rows] == 1
+    return once
 
 
-def _ranking(ends: Ints, weight: Ints) -> tuple[Bools, Ints]:
-    """Which edges are the best at their end, and the weight of the second best there."""
-    order = np.lexsort((-weight, ends))
-    is_first = changes(ends[order])
-    has_second = is_first & ~np.append(is_first[1:], True)[: len(order)]
-    is_best, second = np.zeros(len(ends), bool), np.zeros(len(ends), np.int64)
-    is_best[order] = is_first
-    second[order[has_second]] = weight[order[np.flatnonzero(has_second) + 1]]
-    return is_best, second
+def _rivals(candidates: Matching, numbers: Ints, reference: Spans, hypothesis: Spans) -> Rivals:
+    """The candidates with the given numbers, sorted and with the length of their overlap."""
+    order = np.lexsort((candidates.hypothesis[numbers], candidates.reference[numbers]))
+    numbers = numbers[order]
+    reference_rows = candidates.reference[numbers]
+    hypothesis_rows = candidates.hypothesis[numbers]
+    overlap_start = np.maximum(reference.start[reference_rows], hypothesis.start[hypothesis_rows])
+    overlap_end = np.minimum(reference.end[reference_rows], hypothesis.end[hypothesis_rows])
+    return Rivals(
+        number=numbers,
+        reference=reference_rows,
+        hypothesis=hypothesis_rows,
+        outcome=candidates.outcome[numbers],
+        overlap=overlap_end - overlap_start,
+    )
 
 
-def _solve(edges: _Edges, objective: Objective) -> Ints:
-    """Solve each group of connected edges by itself."""
-    reach = np.maximum.accumulate(edges.right)
-    later = np.minimum.accumulate(edges.right[::-1])[::-1]
-    starts_group = changes(edges.left) & np.append(True, reach[:-1] < later[1:])
-    rows = list(zip(*(column.tolist() for column in edges), strict=True))
-    chosen: list[int] = []
-    for first, stop in pairwise([*np.flatnonzero(starts_group).tolist(), len(rows)]):
-        worth = _worth(objective, stop - first)
-        graph: Graph = []
-        indices, previous = {}, None
-        for index, left, right, outcome, shared in rows[first:stop]:
-            if left != previous:
-                graph.append({})
-                previous = left
-            graph[-1][right] = worth[outcome] + shared
-            indices[len(graph) - 1, right] = index
-        chosen += map(indices.__getitem__, heaviest_matching(graph).items())
-    return ints(chosen)
+def _unpaired(spans: Spans, paired_rows: Ints) -> Ints:
+    """The rows of the spans that are neither paired nor dropped."""
+    is_paired = mask(len(spans), paired_rows)
+    return np.flatnonzero(~is_paired & (spans.label != DROPPED))

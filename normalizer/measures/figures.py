@@ -2,36 +2,67 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from normalizer.matching.pairs import TF, C, D, F, I, T
 from normalizer.tasks.task import Costs
 
-Row = Sequence[int]  # how often each outcome occurs
-# By outcome: C, T, F, TF, I, D.
-COST: dict[Costs, Sequence[float]] = {"half": (0, 0.5, 0.5, 1, 1, 1), "full": (0, 1, 1, 1, 1, 1)}
-CREDIT: dict[Costs, Sequence[float]] = {"half": (1, 0.5, 0.5, 0, 0, 0), "full": (1, 0, 0, 0, 0, 0)}
-IN_REFERENCE, IN_HYPOTHESIS = (1, 1, 1, 1, 0, 1), (1, 1, 1, 1, 1, 0)
+Row = Sequence[int]  # how often each outcome occurs, indexed by its code
+
+
+class Weights(NamedTuple):
+    """What one occurrence of each outcome counts for. The fields are in the order of a row."""
+
+    C: float = 0
+    T: float = 0
+    F: float = 0
+    TF: float = 0
+    I: float = 0  # noqa: E741
+    D: float = 0
+
+
+COST: dict[Costs, Weights] = {
+    "half": Weights(T=0.5, F=0.5, TF=1, I=1, D=1),
+    "full": Weights(T=1, F=1, TF=1, I=1, D=1),
+}
+CREDIT: dict[Costs, Weights] = {
+    "half": Weights(C=1, T=0.5, F=0.5),
+    "full": Weights(C=1),
+}
+IN_REFERENCE = Weights(C=1, T=1, F=1, TF=1, D=1)
+IN_HYPOTHESIS = Weights(C=1, T=1, F=1, TF=1, I=1)
+STRICT_HIT = Weights(C=1)
+TYPE_HIT = Weights(C=1, F=1)
+_FULL_MATCH = Weights(C=1, T=1)
+_PARTIAL_MATCH = Weights(F=1, TF=1)
 
 
 def weigh(row: Row, weights: Sequence[float]) -> float:
+    """The sum of a row's counts, each times its outcome's weight."""
     return sum(count * weight for count, weight in zip(row, weights, strict=True))
 
 
 def ratio(part: float, whole: float) -> float | None:
+    """`part / whole`, or None if the whole is 0."""
     return part / whole if whole else None
 
 
 def ser(row: Row, costs: Costs) -> float | None:
+    """The slot error rate: the cost of the errors over the number of reference entities."""
     return ratio(weigh(row, COST[costs]), weigh(row, IN_REFERENCE))
 
 
 def floor(row: Row, costs: Costs) -> float | None:
     """The SER if every boundary error were gone."""
-    return ser((row[C] + row[F], row[T] + row[TF], 0, 0, row[I], row[D]), costs)
+    cost = COST[costs]
+    cost_without_boundaries = cost._replace(F=cost.C, TF=cost.T)
+    return ratio(weigh(row, cost_without_boundaries), weigh(row, IN_REFERENCE))
 
 
 @dataclass(frozen=True)
 class Counts:
+    """How many entities the reference (R) and the hypothesis (H) have, and each outcome's count."""
+
     R: int
     H: int
     C: int
@@ -42,6 +73,14 @@ class Counts:
     D: int
 
 
+class Rates(NamedTuple):
+    """Precision, recall and their harmonic mean."""
+
+    precision: float | None
+    recall: float | None
+    f_measure: float | None
+
+
 @dataclass(frozen=True)
 class Sides:
     """Outcomes seen from each side. They differ only for one label, where types are confused."""
@@ -50,18 +89,41 @@ class Sides:
     hypothesis: Row
 
     @property
-    def counts(self) -> Counts:
-        totals = weigh(self.reference, IN_REFERENCE), weigh(self.hypothesis, IN_HYPOTHESIS)
-        return Counts(*map(int, totals), *self.reference)
+    def reference_size(self) -> int:
+        """How many entities the reference has."""
+        return int(weigh(self.reference, IN_REFERENCE))
 
-    def rates(self, credit: Sequence[float]) -> tuple[float | None, float | None, float | None]:
-        """Precision, recall and their harmonic mean."""
-        counts = self.counts
-        precision = ratio(weigh(self.hypothesis, credit), counts.H)
-        recall = ratio(weigh(self.reference, credit), counts.R)
+    @property
+    def hypothesis_size(self) -> int:
+        """How many entities the hypothesis has."""
+        return int(weigh(self.hypothesis, IN_HYPOTHESIS))
+
+    @property
+    def counts(self) -> Counts:
+        """The size of each side, and the outcomes as the reference sees them."""
+        row = self.reference
+        return Counts(
+            R=self.reference_size,
+            H=self.hypothesis_size,
+            C=row[C],
+            T=row[T],
+            F=row[F],
+            TF=row[TF],
+            I=row[I],
+            D=row[D],
+        )
+
+    def rates(self, credit: Sequence[float]) -> Rates:
+        """Precision, recall and their harmonic mean, given the credit for each outcome."""
+        precision = ratio(weigh(self.hypothesis, credit), self.hypothesis_size)
+        recall = ratio(weigh(self.reference, credit), self.reference_size)
         if precision and recall:
-            return precision, recall, 2 * precision * recall / (precision + recall)
-        return precision, recall, 0.0 if counts.R or counts.H else None
+            f_measure = 2 * precision * recall / (precision + recall)
+        elif precision is None and recall is None:
+            f_measure = None
+        else:
+            f_measure = 0.0
+        return Rates(precision, recall, f_measure)
 
 
 @dataclass(frozen=True)
@@ -76,12 +138,18 @@ class Detection:
     f1: float | None
 
     @classmethod
-    def of(cls, sides: Sides, hit: Sequence[int]) -> "Detection":
-        hits, counts = int(weigh(sides.reference, hit)), sides.counts
-        return cls(hits, counts.H - hits, counts.R - hits, *sides.rates(hit))
-
-
-STRICT_HIT, TYPE_HIT = (1, 0, 0, 0, 0, 0), (1, 0, 1, 0, 0, 0)
+    def of(cls, sides: Sides, hit: Sequence[float]) -> "Detection":
+        """The figures when the outcomes that weigh 1 in `hit` are hits."""
+        hits = int(weigh(sides.reference, hit))
+        rates = sides.rates(hit)
+        return cls(
+            true_positives=hits,
+            false_positives=sides.hypothesis_size - hits,
+            false_negatives=sides.reference_size - hits,
+            precision=rates.precision,
+            recall=rates.recall,
+            f1=rates.f_measure,
+        )
 
 
 @dataclass(frozen=True)
@@ -99,10 +167,20 @@ class Spatial:
 
     @classmethod
     def of(cls, sides: Sides) -> "Spatial":
+        """The figures for the outcomes of the spatial matching."""
         row = sides.reference
-        full, partial = sides.rates((1, 1, 0, 0, 0, 0)), sides.rates((0, 0, 1, 1, 0, 0))
-        counts = row[C] + row[T], row[F] + row[TF], row[I], row[D]
-        return cls(*counts, full[0], partial[0], full[1], partial[1])
+        full = sides.rates(_FULL_MATCH)
+        partial = sides.rates(_PARTIAL_MATCH)
+        return cls(
+            full_matches=row[C] + row[T],
+            partial_matches=row[F] + row[TF],
+            wrong_hits=row[I],
+            complete_misses=row[D],
+            full_precision=full.precision,
+            partial_precision=partial.precision,
+            full_recall=full.recall,
+            partial_recall=partial.recall,
+        )
 
 
 @dataclass(frozen=True)
@@ -115,5 +193,14 @@ class Macro:
 
     @classmethod
     def of(cls, labels: Sequence[Detection]) -> "Macro":
-        columns = [(label.precision, label.recall, label.f1) for label in labels]
-        return cls(*(ratio(sum(row[i] or 0 for row in columns), len(labels)) for i in range(3)))
+        """The means, given each label's figures."""
+        return cls(
+            precision=_mean([label.precision for label in labels]),
+            recall=_mean([label.recall for label in labels]),
+            f1=_mean([label.f1 for label in labels]),
+        )
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    total = sum(value or 0 for value in values)
+    return ratio(total, len(values))

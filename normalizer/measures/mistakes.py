@@ -1,10 +1,11 @@
 """Each error of a matching, in its context."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from normalizer.matching.pairs import OUTCOMES, C, Matching
+from normalizer.matching.pairs import OUTCOMES, C, I, Matching
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import Mention, mentions_in_context
@@ -14,7 +15,7 @@ from normalizer.pairing.paired import PairedCorpora
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
-    """The place is the reference span's or, for an insertion, the hypothesis span's."""
+    """One error. The place is the reference span's or, for an insertion, the hypothesis span's."""
 
     outcome: str
     document: str
@@ -33,27 +34,49 @@ def list_mistakes(
     starts: Ints,
     documents: Ints,
 ) -> list[Mistake]:
-    """In reading order, given where each row of the matching starts and its document."""
+    """The errors in reading order, given where each row of the matching starts and its document."""
     rows = np.flatnonzero(matching.outcome != C)
     rows = rows[np.argsort(starts[rows], kind="stable")]
-    wanted = _sightings(pairing.reference, reference, matching.reference[rows])
-    given = _sightings(pairing.hypothesis, hypothesis, matching.hypothesis[rows])
+    outcomes = matching.outcome[rows]
+    reference_rows = matching.reference[rows]
+    hypothesis_rows = matching.hypothesis[rows]
+
+    reference_places = _places(pairing.reference, reference_rows[outcomes != I])
+    insertion_places = _places(pairing.hypothesis, hypothesis_rows[outcomes == I])
+    columns = zip(
+        outcomes.tolist(),
+        documents[rows].tolist(),
+        _mentions(pairing.reference, reference, reference_rows),
+        _mentions(pairing.hypothesis, hypothesis, hypothesis_rows),
+        strict=True,
+    )
     names = pairing.reference.names
-    columns = matching.outcome[rows].tolist(), documents[rows].tolist(), wanted, given
     mistakes = []
-    for outcome, document, left, right in zip(*columns, strict=True):
-        place = (left or right or _NOWHERE)[1]
-        mentions = left and left[0], right and right[0]
-        mistakes.append(Mistake(OUTCOMES[outcome], names[document], *place, *mentions))
+    for outcome, document, reference_mention, hypothesis_mention in columns:
+        places = insertion_places if outcome == I else reference_places
+        path, line, column = next(places)
+        mistake = Mistake(
+            outcome=OUTCOMES[outcome],
+            document=names[document],
+            path=path,
+            line=line,
+            column=column,
+            reference=reference_mention,
+            hypothesis=hypothesis_mention,
+        )
+        mistakes.append(mistake)
     return mistakes
 
 
-_Sighting = tuple[Mention, tuple[str, int, int]]
-_NOWHERE = (None, ("", 0, 0))
+def _places(corpus: Corpus, rows: Ints) -> Iterator[tuple[str, int, int]]:
+    """The path, line and column of each of the given spans."""
+    starts, _ = corpus.origin.locate_spans(corpus.spans, rows)
+    paths, lines, columns = corpus.source.coordinates(starts)
+    return zip(paths, lines, columns, strict=True)
 
 
-def _sightings(corpus: Corpus, spans: Spans, rows: Ints) -> list[_Sighting | None]:
-    present = rows[rows >= 0]
-    places = corpus.source.coordinates(corpus.origin.locate_spans(corpus.spans, present)[0])
-    found = zip(mentions_in_context(corpus, spans[present]), zip(*places, strict=True), strict=True)
-    return [next(found) if row >= 0 else None for row in rows.tolist()]
+def _mentions(corpus: Corpus, spans: Spans, rows: Ints) -> list[Mention | None]:
+    """The mention of each of the given spans; None for a negative row, which is an absent side."""
+    is_present = rows >= 0
+    mentions = iter(mentions_in_context(corpus, spans[rows[is_present]]))
+    return [next(mentions) if present else None for present in is_present.tolist()]

@@ -6,9 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from normalizer.model.arrays import ints
+from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus
+from normalizer.model.ink import Ink
 from normalizer.version import VERSION
+
+# How a span is hashed: its offsets in its document's ink, and a checksum of its label.
+_SPAN_RECORD = np.dtype([("start", "<u4"), ("end", "<u4"), ("label", "<u4")])
+_END_OF_INK = b"\0"  # no ink holds this byte
+_HASH_BYTES = 32
+_SHOWN_DIGITS = 12
 
 
 def fingerprint(corpus: Corpus) -> int:
@@ -16,35 +23,52 @@ def fingerprint(corpus: Corpus) -> int:
 
     It covers what scoring sees: the ink, and the spans in it with their labels.
     """
-    spans = corpus.inked(corpus.spans).in_order()
-    bounds = corpus.ink.offsets(corpus.bounds)
-    labels = ints(zlib.crc32(label.casefold().encode()) for label in spans.labels)
-    table = np.empty((len(spans), 3), "<u4")
-    table[:, 0], table[:, 1] = (edge - bounds[spans.document] for edge in (spans.start, spans.end))
-    table[:, 2] = labels[spans.label]
-    rows, first = table.tobytes(), np.searchsorted(spans.document, np.arange(len(corpus) + 1))
-    edges = (first * 3 * table.itemsize).tolist()
+    ink_bounds = corpus.ink.offsets(corpus.bounds)
+    records, record_bounds = _span_records(corpus, ink_bounds)
     total = 0
-    for document, digest in enumerate(_ink_hashes(corpus, np.diff(bounds).tolist())):
-        digest.update(b"\0" + rows[edges[document] : edges[document + 1]])
+    for document, digest in enumerate(_ink_hashes(corpus.ink, ink_bounds)):
+        own_records = records[record_bounds[document] : record_bounds[document + 1]]
+        digest.update(_END_OF_INK + own_records)
         total += int.from_bytes(digest.digest())
     return total
 
 
-def _ink_hashes(corpus: Corpus, sizes: list[int]) -> Iterator["hashlib._Hash"]:
-    blocks, block = corpus.ink.blocks(), memoryview(b"")
-    for size in sizes:
+def _span_records(corpus: Corpus, ink_bounds: Ints) -> tuple[bytes, list[int]]:
+    """The records of all spans in reading order, and the bounds of each document's in them."""
+    spans = corpus.inked(corpus.spans).in_order()
+    checksums = ints(zlib.crc32(label.casefold().encode()) for label in spans.labels)
+    records = np.empty(len(spans), _SPAN_RECORD)
+    records["start"] = spans.start - ink_bounds[spans.document]
+    records["end"] = spans.end - ink_bounds[spans.document]
+    records["label"] = checksums[spans.label]
+
+    first_span = np.searchsorted(spans.document, np.arange(len(corpus) + 1))
+    bounds = first_span * _SPAN_RECORD.itemsize
+    return records.tobytes(), bounds.tolist()
+
+
+def _ink_hashes(ink: Ink, bounds: Ints) -> Iterator["hashlib._Hash"]:
+    """A hash of each document's ink, which is read by blocks and never held whole."""
+    blocks = ink.blocks()
+    unread = memoryview(b"")  # the rest of the current block
+    for size in np.diff(bounds).tolist():
         digest = hashlib.sha256()
-        while size > len(block):
-            digest.update(block)
-            size, block = size - len(block), next(blocks).data
-        digest.update(block[:size])
-        block = block[size:]
+        missing = size
+        while missing > len(unread):
+            digest.update(unread)
+            missing -= len(unread)
+            unread = next(blocks).data
+        digest.update(unread[:missing])
+        unread = unread[missing:]
         yield digest
 
 
 def signature(fingerprints: Iterable[int], settings: Mapping[str, str]) -> str:
-    """Empty settings are left out."""
-    reference = f"{sum(fingerprints) % 2**256:064x}"[:12]
-    fields = {"annonorm": VERSION, **settings, "ref": reference}
+    """The version, the settings that are not empty, and a hash of the reference, in one line.
+
+    `fingerprints` are those of the reference's parts.
+    """
+    total = sum(fingerprints) % 256**_HASH_BYTES
+    digits = total.to_bytes(_HASH_BYTES).hex()
+    fields = {"annonorm": VERSION, **settings, "ref": digits[:_SHOWN_DIGITS]}
     return "|".join(f"{key}:{value}" for key, value in fields.items() if value)

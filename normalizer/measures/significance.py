@@ -5,18 +5,23 @@ it holds. That is exact, quick, and independent of the order of the documents.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.measures.evidence import Evidence, has_few_documents
 from normalizer.measures.figures import COST, IN_REFERENCE
 from normalizer.model import thresholds
-from normalizer.model.arrays import Floats, Ints, changes
+from normalizer.model.arrays import Floats, Ints, factorize
 from normalizer.tasks.task import Costs
 
 FEWEST_UNITS = 10
-_Z = 1.959964  # the normal quantile of a 95% interval
+
+_NORMAL_QUANTILE = 1.959964  # of a 95% interval
+_ROUNDING_ERROR = 1e-12  # differences of ratios that are closer than this are equal
+_SWAP_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,70 +44,143 @@ class Units:
 
     @classmethod
     def of(cls, evidence: Evidence, costs: Costs, like: "Units | None" = None) -> "Units":
-        name, table = "document", evidence.tallies[costs].documents
-        is_small = like.name != name if like else has_few_documents(table)
-        if is_small and evidence.units is not None:
-            name, table = evidence.unit, evidence.units
-        return cls(
-            name, table @ np.array(COST[costs], float), table @ np.array(IN_REFERENCE, float)
-        )
+        """A system's documents or, where those are few, its smaller units.
+
+        Given `like`, the choice is the one that was made there, so that the two can be paired.
+        """
+        name = "document"
+        outcomes = evidence.tallies[costs].documents
+        wants_smaller = has_few_documents(outcomes) if like is None else like.name != name
+        if wants_smaller and evidence.units is not None:
+            name = evidence.unit
+            outcomes = evidence.units
+        cost = outcomes @ np.array(COST[costs], float)
+        size = outcomes @ np.array(IN_REFERENCE, float)
+        return cls(name, cost, size)
 
     @property
     def are_enough(self) -> bool:
+        """Whether so many units have reference entities that resampling them means something."""
         return bool(np.count_nonzero(self.size) >= FEWEST_UNITS)
+
+
+class _Kinds(NamedTuple):
+    """The distinct combinations of a cost and a size, and how many units have each."""
+
+    cost: Floats
+    size: Floats
+    units: Ints
 
 
 @dataclass(frozen=True)
 class Resampler:
+    """Draws `samples` resamples. The same seed gives the same figures."""
+
     samples: int = 1_000
     seed: int = 0
 
     def interval(self, units: Units) -> Interval | None:
-        """The bootstrap interval of the units' total cost over their total size."""
+        """The bootstrap interval of the units' total cost over their total size.
+
+        It is None if the units are too few.
+        """
         if not units.are_enough:
             return None
-        kinds, counts = _kinds(units.cost, units.size)
-        total, random = int(counts.sum()), np.random.default_rng(self.seed)
-        sums = np.concatenate(
-            [random.multinomial(total, counts / total, size) @ kinds for size in self._parts(kinds)]
-        )
-        ratios = np.sort(sums[:, 0] / np.maximum(sums[:, 1], 1))
-        # Plain percentiles cover too little with few units: widen them as Student's t would.
-        t = _Z + (_Z**3 + _Z) / (4 * (total - 1))
-        tail = math.erfc(t * math.sqrt(total / (total - 1) / 2)) / 2
-        ranks = np.array([tail, 1 - tail]) * (len(ratios) + 1) - 1
-        low, high = np.interp(ranks, np.arange(len(ratios)), ratios).tolist()
-        return Interval(low, high, units.name, total)
+        kinds = _kinds(units.cost, units.size)
+        unit_count = int(kinds.units.sum())
+        shares = kinds.units / unit_count
+        random = np.random.default_rng(self.seed)
+
+        def draw_with_replacement(samples: int) -> Ints:
+            return random.multinomial(unit_count, shares, samples)
+
+        cost, size = self._totals(kinds, draw_with_replacement)
+        low, high = _percentiles(_ratio(cost, size), _widened_tail(unit_count))
+        return Interval(low=low, high=high, unit=units.name, units=unit_count)
 
     def p_value(self, one: Units, other: Units) -> float | None:
-        """How often swapping the two results in random units gives as large a difference."""
-        if not one.are_enough or not other.are_enough or len(one.cost) != len(other.cost):
-            same = np.array_equal(one.cost, other.cost) and np.array_equal(one.size, other.size)
-            return 1.0 if same else None
-        kinds, counts = _kinds(other.cost - one.cost, other.size - one.size)
+        """How often swapping the two results in random units gives as large a difference.
+
+        Units that are too few or do not pair up give None, or 1 if the results are the same.
+        """
+        can_swap = one.are_enough and other.are_enough and len(one.cost) == len(other.cost)
+        if not can_swap:
+            return 1.0 if _are_same(one, other) else None
+        kinds = _kinds(other.cost - one.cost, other.size - one.size)
         random = np.random.default_rng(self.seed)
-        moved = np.concatenate(
-            [
-                random.binomial(counts, 0.5, (size, len(counts))) @ kinds
-                for size in self._parts(kinds)
-            ]
-        )
-        first, second = (np.array([units.cost.sum(), units.size.sum()]) for units in (one, other))
-        observed = abs(first[0] / first[1] - second[0] / second[1])
-        left, right = first + moved, second - moved
-        drawn = np.abs(
-            left[:, 0] / np.maximum(left[:, 1], 1) - right[:, 0] / np.maximum(right[:, 1], 1)
-        )
-        return (1 + int(np.count_nonzero(drawn >= observed - 1e-12))) / (1 + self.samples)
 
-    def _parts(self, kinds: Floats) -> list[int]:
-        step = max(thresholds.RESAMPLED_CELLS_AT_ONCE // max(len(kinds), 1), 1)
-        return [min(step, self.samples - done) for done in range(0, self.samples, step)]
+        def draw_swaps(samples: int) -> Ints:
+            return random.binomial(kinds.units, _SWAP_CHANCE, (samples, len(kinds.units)))
+
+        moved_cost, moved_size = self._totals(kinds, draw_swaps)
+        drawn = _difference(one, other, moved_cost, moved_size)
+        observed = _difference(one, other, moved_cost=np.zeros(1), moved_size=np.zeros(1))
+        as_large = int(np.count_nonzero(drawn >= observed - _ROUNDING_ERROR))
+        # The observed result counts as one more sample, so that no p-value is 0.
+        return (as_large + 1) / (self.samples + 1)
+
+    def _totals(self, kinds: _Kinds, draw: Callable[[int], Ints]) -> tuple[Floats, Floats]:
+        """The total cost and the total size of each sample.
+
+        `draw` gives, for some number of samples, how many units of each kind each sample holds.
+        """
+        cells_in_sample = max(len(kinds.units), 1)
+        samples_at_once = max(thresholds.RESAMPLED_CELLS_AT_ONCE // cells_in_sample, 1)
+        costs = []
+        sizes = []
+        for done in range(0, self.samples, samples_at_once):
+            samples = min(samples_at_once, self.samples - done)
+            drawn = draw(samples).astype(float)
+            costs.append(drawn @ kinds.cost)
+            sizes.append(drawn @ kinds.size)
+        return np.concatenate(costs), np.concatenate(sizes)
 
 
-def _kinds(first: Floats, second: Floats) -> tuple[Floats, Ints]:
-    """The distinct pairs other than (0, 0), and how often each occurs."""
-    pairs = np.sort(first + 1j * second)
-    pairs = pairs[pairs != 0]
-    starts = np.flatnonzero(changes(pairs))
-    return np.stack([pairs[starts].real, pairs[starts].imag], 1), np.diff(starts, append=len(pairs))
+def _kinds(cost: Floats, size: Floats) -> _Kinds:
+    """The kinds of the units, sorted by cost and then size, without those where both are 0."""
+    # On a million units, np.unique on the rows of a two-column table takes 10 times as long.
+    counts_for_something = (cost != 0) | (size != 0)
+    cost_codes, costs = factorize(cost[counts_for_something])
+    size_codes, sizes = factorize(size[counts_for_something])
+    combinations, units = np.unique(cost_codes * len(sizes) + size_codes, return_counts=True)
+    cost_of_kind, size_of_kind = np.divmod(combinations, len(sizes))
+    return _Kinds(cost=costs[cost_of_kind], size=sizes[size_of_kind], units=units)
+
+
+def _ratio(cost: Floats, size: Floats) -> Floats:
+    """Cost over size. A sample without reference entities is taken to have one."""
+    return cost / np.maximum(size, 1)
+
+
+def _widened_tail(unit_count: int) -> float:
+    """The share of the samples that the interval leaves out at each end.
+
+    Plain percentiles cover too little with few units: this widens them as Student's t would.
+    """
+    freedom = unit_count - 1
+    # The first two terms of the expansion of Student's quantile around the normal one.
+    correction = (_NORMAL_QUANTILE**3 + _NORMAL_QUANTILE) / (4 * freedom)
+    student_quantile = _NORMAL_QUANTILE + correction
+    # The bootstrap's variance divides by the number of units, not by the degrees of freedom.
+    variance_ratio = unit_count / freedom
+    return math.erfc(student_quantile * math.sqrt(variance_ratio / 2)) / 2
+
+
+def _percentiles(values: Floats, tail: float) -> tuple[float, float]:
+    """The values that cut off a share `tail` at the low and at the high end."""
+    # This is np.quantile's "weibull" method, whose first call spends 15 ms on importing numpy.ma.
+    shares = np.array([tail, 1 - tail])
+    ranks = shares * (len(values) + 1) - 1
+    low, high = np.interp(ranks, np.arange(len(values)), np.sort(values)).tolist()
+    return low, high
+
+
+def _difference(one: Units, other: Units, moved_cost: Floats, moved_size: Floats) -> Floats:
+    """How far apart two results are, once some cost and size have moved from `other` to `one`."""
+    one_ratio = _ratio(one.cost.sum() + moved_cost, one.size.sum() + moved_size)
+    other_ratio = _ratio(other.cost.sum() - moved_cost, other.size.sum() - moved_size)
+    return np.abs(one_ratio - other_ratio)
+
+
+def _are_same(one: Units, other: Units) -> bool:
+    return np.array_equal(one.cost, other.cost) and np.array_equal(one.size, other.size)

@@ -1,6 +1,7 @@
 """The matching against independent solvers and scorers."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,6 +11,12 @@ from scipy.optimize import linear_sum_assignment
 from seqeval import metrics
 
 import normalizer
+from normalizer.matching.assignment import heaviest_matching
+from normalizer.matching.overlaps import overlap_groups, overlapping
+from normalizer.matching.pairs import OUTCOMES, match
+from normalizer.model import limits
+from normalizer.model.arrays import ints
+from normalizer.model.spans import Spans
 
 spans = st.lists(
     st.builds(
@@ -50,6 +57,134 @@ def test_the_order_of_annotations_does_not_matter(reference, hypothesis, chance)
     assert expected.strict.true_positives == sum(
         min(reference.count(s), hypothesis.count(s)) for s in {*reference}
     )
+
+
+def table(rows):
+    return Spans(
+        start=ints(start for start, _, _ in rows),
+        end=ints(end for _, end, _ in rows),
+        label=ints("ab".index(label) for _, _, label in rows),
+        document=np.zeros(len(rows), np.int64),
+        labels=("a", "b"),
+    )
+
+
+def crowded_spans(chance):
+    """A few short spans on a short text, so that most have rivals and ties are common."""
+    starts = [chance.randrange(6) for _ in range(chance.randint(0, 7))]
+    return [(start, start + chance.randint(1, 3), chance.choice("ab")) for start in starts]
+
+
+def overlap_of(one, other):
+    return min(one[1], other[1]) - max(one[0], other[0])
+
+
+def outcome_of(one, other):
+    wrong_type = "T" if one[2] != other[2] else ""
+    wrong_frontier = "F" if one[:2] != other[:2] else ""
+    return wrong_type + wrong_frontier or "C"
+
+
+def merit(one, other, objective):
+    """What a pair is worth, by the objective's criteria in their order."""
+    outcome = outcome_of(one, other)
+    if objective == "spatial":
+        criteria = [outcome in ("C", "T"), outcome == "C", 1, outcome in ("C", "F")]
+    elif objective == "half":
+        cost = {"C": 0, "T": 0.5, "F": 0.5, "TF": 1}[outcome]
+        criteria = [2 - cost, 1 - cost, outcome == "C", outcome == "T"]
+    else:
+        cost = outcome != "C"
+        criteria = [2 - cost, outcome == "C", outcome in ("T", "F"), outcome == "T"]
+    total = 0
+    for value in [*criteria, overlap_of(one, other)]:
+        total = 1_000 * total + value
+    return total
+
+
+def assert_best_by_every_criterion(reference, hypothesis, objective):
+    gain = np.zeros((len(reference), len(hypothesis)))
+    for i, one in enumerate(reference):
+        for j, other in enumerate(hypothesis):
+            if overlap_of(one, other) > 0:
+                gain[i, j] = merit(one, other, objective)
+
+    matching = match(table(reference), table(hypothesis), objective)
+    assert sorted(i for i in matching.reference if i >= 0) == list(range(len(reference)))
+    assert sorted(j for j in matching.hypothesis if j >= 0) == list(range(len(hypothesis)))
+    total = 0
+    for i, j, outcome in zip(*matching, strict=True):
+        if i < 0:
+            assert OUTCOMES[outcome] == "I"
+        elif j < 0:
+            assert OUTCOMES[outcome] == "D"
+        else:
+            assert gain[i, j] > 0
+            assert OUTCOMES[outcome] == outcome_of(reference[i], hypothesis[j])
+            total += gain[i, j]
+    assert total == gain[linear_sum_assignment(gain, maximize=True)].sum(), (reference, hypothesis)
+
+
+@pytest.mark.parametrize("objective", ["half", "full", "spatial"])
+def test_ties_are_broken_by_each_criterion_in_turn(objective):
+    chance = random.Random(objective)
+    for _ in range(1_000):
+        assert_best_by_every_criterion(crowded_spans(chance), crowded_spans(chance), objective)
+
+
+def test_equally_good_rivals_are_chosen_whatever_their_order():
+    chance = random.Random(0)
+
+    def pairs(reference, hypothesis):
+        matching = match(table(reference), table(hypothesis), "half")
+        rows = zip(matching.reference, matching.hypothesis, strict=True)
+        return Counter((reference[i], hypothesis[j]) for i, j in rows if i >= 0 and j >= 0)
+
+    for _ in range(200):
+        reference = crowded_spans(chance)
+        hypothesis = crowded_spans(chance)
+        assert pairs(reference, hypothesis) == pairs(reference[::-1], hypothesis[::-1])
+
+
+def test_the_solver_finds_the_heaviest_matching():
+    chance = np.random.default_rng(0)
+    for _ in range(300):
+        shape = chance.integers(1, 9, 2)
+        weights = chance.integers(1, 6, shape) * (chance.random(shape) < 0.5)
+        graph = [{j: weight for j, weight in enumerate(row) if weight} for row in weights.tolist()]
+        column_of = heaviest_matching(graph)
+        assert len(set(column_of.values())) == len(column_of)
+        total = sum(graph[row][column] for row, column in column_of.items())
+        assert total == weights[linear_sum_assignment(weights, maximize=True)].sum()
+
+
+def test_every_overlap_is_found_once():
+    chance = random.Random(0)
+    for _ in range(200):
+        reference = sorted(crowded_spans(chance))
+        hypothesis = sorted(crowded_spans(chance))
+        found = zip(*overlapping(table(reference), table(hypothesis)), strict=True)
+        assert sorted(found) == [
+            (i, j)
+            for i, one in enumerate(reference)
+            for j, other in enumerate(hypothesis)
+            if overlap_of(one, other) > 0
+        ]
+
+
+def test_a_chain_of_overlaps_is_one_group_and_touching_is_no_overlap():
+    groups = overlap_groups(starts=ints([9, 0, 1, 4, 7, 20]), ends=ints([10, 5, 2, 7, 10, 21]))
+    assert groups.tolist() == [1, 0, 0, 0, 1, 2]
+
+
+def test_too_many_candidate_pairs_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "CANDIDATE_PAIRS", 5)
+    monkeypatch.setattr(limits, "CANDIDATE_PAIRS_PER_SPAN", 2)
+    five = [[(0, 5, "a")] * 5]
+    six = [[(0, 5, "a")] * 6]
+    assert normalizer.score_spans(five, five).counts.C == 5
+    with pytest.raises(normalizer.AnnonormError, match="30 pairs; the limit is 27"):
+        normalizer.score_spans(five, six)
 
 
 def test_a_long_chain_of_overlaps():

@@ -1,8 +1,13 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from conftest import SAMPLES
+from scipy import stats
 
 import normalizer
+from normalizer.measures.significance import FEWEST_UNITS, Resampler, Units
+from normalizer.model import thresholds
 
 REFERENCE, TAGGER = SAMPLES / "patent/reference", SAMPLES / "patent/tagger"
 
@@ -41,6 +46,68 @@ def test_the_paired_test(rates, differ):
     result = normalizer.score(*corpora, significance=True)
     assert (result.tests[0].p_value < 0.05) == differ
     assert normalizer.score(*(corpus[::-1] for corpus in corpora), significance=True) == result
+
+
+def random_units(seed, count):
+    chance = np.random.default_rng(seed)
+    cost = chance.integers(0, 9, count) / 2
+    size = chance.integers(1, 6, count).astype(float)
+    return Units("document", cost, size)
+
+
+def test_with_few_units_the_interval_is_as_wide_as_students():
+    cost = np.arange(10.0)
+    interval = Resampler(samples=100_000).interval(Units("document", cost, np.ones(10)))
+    low, high = stats.t.interval(0.95, df=9, loc=cost.mean(), scale=stats.sem(cost))
+    assert (interval.low, interval.high) == pytest.approx((low, high), abs=0.1)
+
+
+def test_the_p_value_is_that_of_all_possible_swaps():
+    one = random_units(1, 10)
+    other = random_units(2, 10)
+
+    def difference(swapped):
+        first = np.where(swapped, [other.cost, other.size], [one.cost, one.size]).sum(axis=1)
+        second = np.where(swapped, [one.cost, one.size], [other.cost, other.size]).sum(axis=1)
+        return round(abs(first[0] / first[1] - second[0] / second[1]), 9)
+
+    differences = np.array([difference(swapped) for swapped in product([False, True], repeat=10)])
+    exact = np.mean(differences >= difference(False))
+    assert 0.05 < exact < 0.95
+    assert Resampler(samples=50_000).p_value(one, other) == pytest.approx(exact, abs=0.01)
+
+
+def test_no_p_value_is_zero():
+    perfect = Units("document", np.zeros(40), np.ones(40))
+    hopeless = Units("document", np.ones(40), np.ones(40))
+    assert Resampler(samples=99).p_value(perfect, hopeless) == 0.01
+
+
+def test_only_units_with_reference_entities_make_enough():
+    enough = random_units(0, FEWEST_UNITS)
+    too_few = Units("document", enough.cost, np.append(enough.size[1:], 0))
+    assert Resampler().interval(enough).units == FEWEST_UNITS
+    assert Resampler().interval(too_few) is None
+    assert Resampler().p_value(enough, too_few) is None
+    assert Resampler().p_value(too_few, too_few) == 1
+
+
+def test_empty_units_change_no_interval():
+    units = random_units(0, 30)
+    padded = Units("document", np.append(units.cost, [0, 0]), np.append(units.size, [0, 0]))
+    assert Resampler().interval(padded) == Resampler().interval(units)
+
+
+@pytest.mark.parametrize("cells", [thresholds.RESAMPLED_CELLS_AT_ONCE, 150, 1])
+def test_a_seed_gives_the_figures_of_earlier_versions(monkeypatch, cells):
+    monkeypatch.setattr(thresholds, "RESAMPLED_CELLS_AT_ONCE", cells)
+    index = np.arange(40)
+    one = Units("document", index % 7 / 2, index % 5 + 1.0)
+    other = Units("document", index % 8 / 2, index % 5 + 1.0)
+    resampler = Resampler(samples=500, seed=7)
+    interval = resampler.interval(one)
+    assert (interval.low, interval.high) == pytest.approx((0.3710447378, 0.6124243616), abs=1e-9)
+    assert resampler.p_value(one, other) == 121 / 501
 
 
 def test_a_run_against_itself(annonorm):

@@ -7,6 +7,7 @@ never pass it.
 import copy
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -17,8 +18,14 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.ink import joins_previous
 from normalizer.model.spans import DROPPED, Spans
 
+_NO_SPAN = -1
+_BEFORE_ALL = -1
+_AFTER_ALL = np.iinfo(np.int64).max
+
 
 class Obstacle(IntEnum):
+    """Why a change is not made. Where several apply, the greatest is given."""
+
     NONE = 0
     NEIGHBOUR = 1
     DUPLICATE = 2
@@ -41,113 +48,166 @@ REASONS = {
 
 
 class Boundaries:
+    """Spans that can be changed, with all their boundaries in one line.
+
+    Each boundary has a *slot* in that line, which it keeps as it moves, so the only boundaries that
+    it could pass are those in the next slots. A sentinel stands at either end.
+    """
+
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self.spans = corpus, corpus.spans
-        self._frozen = mask(len(self.spans), corpus.origin.frozen)
-        self._frozen |= self.spans.start == self.spans.end
+        self._corpus = corpus
+        self.spans = corpus.spans
+        is_empty = self.spans.start == self.spans.end
+        self._frozen = mask(len(self.spans), corpus.origin.frozen) | is_empty
         self._pinned = mask(len(self.spans), corpus.origin.pinned)
         self._line_up()
 
     def copy(self, labels: tuple[str, ...]) -> "Boundaries":
         """A version to change, whose table of labels continues this one's."""
-        twin, spans = copy.copy(self), self.spans
-        twin.spans = Spans(
-            spans.start.copy(), spans.end.copy(), spans.label.copy(), spans.document, labels
+        twin = copy.copy(self)
+        twin.spans = replace(
+            self.spans,
+            start=self.spans.start.copy(),
+            end=self.spans.end.copy(),
+            label=self.spans.label.copy(),
+            labels=labels,
         )
         twin._positions = self._positions.copy()
         return twin
 
-    def _line_up(self) -> None:
-        """Order all boundaries as tags would stand: ends before starts, inner spans innermost."""
-        spans, alive = self.spans, self.spans.alive
-        owners = np.concatenate([alive[::-1], alive])
-        keys = np.concatenate([spans.end[alive[::-1]] * 2, spans.start[alive] * 2 + 1])
-        order = np.argsort(keys, kind="stable")
-        self._positions = np.concatenate([[-1], keys[order] >> 1, [np.iinfo(np.int64).max]])
-        self._owners = np.concatenate([[-1], owners[order], [-1]])
-        self._slots = np.zeros((2, len(spans)), np.int64)  # of each span's start and end
-        self._slots[1 - (keys[order] & 1), owners[order]] = np.arange(1, len(order) + 1)
-
     def change(self, rows: Ints, new: Spans) -> Ints:
-        """Make the safe changes, and return the obstacle to each of the others."""
+        """Give some rows new spans where that is safe, and return the Obstacle to each change."""
         old = self.spans[rows]
-        obstacle = self._obstacles(rows, old, new)
-        free = np.flatnonzero(obstacle == Obstacle.NONE)
+        obstacles = self._obstacles(rows, old, new)
+        free = np.flatnonzero(obstacles == Obstacle.NONE)
         self._write(rows[free], new[free])
+
         # Two changes that are safe alone may clash.
-        clashes = np.zeros(len(free), np.int64)
-        clashes[self._duplicates(rows[free])] = Obstacle.DUPLICATE
-        for slots in self._slots[:, rows[free]]:
-            clashes[self._out_of_line(slots, self._positions[slots])] = Obstacle.NEIGHBOUR
-        obstacle[free] = clashes
+        clashes = self._clashes(rows[free])
+        obstacles[free] = clashes
         undone = free[clashes != Obstacle.NONE]
         self._write(rows[undone], old[undone])
+
         if np.any(new.label[free] == DROPPED):
             self._line_up()
-        return obstacle
+        return obstacles
+
+    def _line_up(self) -> None:
+        """Order all boundaries as tags would stand: ends before starts, inner spans innermost."""
+        outer_first = self.spans.alive
+        inner_first = outer_first[::-1]
+        # A key is twice the position, and one more for a start.
+        keys = np.concatenate(
+            [self.spans.end[inner_first] * 2, self.spans.start[outer_first] * 2 + 1]
+        )
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+        owners = np.concatenate([inner_first, outer_first])[order]
+        self._positions = np.concatenate([[_BEFORE_ALL], keys >> 1, [_AFTER_ALL]])
+        self._owners = np.concatenate([[_NO_SPAN], owners, [_NO_SPAN]])
+
+        is_start = keys & 1 == 1
+        self._start_slots = self._slots_by_span(is_start)
+        self._end_slots = self._slots_by_span(~is_start)
+
+    def _slots_by_span(self, is_chosen: Bools) -> Ints:
+        """Each span's slot, given which boundaries between the sentinels are wanted."""
+        slots = np.flatnonzero(is_chosen) + 1
+        by_span = np.zeros(len(self.spans), np.int64)
+        by_span[self._owners[slots]] = slots
+        return by_span
 
     def _write(self, rows: Ints, spans: Spans) -> None:
-        self.spans.start[rows] = self._positions[self._slots[0, rows]] = spans.start
-        self.spans.end[rows] = self._positions[self._slots[1, rows]] = spans.end
+        self.spans.start[rows] = spans.start
+        self.spans.end[rows] = spans.end
         self.spans.label[rows] = spans.label
-
-    def _out_of_line(self, slots: Ints, positions: Ints) -> Bools:
-        passes: Bools = (positions < self._positions[slots - 1]) | (
-            positions > self._positions[slots + 1]
-        )
-        return passes
+        self._positions[self._start_slots[rows]] = spans.start
+        self._positions[self._end_slots[rows]] = spans.end
 
     def _obstacles(self, rows: Ints, old: Spans, new: Spans) -> Ints:
-        text, origin = self._corpus.text, self._corpus.origin
-        obstacle = np.zeros(len(rows), np.int64)
+        """The obstacle to each change, if it were the only one."""
+        obstacles = np.zeros(len(rows), np.int64)
+        for at_end, differs in [(False, new.start != old.start), (True, new.end != old.end)]:
+            moved = np.flatnonzero(differs)
+            if len(moved):
+                at_edge = self._edge_obstacles(rows[moved], new[moved], at_end=at_end)
+                obstacles[moved] = np.maximum(obstacles[moved], at_edge)
+        is_relabelled = new.label != old.label
+        obstacles[is_relabelled & self._pinned[rows]] = Obstacle.PINNED
+        return obstacles
 
-        def note(indices: Ints, kind: Obstacle) -> None:
-            obstacle[indices] = np.maximum(obstacle[indices], kind)
+    def _edge_obstacles(self, rows: Ints, new: Spans, *, at_end: bool) -> Ints:
+        """The obstacle to moving one edge of each span. Greater ones are written over lesser."""
+        text = self._corpus.text
+        origin = self._corpus.origin
+        positions = new.end if at_end else new.start
+        slots = self._end_slots[rows] if at_end else self._start_slots[rows]
 
-        for at_end, was, now in [(False, old.start, new.start), (True, old.end, new.end)]:
-            moved = np.flatnonzero(was != now)
-            if not len(moved):
-                continue
-            to, slots = now[moved], self._slots[int(at_end), rows[moved]]
-            note(moved[self._out_of_line(slots, to)], Obstacle.NEIGHBOUR)
-            if origin.merges_neighbours:
-                note(
-                    moved[self._touches_like(slots, to, new.label[moved], at_end)],
-                    Obstacle.NEIGHBOUR,
-                )
-            if fences := origin.fences(self.spans, rows[moved], at_end=at_end):
-                note(moved[(to < fences.low) | (to > fences.high)], Obstacle.MARKUP)
-            splits = utf8.characters_pass(text, to, joins_previous)
-            note(moved[splits | ~origin.can_cut(text, to, at_end=at_end)], Obstacle.TOKEN)
-            note(moved[(new.start >= new.end)[moved]], Obstacle.EMPTY)
-            note(moved[self._frozen[rows[moved]]], Obstacle.FROZEN)
-        note(np.flatnonzero((new.label != old.label) & self._pinned[rows]), Obstacle.PINNED)
-        return obstacle
+        obstacles = np.zeros(len(rows), np.int64)
+        obstacles[self._pass_neighbours(slots, positions)] = Obstacle.NEIGHBOUR
+        if origin.merges_neighbours:
+            obstacles[self._would_merge(slots, new, at_end=at_end)] = Obstacle.NEIGHBOUR
+        if fences := origin.fences(self.spans, rows, at_end=at_end):
+            obstacles[(positions < fences.low) | (positions > fences.high)] = Obstacle.MARKUP
+        obstacles[utf8.characters_pass(text, positions, joins_previous)] = Obstacle.TOKEN
+        obstacles[~origin.can_cut(text, positions, at_end=at_end)] = Obstacle.TOKEN
+        obstacles[new.start >= new.end] = Obstacle.EMPTY
+        obstacles[self._frozen[rows]] = Obstacle.FROZEN
+        return obstacles
 
-    def _touches_like(self, slots: Ints, positions: Ints, labels: Ints, at_end: bool) -> Bools:
-        """Whether only a space would part a boundary from the next span with the same label."""
-        beside = slots + (1 if at_end else -1)
-        gap = np.abs(self._positions[beside] - positions)
-        between = utf8.byte_at(self._corpus.text, positions - (not at_end))
-        is_like = (self._owners[beside] >= 0) & (self.spans.label[self._owners[beside]] == labels)
-        touches: Bools = is_like & ((gap == 0) | ((gap == 1) & (between == ord(" "))))
-        return touches
+    def _clashes(self, rows: Ints) -> Ints:
+        """The obstacles that show only when the changes to these rows have all been made."""
+        clashes = np.zeros(len(rows), np.int64)
+        clashes[self._are_duplicates(rows)] = Obstacle.DUPLICATE
+        for slots in (self._start_slots[rows], self._end_slots[rows]):
+            clashes[self._pass_neighbours(slots, self._positions[slots])] = Obstacle.NEIGHBOUR
+        return clashes
 
-    def _duplicates(self, rows: Ints) -> Bools:
-        """Which of some spans now equal another."""
-        spans, positions = self.spans, self._positions
-        meets: Bools = spans.label[rows] != DROPPED
-        for slots in self._slots[:, rows]:
-            meets &= (positions[slots - 1] == positions[slots]) | (
-                positions[slots + 1] == positions[slots]
-            )
-        if meets.any():
-            folded = spans.renamed(str.casefold)
-            near = folded[np.flatnonzero(np.isin(spans.start, spans.start[rows[meets]]))]
-            counts = Counter(_keys(near))
-            meets[meets] = [counts[key] > 1 for key in _keys(folded[rows[meets]])]
-        return meets
+    def _pass_neighbours(self, slots: Ints, positions: Ints) -> Bools:
+        """Which boundaries, at these positions, would be beyond the one before or after them."""
+        too_early: Bools = positions < self._positions[slots - 1]
+        too_late: Bools = positions > self._positions[slots + 1]
+        return too_early | too_late
+
+    def _meet_neighbours(self, slots: Ints) -> Bools:
+        """Which boundaries stand at the same position as another."""
+        positions = self._positions[slots]
+        meets_previous: Bools = positions == self._positions[slots - 1]
+        meets_next: Bools = positions == self._positions[slots + 1]
+        return meets_previous | meets_next
+
+    def _would_merge(self, slots: Ints, new: Spans, *, at_end: bool) -> Bools:
+        """Whether at most a space would part an edge from the next span with the same label."""
+        if at_end:
+            beside = slots + 1
+            gap = np.abs(self._positions[beside] - new.end)
+            outside = utf8.byte_at(self._corpus.text, new.end)
+        else:
+            beside = slots - 1
+            gap = np.abs(new.start - self._positions[beside])
+            outside = utf8.byte_at(self._corpus.text, new.start - 1)
+        neighbours = self._owners[beside]
+        is_alike: Bools = (neighbours != _NO_SPAN) & (self.spans.label[neighbours] == new.label)
+        one_space_apart = (gap == 1) & (outside == ord(" "))
+        touches: Bools = (gap == 0) | one_space_apart
+        return is_alike & touches
+
+    def _are_duplicates(self, rows: Ints) -> Bools:
+        """Which of some spans equal another, with labels in any letter case."""
+        # Only a span that meets other boundaries at both its edges can, and those are rare.
+        is_suspect: Bools = self.spans.label[rows] != DROPPED
+        is_suspect &= self._meet_neighbours(self._start_slots[rows])
+        is_suspect &= self._meet_neighbours(self._end_slots[rows])
+        if not is_suspect.any():
+            return is_suspect
+        folded = self.spans.renamed(str.casefold)
+        suspects = folded[rows[is_suspect]]
+        with_same_start = folded[np.flatnonzero(np.isin(folded.start, suspects.start))]
+        counts = Counter(_identities(with_same_start))
+        is_duplicate = np.zeros(len(rows), bool)
+        is_duplicate[is_suspect] = [counts[identity] > 1 for identity in _identities(suspects)]
+        return is_duplicate
 
 
-def _keys(spans: Spans) -> Iterator[tuple[int, int, int]]:
+def _identities(spans: Spans) -> Iterator[tuple[int, int, int]]:
     return zip(spans.start.tolist(), spans.end.tolist(), spans.label.tolist(), strict=True)

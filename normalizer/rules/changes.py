@@ -1,10 +1,10 @@
 """The record of what the rules did."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from normalizer.model.arrays import Ints
+from normalizer.model.arrays import Ints, ints
 from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import mentions_in_context
@@ -12,18 +12,27 @@ from normalizer.rules.engine import Step
 
 
 def part_of(step: Step, chosen: Ints) -> Step:
-    return Step(step.rule, step.rows[chosen], step.before[chosen], step.after[chosen])
+    """Some of a step's changes, by their positions in it."""
+    return step.only(chosen)
 
 
 def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]:
-    """The changes in reading order, and the span of each."""
+    """The changes that some steps made, in reading order, and the row of each one's span."""
     changes: list[Change] = []
-    rows = []
+    rows: list[int] = []
     for step in steps:
-        places = corpus.source.coordinates(corpus.origin.locate_spans(corpus.spans, step.rows)[0])
-        documents = [corpus.names[document] for document in step.before.document.tolist()]
-        versions = (mentions_in_context(corpus, spans) for spans in (step.before, step.after))
-        changes += map(Change, *places, documents, [step.rule.id] * len(documents), *versions)
+        changes += _changes_of(corpus, step)
         rows += step.rows.tolist()
     order = np.argsort(rows, kind="stable")
-    return [changes[index] for index in order.tolist()], np.array(rows, np.int64)[order]
+    return [changes[index] for index in order.tolist()], ints(rows)[order]
+
+
+def _changes_of(corpus: Corpus, step: Step) -> Iterator[Change]:
+    starts, _ = corpus.origin.locate_spans(corpus.spans, step.rows)
+    paths, lines, columns = corpus.source.coordinates(starts)
+    documents = [corpus.names[document] for document in step.before.document.tolist()]
+    rule_ids = [step.rule.id] * len(documents)
+    before = mentions_in_context(corpus, step.before)
+    after = mentions_in_context(corpus, step.after)
+    # By column, as a log may have a change for every span.
+    return map(Change, paths, lines, columns, documents, rule_ids, before, after)

@@ -1,6 +1,6 @@
 """Applying rules, round after round, until no span changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +13,12 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault, Finding
 from normalizer.model.spans import Spans
-from normalizer.rules.actions import Proposer
 from normalizer.rules.boundaries import REASONS, Boundaries, Obstacle
+from normalizer.rules.proposer import Proposal, Proposer
 from normalizer.rules.rule import Rule
 
 _QUIET_ROUNDS = 3  # most spans settle by then, so a watch for fights costs little afterwards
+_TEMPORARY_OBSTACLES = (Obstacle.NEIGHBOUR, Obstacle.DUPLICATE)
 
 
 class UnsettledError(AnnonormError):
@@ -25,12 +26,18 @@ class UnsettledError(AnnonormError):
 
 
 class Step(NamedTuple):
-    """One rule's changes in one round."""
+    """One rule's changes in one round. `rows` index the corpus's spans."""
 
     rule: Rule
     rows: Ints
     before: Spans
     after: Spans
+
+    def only(self, indices: Ints) -> "Step":
+        """Some of the changes, by their positions in this step."""
+        return self._replace(
+            rows=self.rows[indices], before=self.before[indices], after=self.after[indices]
+        )
 
 
 class Notice(NamedTuple):
@@ -40,104 +47,178 @@ class Notice(NamedTuple):
     rows: Ints
     obstacle: Obstacle
 
+    def without(self, rows: Ints) -> "Notice":
+        """The same notice for all but some rows, which must be sorted."""
+        return self._replace(rows=self.rows[~among(self.rows, rows)])
+
+    def faults(self, corpus: Corpus) -> Iterator[Fault]:
+        """A fault for each span, at its place in the corpus's source."""
+        if self.obstacle == Obstacle.NONE:
+            code = "needs-review"
+            message = self.rule.report_text
+        else:
+            code = "change-blocked"
+            message = f"{self.rule.id} left this span: {REASONS[self.obstacle]}."
+        starts, ends = corpus.origin.locate_spans(corpus.spans, self.rows)
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            yield Fault(code, start, end, message)
+
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """The spans as some rules left them, with what the rules did and could not do."""
+
     spans: Spans
     steps: list[Step]
     notices: list[Notice]
     considered: Ints  # the spans that some rule wanted to change; fewer rules change no others
 
     def changed_by(self, rule: Rule) -> Ints:
-        return distinct(np.concatenate([NONE, *(s.rows for s in self.steps if s.rule is rule)]))
+        """The sorted rows of the spans that a rule changed."""
+        return _union(step.rows for step in self.steps if step.rule is rule)
 
     def faults(self, corpus: Corpus) -> Iterator[Fault]:
-        for rule, rows, obstacle in self.notices:
-            code, message = "needs-review", f"{rule.id}: {rule.why}"
-            if obstacle:
-                code, message = "change-blocked", f"{rule.id} left this span: {REASONS[obstacle]}."
-            elif rule.action == "balance":
-                message = f"{rule.id}: a symbol here has no partner in the span or next to it."
-            starts, ends = corpus.origin.locate_spans(corpus.spans, rows)
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                yield Fault(code, start, end, message)
+        """The reported spans and the blocked changes, at their places in the corpus's source."""
+        for notice in self.notices:
+            yield from notice.faults(corpus)
+
+
+class _Round:
+    """One pass of the rules over the spans that are still active."""
+
+    def __init__(self, boundaries: Boundaries, active: Ints) -> None:
+        self._boundaries = boundaries
+        self._active = active
+        self.spans = boundaries.spans[active]  # kept up to date, so that it is copied only once
+        self.steps: list[Step] = []
+        self.notices: list[Notice] = []
+
+    def carry_out(self, rule: Rule, proposal: Proposal) -> None:
+        """Make the safe changes of a proposal for `spans`, and note the rest."""
+        if len(proposal.reported):
+            self.notices.append(Notice(rule, self._active[proposal.reported], Obstacle.NONE))
+        if not len(proposal.rows):
+            return
+        rows = self._active[proposal.rows]
+        obstacles = self._boundaries.change(rows, proposal.spans)
+        for obstacle in distinct(obstacles).tolist():
+            chosen = obstacles == obstacle
+            if obstacle == Obstacle.NONE:
+                self._record(rule, proposal.rows[chosen], proposal.spans[chosen])
+            else:
+                self.notices.append(Notice(rule, rows[chosen], Obstacle(obstacle)))
+
+    def _record(self, rule: Rule, indices: Ints, after: Spans) -> None:
+        step = Step(rule=rule, rows=self._active[indices], before=self.spans[indices], after=after)
+        self.steps.append(step)
+        self.spans.start[indices] = after.start
+        self.spans.end[indices] = after.end
+        self.spans.label[indices] = after.label
+
+
+class _History:
+    """What the rounds of a run have done so far."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.notices: list[Notice] = []
+        self.considered: list[Ints] = []
+        self.last_steps: list[Step] = []
+        self.last_changed = NONE
+        # For each state that a span has had, how many steps had been taken by then.
+        self._steps_until: dict[tuple[int, ...], int] = {}
+
+    def add(self, steps: list[Step], notices: list[Notice]) -> Ints:
+        """Take in one round's work, and return the rows that need another round."""
+        changed = _union(step.rows for step in steps)
+        blocked = [notice for notice in notices if notice.obstacle != Obstacle.NONE]
+        active = changed
+        if len(changed):
+            # A neighbour that was in the way may have moved.
+            waiting = [notice.rows for notice in blocked if notice.obstacle in _TEMPORARY_OBSTACLES]
+            active = _union([changed, *waiting])
+
+        self.steps += steps
+        # A span that is looked at again gets its notices then.
+        self.notices += [notice.without(active) for notice in notices]
+        self.considered.append(changed)
+        self.considered += [notice.rows for notice in blocked]
+        self.last_steps = steps
+        self.last_changed = changed
+        return active
+
+    def find_cycle(self, spans: Spans) -> tuple[int, list[Step]] | None:
+        """A row that the last round put back as an earlier call saw it, and the steps since."""
+        changed = spans[self.last_changed]
+        columns = (changed.start.tolist(), changed.end.tolist(), changed.label.tolist())
+        for row, start, end, label in zip(self.last_changed.tolist(), *columns, strict=True):
+            state = (row, start, end, label)
+            if state in self._steps_until:
+                return row, self.steps[self._steps_until[state] :]
+            self._steps_until[state] = len(self.steps)
+        return None
 
 
 class Engine:
     """Runs any selection of some rules on one corpus. Every run has the same table of labels."""
 
     def __init__(self, corpus: Corpus, rules: Sequence[Rule]) -> None:
-        self._corpus, self._proposer = corpus, Proposer(corpus)
-        new_labels = (rule.to for rule in rules if rule.to)
+        self._corpus = corpus
+        self._proposers: dict[Rule, Proposer] = {}
+        new_labels = [label for rule in rules for label in rule.new_labels.values()]
         self._labels = tuple(dict.fromkeys([*corpus.spans.labels, *new_labels]))
+
+    def run(self, rules: Sequence[Rule], rows: Ints | None = None) -> Run:
+        """Apply rules to the given spans, or to all. Raises UnsettledError if they never stop."""
+        boundaries = self._original.copy(self._labels)
+        active = boundaries.spans.alive if rows is None else rows
+        history = _History()
+        for number in range(limits.RULE_ROUNDS):
+            active = self._play_round(rules, _Round(boundaries, active), history)
+            if not len(active):
+                return Run(
+                    spans=boundaries.spans,
+                    steps=history.steps,
+                    notices=history.notices,
+                    considered=_union(history.considered),
+                )
+            if number >= _QUIET_ROUNDS and (cycle := history.find_cycle(boundaries.spans)):
+                row, steps = cycle
+                raise self._unsettled("undo each other", row, steps)
+        problem = f"do not settle in {limits.RULE_ROUNDS:,} rounds"
+        raise self._unsettled(problem, int(history.last_changed[0]), history.last_steps)
 
     @cached_property
     def _original(self) -> Boundaries:
         return Boundaries(self._corpus)
 
-    def run(self, rules: Sequence[Rule], rows: Ints | None = None) -> Run:
-        """Apply rules to the given spans, or to all."""
-        state = self._original.copy(self._labels)
-        active = state.spans.alive if rows is None else rows
-        steps: list[Step] = []
-        notices: list[Notice] = []
-        considered = [NONE]
-        seen: dict[tuple[int, ...], int] = {}
-        for number in range(limits.RULE_ROUNDS):
-            first_step = len(steps)
-            noticed = self._round(rules, state, active, steps)
-            changed = distinct(np.concatenate([NONE, *(s.rows for s in steps[first_step:])]))
-            blocked = [notice for notice in noticed if notice.obstacle]
-            considered += [changed, *(notice.rows for notice in blocked)]
-            # A neighbour that was in the way may have moved.
-            waiting = [n.rows for n in blocked if n.obstacle <= Obstacle.DUPLICATE and len(changed)]
-            active = distinct(np.concatenate([changed, *waiting]))
-            notices += [n._replace(rows=n.rows[~among(n.rows, active)]) for n in noticed]
-            if not len(active):
-                return Run(state.spans, steps, notices, distinct(np.concatenate(considered)))
-            if number >= _QUIET_ROUNDS:
-                spans = state.spans[changed]
-                columns = changed, spans.start, spans.end, spans.label
-                for key in zip(*(column.tolist() for column in columns), strict=True):
-                    if key in seen:
-                        raise self._unsettled("undo each other", key[0], steps[seen[key] :])
-                    seen[key] = len(steps)
-        problem = f"do not settle in {limits.RULE_ROUNDS:,} rounds"
-        raise self._unsettled(problem, int(changed[0]), steps[first_step:])
-
-    def _round(
-        self, rules: Sequence[Rule], state: Boundaries, active: Ints, steps: list[Step]
-    ) -> list[Notice]:
-        noticed = []
-        current = state.spans[active]
+    def _play_round(self, rules: Sequence[Rule], current: _Round, history: _History) -> Ints:
+        """Give each rule its turn, and return the rows that need another round."""
         for rule in rules:
-            try:
-                proposal = self._proposer.propose(rule, current)
-            except TimeoutError:
-                raise AnnonormError(
-                    f"Rule '{rule.id}': a pattern took more than {limits.PATTERN_SECONDS:g} s on "
-                    "one span. Look for nested repeats, such as (a+)+."
-                ) from None
-            if len(proposal.reported):
-                noticed.append(Notice(rule, active[proposal.reported], Obstacle.NONE))
-            if not len(proposal.rows):
-                continue
-            rows, before = active[proposal.rows], current[proposal.rows]
-            obstacle = state.change(rows, proposal.spans)
-            for kind in distinct(obstacle).tolist():
-                chosen = obstacle == kind
-                if kind:
-                    noticed.append(Notice(rule, rows[chosen], Obstacle(kind)))
-                    continue
-                after, made = proposal.spans[chosen], proposal.rows[chosen]
-                steps.append(Step(rule, rows[chosen], before[chosen], after))
-                current.start[made], current.end[made] = after.start, after.end
-                current.label[made] = after.label
-        return noticed
+            current.carry_out(rule, self._propose(rule, current.spans))
+        return history.add(current.steps, current.notices)
+
+    def _propose(self, rule: Rule, spans: Spans) -> Proposal:
+        if rule not in self._proposers:
+            self._proposers[rule] = Proposer(rule, self._corpus)
+        try:
+            return self._proposers[rule].propose(spans)
+        except TimeoutError:
+            raise AnnonormError(
+                f"Rule '{rule.id}': a pattern took more than {limits.PATTERN_SECONDS:g} s on "
+                "one span. Look for nested repeats, such as (a+)+."
+            ) from None
 
     def _unsettled(self, problem: str, row: int, steps: Sequence[Step]) -> UnsettledError:
-        names = list(dict.fromkeys(f"'{step.rule.id}'" for step in steps if row in step.rows))
-        place = self._corpus.span_places(np.array([row]))[0]
+        """An error that shows a span, and names the rules that changed it in some steps."""
+        culprits = dict.fromkeys(step.rule.id for step in steps if row in step.rows)
+        names = " and ".join(f"'{rule_id}'" for rule_id in culprits)
+        [place] = self._corpus.span_places(np.array([row]))
         hint = "Give one of the rules an exception, or switch it off with --disable."
         finding = Finding.at(place, "change-blocked", "This span never comes to rest.", hint)
-        return UnsettledError(f"The rules {' and '.join(names)} {problem}.", [finding])
+        return UnsettledError(f"The rules {names} {problem}.", [finding])
+
+
+def _union(rows: Iterable[Ints]) -> Ints:
+    """The rows that any of some arrays holds, sorted."""
+    return distinct(np.concatenate([NONE, *rows]))

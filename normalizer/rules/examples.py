@@ -4,20 +4,24 @@ from dataclasses import dataclass
 
 from normalizer.formats.format import Reading
 from normalizer.formats.registry import FORMATS
+from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.source import File, Source
 from normalizer.model.splice import Splice
-from normalizer.rules.engine import Engine
+from normalizer.rules.engine import Engine, Run
 from normalizer.rules.rule import Example, Rule
 from normalizer.rules.ruleset import RuleSet
 from normalizer.tasks.task import EntityElement, Markup, Task
 
 _MARKUP = Markup(entity=[EntityElement("entity", attribute="type")])
 EXAMPLE_TASK = Task("examples", markup=_MARKUP)  # every tag is a label
+_REPORTED = " (reported)"
 
 
 @dataclass(frozen=True)
 class ExampleResult:
+    """What a rule should make of an example, and what it does: tagged text, or an error."""
+
     rule: str
     before: str
     expected: str
@@ -31,20 +35,38 @@ def check_examples(rules: RuleSet) -> list[ExampleResult]:
 
 
 def try_example(rule: Rule, example: Example) -> ExampleResult:
+    """Run a rule by itself on one example. An example that cannot be run fails."""
     expected = example.before if example.after is None else example.after
-    should_report = rule.action == "report" if example.reported is None else example.reported
-    source = Source.of([File(rule.id, rule.id)], [example.before.encode()])
-    corpus = FORMATS["tagged"].read(source, Reading(EXAMPLE_TASK))
     try:
-        if fatal := corpus.fatal_findings():
-            raise AnnonormError(fatal[0].message)
-        if not len(corpus.spans):
-            raise AnnonormError("The example has no tagged span.")
+        corpus = _read(example.before, rule.id)
         run = Engine(corpus, [rule]).run([rule])
     except AnnonormError as error:
-        return ExampleResult(rule.id, example.before, expected, error.message, False)
+        actual = error.message
+        passed = False
+    else:
+        if rule.should_report(example):
+            expected += _REPORTED
+        actual = _outcome(corpus, run)
+        passed = actual == expected
+    return ExampleResult(
+        rule=rule.id, before=example.before, expected=expected, actual=actual, passed=passed
+    )
+
+
+def _read(tagged_text: str, name: str) -> Corpus:
+    source = Source.of([File(name, name)], [tagged_text.encode()])
+    corpus = FORMATS["tagged"].read(source, Reading(EXAMPLE_TASK))
+    if fatal := corpus.fatal_findings():
+        raise AnnonormError(fatal[0].message)
+    if not len(corpus.spans):
+        raise AnnonormError("The example has no tagged span.")
+    return corpus
+
+
+def _outcome(corpus: Corpus, run: Run) -> str:
+    """The tagged text after a run, marked if the rule had anything to report."""
     edits = corpus.origin.edits(corpus.text, corpus.spans, run.spans)
-    actual = Splice.of(edits).apply(source.data).decode()
-    expected += " (reported)" * should_report
-    actual += " (reported)" * any(len(notice.rows) for notice in run.notices)
-    return ExampleResult(rule.id, example.before, expected, actual, actual == expected)
+    tagged_text = Splice.of(edits).apply(corpus.source.data).decode()
+    if any(len(notice.rows) for notice in run.notices):
+        return tagged_text + _REPORTED
+    return tagged_text

@@ -1,7 +1,7 @@
 """A rule's regular expressions, run over many texts with a time limit."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -12,52 +12,64 @@ from normalizer.model import limits, utf8
 from normalizer.model.arrays import Bools, Ints, ints
 
 Edge = Literal["start", "end"]
+Lists = Mapping[str, Sequence[str]]
+
+CONTEXT_BYTES = 200  # how far a pattern can see on either side of a span
+
 _LIST = regex.compile(r"\\L<([^>]*)>")
 _BACK_REFERENCE = regex.compile(r"\\[1-9g]|\(\?P=|\(\?\(")
 # These test a character without telling a partial match that they ran out of text.
 _UNSCREENABLE = regex.compile(r"\\[bBmMXKG]|\(\?\(|\(\*|\(\?[a-zA-Z]*[mrw]|\{[^}]*[<eids]")
+_NEVER = "(?!)"
 
-
-def expand_lists(source: str, lists: Mapping[str, Sequence[str]]) -> str:
-    r"""Replace each `\L<name>` by its items. Their spaces and apostrophes match any kind."""
-
-    def alternatives(found: regex.Match[str]) -> str:
-        items = sorted({_composed(item) for item in lists[found[1]]}, key=lambda i: (-len(i), i))
-        escaped = "|".join(regex.escape(item, literal_spaces=True) for item in items) or "(?!)"
-        return "(?:" + regex.sub("['’] ?", r"['’]\\s*", escaped).replace(" ", r"\s+") + ")"
-
-    return _LIST.sub(alternatives, _composed(source))
-
-
-def _composed(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+# A probe is two ASCII characters, as a little-endian number.
+_PROBE_BYTES = 2
+_PROBE_BITS = 0x7F7F
+_NOT_ASCII_IN_TWO_BYTES = 0x8080
+_NOT_ASCII_IN_THREE_BYTES = 0x808080
 
 
 class Pattern:
-    """Matches at a text's `edge` or, without one, anywhere. Accents are composed first."""
+    r"""A regular expression that matches at a text's `edge` or, without one, anywhere.
 
-    def __init__(self, source: str, edge: Edge | None = None) -> None:
-        self.source, self._is_anchored = source, edge is not None
+    `written` is the expression as its file gives it, where `\L<name>` stands for any item of one
+    of the `lists`. Accents are composed first, in the expression and in the texts.
+    """
+
+    def __init__(self, written: str, lists: Lists, edge: Edge | None = None) -> None:
+        self.written = written
+        self.edge = edge
+        names = _LIST.findall(_composed(written))
+        self.lists = {name: lists[name] for name in names if name in lists}
+        self.missing_lists = [name for name in names if name not in lists]
+        self._probe_results: dict[int, bool] = {}
+
+    @cached_property
+    def source(self) -> str:
+        """The expression with its lists filled in."""
+        return _LIST.sub(lambda found: _any_of(self.lists[found[1]]), _composed(self.written))
+
+    @cached_property
+    def backwards(self) -> bool:
+        """Whether matching begins at a text's end."""
+        if self.edge is not None:
+            return self.edge == "end"
         # A search that must end at the end is far quicker backwards.
-        ends_at_end = source.endswith("$") and not _BACK_REFERENCE.search(source)
-        self.backwards = edge == "end" or (edge is None and ends_at_end)
-        self._possible: dict[int, bool] = {}
+        return self.source.endswith("$") and not _BACK_REFERENCE.search(self.source)
 
     @cached_property
     def compiled(self) -> regex.Pattern[str]:
+        """The compiled expression. Asking for it raises any fault of syntax."""
         return regex.compile(self.source, regex.REVERSE if self.backwards else 0)
 
-    def _matches(self, texts: Sequence[str]) -> list[regex.Match[str] | None]:
-        find = self.compiled.match if self._is_anchored else self.compiled.search
-        seconds = limits.PATTERN_SECONDS
-        return [find(t if t.isascii() else _composed(t), timeout=seconds) for t in texts]
-
     def found(self, texts: Sequence[str]) -> Bools:
+        """Which of the texts match."""
         return np.fromiter(map(bool, self._matches(texts)), bool, len(texts))
 
     def follows(self, texts: Sequence[str], contexts: Sequence[str]) -> Bools:
         """Whether each context starts with a match, which may look back into its text."""
-        match, seconds = self.compiled.match, limits.PATTERN_SECONDS
+        match = self.compiled.match
+        seconds = limits.PATTERN_SECONDS
         pairs = zip(map(_composed, texts), map(_composed, contexts), strict=True)
         found = (match(text + context, len(text), timeout=seconds) for text, context in pairs)
         return np.fromiter(map(bool, found), bool, len(texts))
@@ -67,34 +79,74 @@ class Pattern:
         pairs = zip(texts, self._matches(texts), strict=True)
         return ints(self._size(text, match) if match else 0 for text, match in pairs)
 
+    def screen(self, text: bytes, starts: Ints, ends: Ints) -> Bools:
+        """Which ranges of a text could match, judging by the two bytes where matching begins.
+
+        Most spans need no rule, so this spares nearly all the calls of the pattern.
+        """
+        if not len(starts) or not self._can_be_screened:
+            return np.ones(len(starts), bool)
+        if self.backwards:
+            window = utf8.words(text, np.maximum(ends - _PROBE_BYTES, 0))
+            not_ascii = window & _NOT_ASCII_IN_TWO_BYTES != 0
+        else:
+            window = utf8.words(text, starts)
+            # An accent in the third byte would change the second character.
+            not_ascii = window & _NOT_ASCII_IN_THREE_BYTES != 0
+        too_short = ends - starts < _PROBE_BYTES
+        probes = (window & _PROBE_BITS).astype(np.intp)
+        could_match: Bools = self._begin_matches(probes) | not_ascii | too_short
+        return could_match
+
+    @cached_property
+    def _can_be_screened(self) -> bool:
+        # The braces of a Unicode property would pass for those of a fuzzy match.
+        return not _UNSCREENABLE.search(self.source.replace("\\p{", ""))
+
+    @property
+    def _find(self) -> Callable[..., regex.Match[str] | None]:
+        return self.compiled.search if self.edge is None else self.compiled.match
+
+    def _matches(self, texts: Sequence[str]) -> list[regex.Match[str] | None]:
+        find = self._find
+        seconds = limits.PATTERN_SECONDS
+        # Testing for ASCII in place saves a call for nearly every text.
+        return [
+            find(text if text.isascii() else _composed(text), timeout=seconds) for text in texts
+        ]
+
     def _size(self, text: str, match: regex.Match[str]) -> int:
         if match.string == text:
             return len(match[0].encode())
-        for size in range(len(text) + 1):  # find the same stretch with its accents decomposed
-            stretch = text[len(text) - size :] if self.backwards else text[:size]
+        # The match is in the composed text: find the same stretch with its accents decomposed.
+        for length in range(len(text) + 1):
+            stretch = text[len(text) - length :] if self.backwards else text[:length]
             if _composed(stretch) == match[0]:
                 return len(stretch.encode())
         return 0
 
-    def screen(self, text: bytes, starts: Ints, ends: Ints) -> Bools:
-        """Which ranges could match, judging by the two bytes where matching begins.
+    def _begin_matches(self, probes: Ints) -> Bools:
+        """Which probes a match can begin with. The pattern is tried once on each distinct one."""
+        by_probe = np.zeros(_PROBE_BITS + 1, bool)
+        by_probe[probes] = True
+        results = self._probe_results
+        for probe in np.flatnonzero(by_probe).tolist():
+            if probe not in results:
+                characters = probe.to_bytes(_PROBE_BYTES, "little").decode()
+                found = self._find(characters, partial=True, timeout=limits.PATTERN_SECONDS)
+                results[probe] = found is not None
+            by_probe[probe] = results[probe]
+        return by_probe[probes]
 
-        Most spans need no rule, so this spares nearly all the calls of the pattern.
-        """
-        if _UNSCREENABLE.search(self.source.replace("\\p{", "")) or not len(starts):
-            return np.ones(len(starts), bool)
-        window = utf8.words(text, np.maximum(ends - 2, 0) if self.backwards else starts)
-        # An accent in the third byte would change the second character.
-        unsure = (window & (0x8080 if self.backwards else 0x808080) != 0) | (ends - starts < 2)
-        keys = (window & 0x7F7F).astype(np.intp)
-        possible = np.zeros(2**15, bool)
-        possible[keys] = True
-        find = self.compiled.match if self._is_anchored else self.compiled.search
-        for key in np.flatnonzero(possible).tolist():
-            if key not in self._possible:
-                probe = chr(key & 0x7F) + chr(key >> 8)
-                found = find(probe, partial=True, timeout=limits.PATTERN_SECONDS)
-                self._possible[key] = found is not None
-            possible[key] = self._possible[key]
-        could: Bools = possible[keys] | unsure
-        return could
+
+def _any_of(items: Sequence[str]) -> str:
+    """An expression for any item, the longest first. Spaces and apostrophes match any kind."""
+    ordered = sorted(set(map(_composed, items)), key=lambda item: (-len(item), item))
+    alternatives = "|".join(regex.escape(item, literal_spaces=True) for item in ordered)
+    alternatives = regex.sub("['’] ?", r"['’]\\s*", alternatives)
+    alternatives = alternatives.replace(" ", r"\s+")
+    return f"(?:{alternatives or _NEVER})"
+
+
+def _composed(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

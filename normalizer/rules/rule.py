@@ -1,17 +1,30 @@
 """A rule: an action, and the conditions under which it applies."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from normalizer.model.brackets import Pairs
-from normalizer.model.spans import label_among
-from normalizer.rules.patterns import Edge, Pattern
+from normalizer.rules.actions import ACTIONS
+from normalizer.rules.actions.base import Action
+from normalizer.rules.conditions import Conditions
+from normalizer.rules.patterns import Lists, Pattern
+from normalizer.tasks.datafiles import Table
 
-Action = Literal["trim", "extend", "balance", "relabel", "drop", "report"]
-PATTERN_KEYS = ("pattern", "when", "unless", "leaves", "preceded_by", "followed_by", "gap")
+# A listing says where a rule acts, then its conditions, then its action's other keys.
+_LISTED_FIRST = ("edge", "pattern")
+
+# Published signatures hash these keys for every rule, given or not. Never add to them: any other
+# key is hashed only where a rule gives it, so that it leaves the other rules' hashes alone.
+_ALWAYS_HASHED: Table = {
+    "edge": None,
+    "labels": (),
+    "except_labels": (),
+    "exceptions": (),
+    "pairs": (),
+    "unwrap": False,
+    "trim_strays": False,
+    "to": None,
+}
 
 
 class Example(NamedTuple):
@@ -21,77 +34,95 @@ class Example(NamedTuple):
     after: str | None = None
     reported: bool | None = None
 
+    def table(self) -> Table:
+        """The example as a rule file gives it."""
+        return {key: value for key, value in self._asdict().items() if value is not None}
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Rule:
+    """One convention of annotation: what to do, to which spans, and why."""
+
     id: str
     why: str
     action: Action
-    edge: Edge | None = None
-    pattern: str | None = None
-    labels: Sequence[str] = ()
-    except_labels: Sequence[str] = ()
-    when: str | None = None
-    unless: str | None = None
-    leaves: str | None = None
-    preceded_by: str | None = None
-    followed_by: str | None = None
-    exceptions: Sequence[str] = ()
-    pairs: Sequence[str] = ()
-    gap: str | None = None
-    unwrap: bool = False
-    trim_strays: bool = False
-    to: str | None = None
+    conditions: Conditions
     side: Literal["both", "hypothesis"] = "both"
     examples: Sequence[Example] = ()
     support: Mapping[str, int] = field(default_factory=dict)  # the evidence that `suggest` found
-    rule_set: str = ""
-    expanded: Mapping[str, str] = field(default_factory=dict)  # patterns with their lists filled in
+    rule_set: str = ""  # the name of the file that defines it
 
-    def table(self) -> dict[str, Any]:
-        """The rule as its file gives it."""
-        keys = [key.name for key in fields(self) if key.name not in ("rule_set", "expanded")]
-        table = {key: getattr(self, key) for key in keys if getattr(self, key)}
-        if self.examples:
-            table["examples"] = [
-                {key: value for key, value in example._asdict().items() if value is not None}
-                for example in self.examples
-            ]
-        return table
+    @classmethod
+    def from_table(cls, table: Table, lists: Lists, rule_set: str = "") -> "Rule":
+        """A rule from a table that follows the schema, and the lists that its patterns may name."""
+        return cls(
+            id=table["id"],
+            why=table["why"],
+            action=ACTIONS[table["action"]].from_table(table, lists),
+            conditions=Conditions.from_table(table, lists),
+            side=table.get("side", "both"),
+            examples=[Example(**example) for example in table.get("examples", ())],
+            support=table.get("support", {}),
+            rule_set=rule_set,
+        )
 
     @property
     def changes_spans(self) -> bool:
         """Whether it does more than report."""
-        return self.action != "report"
+        return self.action.changes_spans
 
-    def covers(self, label: str) -> bool:
-        wanted = not self.labels or label_among(label, self.labels)
-        return wanted and not label_among(label, self.except_labels)
+    @property
+    def moves_boundaries(self) -> bool:
+        """Whether it changes where spans start or end."""
+        return self.action.moves_boundaries
 
-    @cached_property
+    @property
+    def new_labels(self) -> Mapping[str, str]:
+        """The labels that it gives to spans, each under the key that names it."""
+        return self.action.new_labels
+
+    @property
+    def report_text(self) -> str:
+        """What to say of a span that it reports."""
+        return f"{self.id}: {self.action.report_text(self.why)}"
+
+    @property
     def patterns(self) -> dict[str, Pattern]:
-        """Each pattern by its key, anchored where it meets the span."""
-        outward: Edge = "start" if self.edge == "end" else "end"
-        edges: dict[str, Edge | None] = {
-            "pattern": outward if self.action == "extend" else self.edge,
-            "preceded_by": "end",
-            "followed_by": "start",
-            "gap": "start",
+        """The patterns of its action and its conditions, by key."""
+        return {key: value for key, value in self._keys().items() if isinstance(value, Pattern)}
+
+    def should_report(self, example: Example) -> bool:
+        """Whether an example expects a finding. By default it does if the rule only reports."""
+        if example.reported is None:
+            return not self.changes_spans
+        return example.reported
+
+    def table(self) -> Table:
+        """The rule as its file gives it."""
+        table: Table = {"id": self.id, "why": self.why, "action": self.action.name}
+        for key, value in self._keys().items():
+            table[key] = value.written if isinstance(value, Pattern) else value
+        table["side"] = self.side
+        if self.examples:
+            table["examples"] = [example.table() for example in self.examples]
+        if self.support:
+            table["support"] = self.support
+        return table
+
+    def behaviour(self) -> Table:
+        """All that decides what the rule does, and nothing else, in the form that is hashed."""
+        patterns = self.patterns
+        others = {key: value for key, value in self._keys().items() if key not in patterns}
+        return {
+            **_ALWAYS_HASHED,
+            **others,
+            "action": self.action.name,
+            "side": self.side,
+            "expanded": {key: pattern.source for key, pattern in patterns.items()},
         }
-        return {key: Pattern(source, edges.get(key)) for key, source in self.expanded.items()}
 
-    @cached_property
-    def symbols(self) -> Pairs:
-        return Pairs(self.pairs)
-
-    @cached_property
-    def _exceptions(self) -> frozenset[str]:
-        return frozenset(map(_loosely, self.exceptions))
-
-    def excepts(self, mention: str) -> bool:
-        return _loosely(mention) in self._exceptions
-
-
-def _loosely(text: str) -> str:
-    """Exceptions hold in any letter case and spacing, so that they serve tokenised text too."""
-    return unicodedata.normalize("NFC", "".join(text.split())).casefold().replace("’", "'")
+    def _keys(self) -> dict[str, Any]:
+        """The keys that its action and its conditions give, in the order of a listing."""
+        of_action = self.action.given()
+        first = {key: of_action[key] for key in _LISTED_FIRST if key in of_action}
+        return first | self.conditions.given() | of_action

@@ -14,23 +14,23 @@ Rules = RuleSet | NameOrPath | Sequence[NameOrPath] | None
 def rules_for(
     task: Task, rules: Rules, enable: Iterable[str] = (), disable: Iterable[str] = ()
 ) -> RuleSet:
-    """The given rules, or the task's."""
+    """The given rules, or else the task's. It is an error if one gives a label foreign to it."""
     if isinstance(rules, RuleSet):
         if enable or disable:
             raise TypeError("Switch rules on and off in load_rules, which made this RuleSet.")
-        loaded = rules
+        rule_set = rules
+    elif isinstance(rules, str | os.PathLike):
+        rule_set = load_rules(rules, enable=enable, disable=disable)
     else:
-        sets = (
-            task.rules
-            if rules is None
-            else [rules]
-            if isinstance(rules, str | os.PathLike)
-            else rules
-        )
-        loaded = load_rules(*sets, enable=enable, disable=disable)
-    for rule in loaded.rules:
-        if rule.to and not task.accepts(rule.to):
-            raise AnnonormError(
-                f"Rule '{rule.id}', key 'to': '{rule.to}' is not a label of the task '{task.name}'."
-            )
-    return loaded
+        sets = task.rules if rules is None else rules
+        rule_set = load_rules(*sets, enable=enable, disable=disable)
+    _check_new_labels(rule_set, task)
+    return rule_set
+
+
+def _check_new_labels(rule_set: RuleSet, task: Task) -> None:
+    for rule in rule_set.rules:
+        for key, label in rule.new_labels.items():
+            if not task.accepts(label):
+                problem = f"'{label}' is not a label of the task '{task.name}'."
+                raise AnnonormError(f"Rule '{rule.id}', key '{key}': {problem}")

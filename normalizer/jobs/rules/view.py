@@ -4,53 +4,66 @@ from collections.abc import Sequence
 from typing import Any
 
 from normalizer.rules.examples import ExampleResult
-from normalizer.rules.rule import Rule
+from normalizer.rules.rule import Example, Rule
 from normalizer.rules.ruleset import RuleSet
 from normalizer.views.page import Block, Line, Piece, Table, counted
 
+_KEY_WIDTH = 14
+_SHOWN_APART = ("id", "why", "examples")
+
 
 def rule_record(rule: Rule) -> dict[str, Any]:
+    """A rule for JSON output: its keys, and the set that defines it."""
     return rule.table() | {"set": rule.rule_set}
 
 
 def sets_table(sets: Sequence[RuleSet]) -> Table:
-    return Table("Rule sets", ["Set", "Covers"], [[each.name, each.description] for each in sets])
+    """A row for each set, with its description."""
+    rows = [[rule_set.name, rule_set.description] for rule_set in sets]
+    return Table("Rule sets", ["Set", "Covers"], rows)
 
 
 def rules_table(rules: Sequence[Rule]) -> Table:
+    """A row for each rule, with its set and its reason."""
     rows = [[rule.id, rule.rule_set, rule.why] for rule in rules]
     return Table("Rules, in the order that they run", ["Rule", "Set", "Why"], rows)
 
 
 def explanation(rule: Rule) -> Block:
-    lines: list[Line] = [
-        [Piece(rule.id, "strong"), Piece(f" in {rule.rule_set}", "faint")],
-        [rule.why],
-    ]
+    """A rule in full: its reason, its keys and its examples."""
+    heading: Line = [Piece(rule.id, "strong"), Piece(f" in {rule.rule_set}", "faint")]
+    lines: list[Line] = [heading, [rule.why]]
     for key, value in rule.table().items():
-        if key not in ("id", "why", "examples"):
-            lines.append(
-                [
-                    Piece(f"  {key:14}", "faint"),
-                    ", ".join(value) if isinstance(value, list) else str(value),
-                ]
-            )
+        if key not in _SHOWN_APART:
+            text = ", ".join(value) if isinstance(value, list) else str(value)
+            lines.append(_keyed_line(key, text))
+    arrow = "→ ".rjust(_KEY_WIDTH)
     for example in rule.examples:
-        is_reported = rule.action == "report" if example.reported is None else example.reported
-        lines.append([Piece(f"  {'example':14}", "faint"), example.before])
-        outcome = example.after or ("is reported" if is_reported else "stays")
-        lines.append([Piece(f"  {'→':>13} ", "faint"), outcome])
+        lines.append(_keyed_line("example", example.before))
+        lines.append(_keyed_line(arrow, _outcome(rule, example)))
     return lines
 
 
 def examples_page(results: Sequence[ExampleResult]) -> list[Block]:
-    failed = [result for result in results if not result.passed]
-    blocks: list[Block] = [
-        [
-            [Piece(f"{result.rule}: ", "error"), result.before],
-            [Piece("  expected ", "faint"), result.expected],
-            [Piece("  got      ", "faint"), result.actual],
-        ]
-        for result in failed
+    """Each example that failed, and a count of all."""
+    failures = [_failure(result) for result in results if not result.passed]
+    summary: Line = [f"{counted(len(results), 'example')} tried, {len(failures)} failed."]
+    return [*failures, [summary]]
+
+
+def _keyed_line(key: str, text: str) -> Line:
+    return [Piece(f"  {key:{_KEY_WIDTH}}", "faint"), text]
+
+
+def _outcome(rule: Rule, example: Example) -> str:
+    if example.after:
+        return example.after
+    return "is reported" if rule.should_report(example) else "stays"
+
+
+def _failure(result: ExampleResult) -> Block:
+    return [
+        [Piece(f"{result.rule}: ", "error"), result.before],
+        [Piece("  expected ", "faint"), result.expected],
+        [Piece("  got      ", "faint"), result.actual],
     ]
-    return [*blocks, [[f"{counted(len(results), 'example')} tried, {len(failed)} failed."]]]

@@ -1,4 +1,4 @@
-"""Rules that the observations suggest: by word, by symbol and by word shape."""
+"""Candidate rules that the observations suggest: by word, symbol, word shape and phrase."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,155 +7,260 @@ from typing import NamedTuple
 import regex
 
 from normalizer.jobs.audit.items import DOTTED
-from normalizer.jobs.suggest.observations import SUBSTANCE, SYMBOL, Observation
+from normalizer.jobs.suggest.observations import SUBSTANCE, SYMBOL, Direction, Observation
+from normalizer.rules.actions.extend import Extend
+from normalizer.rules.actions.trim import Trim
+from normalizer.rules.patterns import Edge
 from normalizer.rules.rule import Rule
-from normalizer.rules.ruleset import make_rule
 
-_FEWEST = 2  # helpful sightings of an item, for it to enter a list
-_ENDING = 2  # letters
-_SHAPES = {
-    "lower-case-word": ("a word in lower case", r"\p{Ll}+"),
-    "capitalised-word": ("a capitalised word", r"\p{Lu}\p{Ll}+"),
-    "upper-case-word": ("a word in capitals", r"\p{Lu}+"),
-    "number": ("a number", r"\d+"),
-    "lower-case-affix": ("a hyphenated part in lower case", r"(?:-\p{Ll}{2,}|\p{Ll}{2,}-)"),
-    "upper-case-affix": ("a hyphenated part in capitals", r"(?:-\p{Lu}+|\p{Lu}+-)"),
-}
+# An item enters a list if moving over it helps this often, and over twice as often as it harms.
+_FEWEST_HELPED = 2
+_LIST_RATIO = 2
+_SHAPE_RATIO = 1.5  # of help to harm, among a shape's items that were seen once
+# An ending is excepted from a shape if this many of its words, and this share, are harmful.
+_ENDING_LETTERS = 2
+_FEWEST_HARMFUL_WORDS = 3
+_HARMFUL_SHARE = 0.6
+_WEIGHT_DECIMALS = 6  # so that the shares of one weight add up to a whole
+
+_LISTED = r"\L<>"  # stands for any item of a candidate's own list
+_OUTSIDE_WORD = r"(?!(?<=\w)\w)"
+_WORD = regex.compile(rf"\w+|{DOTTED}")
 _LONE_SYMBOL = rf"^(?=\S{{3}})\S*(?:{SYMBOL})\S*$"
-# Longer trims, at the start and at the end: what they are, their pattern and what they must leave.
-_PHRASES = {
-    (False, "description"): ("a description before a symbol", r"(?s:.*\s)?\p{Ll}+\s", _LONE_SYMBOL),
-    (True, "description"): ("a description after a symbol", r"\s\p{Ll}+(?s:\s.*)?", _LONE_SYMBOL),
-    (False, "open-bracket"): ("all up to a bracket that stays open", r"[^(]*\s\((?=[^)]*$)", None),
-    (True, "open-bracket"): ("a bracket that stays open, and what follows", r"\s\([^()]*", None),
-    (True, "bracketed"): ("a remark in brackets", r"\s\([^()]*\)", None),
-}
-_VERBS = {"trim": "leaves out", "extend": "takes in"}
-Tally = Mapping[str, float]
 
 
-class Candidate(NamedTuple):
-    rule: Rule
-    lists: Mapping[str, Sequence[str]]
+class _Shape(NamedTuple):
+    """A class of items. `kind` goes into a rule's id, and `description` into its reason."""
+
+    kind: str
+    description: str
+    pattern: str
 
 
-class Move(NamedTuple):
-    """A kind of move, and the spans that it is for."""
+_WORD_SHAPES = [
+    _Shape("lower-case-word", "a word in lower case", r"\p{Ll}+"),
+    _Shape("capitalised-word", "a capitalised word", r"\p{Lu}\p{Ll}+"),
+    _Shape("upper-case-word", "a word in capitals", r"\p{Lu}+"),
+    _Shape("number", "a number", r"\d+"),
+]
+_AFFIX_SHAPES = [
+    _Shape("lower-case-affix", "a hyphenated part in lower case", r"(?:-\p{Ll}{2,}|\p{Ll}{2,}-)"),
+    _Shape("upper-case-affix", "a hyphenated part in capitals", r"(?:-\p{Lu}+|\p{Lu}+-)"),
+]
 
-    action: str
-    at_end: bool
-    label: str | None
-    leaves_symbol: bool
 
-    def covers(self, seen: Observation) -> bool:
+class _Phrase(NamedTuple):
+    """A trim of more than one item, and what it must leave."""
+
+    edge: Edge
+    shape: _Shape
+    leaves: str = SUBSTANCE
+
+
+_PHRASES = [
+    _Phrase(
+        "start",
+        _Shape("description", "a description before a symbol", r"(?s:.*\s)?\p{Ll}+\s"),
+        leaves=_LONE_SYMBOL,
+    ),
+    _Phrase(
+        "end",
+        _Shape("description", "a description after a symbol", r"\s\p{Ll}+(?s:\s.*)?"),
+        leaves=_LONE_SYMBOL,
+    ),
+    _Phrase(
+        "start",
+        _Shape("open-bracket", "all up to a bracket that stays open", r"[^(]*\s\((?=[^)]*$)"),
+    ),
+    _Phrase(
+        "end",
+        _Shape("open-bracket", "a bracket that stays open, and what follows", r"\s\([^()]*"),
+    ),
+    _Phrase("end", _Shape("bracketed", "a remark in brackets", r"\s\([^()]*\)")),
+]
+
+
+class _Effect(NamedTuple):
+    """The weights of the pairs in which moving over an item helped, and harmed."""
+
+    helped: float
+    harmed: float
+
+    @property
+    def is_harmful(self) -> bool:
+        """Whether the move harmed at least as much as it helped."""
+        return self.harmed >= self.helped
+
+
+class _Template(NamedTuple):
+    """A rule but for its pattern: which way an edge moves, and in which spans."""
+
+    direction: Direction
+    label: str | None  # None for every label
+    leaves_symbol: bool = False  # only where a name-like word is left
+
+    def covers(self, observation: Observation) -> bool:
+        """Whether a rule of this template could make an observed move."""
         return (
-            seen[:2] == self[:2]
-            and self.label in (None, seen.label)
-            and (seen.leaves_symbol or not self.leaves_symbol)
+            observation.direction == self.direction
+            and self.label in (None, observation.label)
+            and (observation.leaves_symbol or not self.leaves_symbol)
         )
 
-    def over_item(self, body: str, *, is_word: bool) -> str:
+    def over_item(self, item: str, *, is_word: bool) -> str:
         """The pattern that moves the edge over one item. A word must stand between spaces."""
-        near, far = (r"\s+" if is_word else r"\s*"), r"(?!(?<=\w)\w)"
-        if self.action == "trim":
-            near, far = "", r"\s" * is_word
-        return near + body + far if self.at_end == (self.action == "extend") else far + body + near
+        if self.direction.inwards:
+            near = ""
+            far = r"\s" if is_word else ""
+            moves_right = self.direction.edge == "start"
+        else:
+            near = r"\s+" if is_word else r"\s*"
+            far = _OUTSIDE_WORD
+            moves_right = self.direction.edge == "end"
+        return near + item + far if moves_right else far + item + near
 
-    def candidate(
-        self,
-        kind: str,
-        what: str,
-        pattern: str,
-        listed: Sequence[str] = (),
-        leaves: str | None = None,
-    ) -> Candidate:
-        r"""`\L<>` in the pattern stands for the listed items."""
-        edge = "end" if self.at_end else "start"
-        label = self.label and regex.sub(r"[^\w.-]", "-", self.label)
-        name = "-".join(
-            filter(None, [self.action, edge, kind, label, "by-symbol" * self.leaves_symbol])
-        )
-        why = f"At its {edge}, the reference {_VERBS[self.action]} {what} where the systems do not"
+    def rule(self, shape: _Shape, listed: Sequence[str] = (), leaves: str = SUBSTANCE) -> Rule:
+        """The rule that moves the edge over a shape, whose pattern may refer to listed items."""
+        action = Trim if self.direction.inwards else Extend
+        rule_id = self._rule_id(action.name, shape.kind)
         table = {
-            "id": name,
-            "why": f"{why}, if the rest holds a name-like symbol."
-            if self.leaves_symbol
-            else f"{why}.",
+            "id": rule_id,
+            "why": self._reason(shape.description),
             "labels": [self.label] if self.label else [],
-            "action": self.action,
-            "edge": edge,
-            "pattern": pattern.replace(r"\L<>", rf"\L<{name}>"),
+            "action": action.name,
+            "edge": self.direction.edge,
+            "pattern": shape.pattern.replace(_LISTED, rf"\L<{rule_id}>"),
         }
-        if self.action == "trim":
-            table["leaves"] = leaves or (SYMBOL if self.leaves_symbol else SUBSTANCE)
-        lists = {name: listed} if listed else {}
-        return Candidate(make_rule(table, lists), lists)
+        if self.direction.inwards:
+            table["leaves"] = SYMBOL if self.leaves_symbol else leaves
+        return Rule.from_table(table, {rule_id: listed})
 
+    def _rule_id(self, action: str, kind: str) -> str:
+        parts = [action, self.direction.edge, kind]
+        if self.label:
+            parts.append(regex.sub(r"[^\w.-]", "-", self.label))
+        if self.leaves_symbol:
+            parts.append("by-symbol")
+        return "-".join(parts)
 
-def candidates(observed: Mapping[Observation, float], edges: set[bool]) -> Iterator[Candidate]:
-    """The safest first: lists before shapes, shapes before phrases, every label before one."""
-    labels = sorted({seen.label for seen in observed if seen.helps})
-    moves = [
-        Move(action, at_end, label, leaves_symbol)
-        for label in [None, *labels * (len(labels) > 1)]
-        for action, leaves_symbol in [("trim", True), ("trim", False), ("extend", False)]
-        for at_end in sorted(edges)
-    ]
-    tallies = {move: _tally(observed, move) for move in moves}
-    for move in sorted(moves, key=lambda move: (move.label is not None, move.leaves_symbol)):
-        yield from _by_list(move, *tallies[move])
-    for move in moves:
-        yield from _by_shape(move, *tallies[move])
-    for move in moves:
-        for (at_end, kind), (what, pattern, leaves) in _PHRASES.items():
-            if move == Move("trim", at_end, move.label, leaves_symbol=False):
-                yield move.candidate(kind, what, pattern, leaves=leaves)
-
-
-def _by_list(move: Move, good: Tally, bad: Tally) -> Iterator[Candidate]:
-    sure = sorted(item for item, n in good.items() if n >= _FEWEST and n > 2 * bad.get(item, 0))
-    for kind, is_word in [("words", True), ("symbols", False)]:
-        if listed := [
-            item for item in sure if bool(regex.fullmatch(rf"\w+|{DOTTED}", item)) == is_word
-        ]:
-            yield move.candidate(
-                kind, f"these {kind}", move.over_item(r"\L<>", is_word=is_word), listed
-            )
-
-
-def _by_shape(move: Move, good: Tally, bad: Tally) -> Iterator[Candidate]:
-    for kind, (what, shape) in _SHAPES.items():
-        counts = {
-            i: (good.get(i, 0), bad.get(i, 0)) for i in {*good, *bad} if regex.fullmatch(shape, i)
-        }
-        # Items seen once show what to expect of those that were never seen.
-        once = [own for own in counts.values() if sum(own) <= 1]
-        if sum(helped for helped, _ in once) <= 1.5 * sum(harmed for _, harmed in once):
-            continue
-        exceptions = sorted(item for item, (helped, harmed) in counts.items() if harmed >= helped)
-        if endings := _harmful_endings(counts):
-            what = f"{what} that does not end in -{' or -'.join(endings)}"
-            shape += rf"(?<!{'|'.join(map(regex.escape, endings))})"
-            exceptions = [item for item in exceptions if not item.endswith(tuple(endings))]
-        if exceptions:
-            what, shape = f"{what}, other than those listed,", rf"(?!\L<>(?!(?<=\w)\w)){shape}"
-        yield move.candidate(
-            kind, what, move.over_item(shape, is_word="affix" not in kind), exceptions
+    def _reason(self, description: str) -> str:
+        verb = "leaves out" if self.direction.inwards else "takes in"
+        proviso = ", if the rest holds a name-like symbol" if self.leaves_symbol else ""
+        return (
+            f"At its {self.direction.edge}, the reference {verb} {description} "
+            f"where the systems do not{proviso}."
         )
 
 
-def _harmful_endings(counts: Mapping[str, tuple[float, float]]) -> list[str]:
+def candidates(observed: Mapping[Observation, float], edges: Sequence[Edge]) -> Iterator[Rule]:
+    """Rules for some edges, given the weight of each observation.
+
+    The safest come first: lists before shapes, shapes before phrases, every label before one.
+    """
+    templates = list(_templates(observed, edges))
+    effects = {template: _effects(observed, template) for template in templates}
+    widest_first = sorted(templates, key=lambda each: (each.label is not None, each.leaves_symbol))
+    for template in widest_first:
+        yield from _by_list(template, effects[template])
+    for template in templates:
+        for shape in _WORD_SHAPES:
+            yield from _by_shape(template, effects[template], shape, is_word=True)
+        for shape in _AFFIX_SHAPES:
+            yield from _by_shape(template, effects[template], shape, is_word=False)
+    for template in templates:
+        yield from _by_phrase(template)
+
+
+def _templates(observed: Mapping[Observation, float], edges: Sequence[Edge]) -> Iterator[_Template]:
+    helped_labels = {observation.label for observation in observed if observation.helps}
+    labels: list[str | None] = [None]
+    if len(helped_labels) > 1:
+        labels += sorted(helped_labels)
+    trims = [Direction(edge, inwards=True) for edge in edges]
+    extensions = [Direction(edge, inwards=False) for edge in edges]
+    for label in labels:
+        for direction in trims:
+            yield _Template(direction, label, leaves_symbol=True)
+        for direction in trims + extensions:
+            yield _Template(direction, label)
+
+
+def _effects(observed: Mapping[Observation, float], template: _Template) -> dict[str, _Effect]:
+    """The effect of a template's move over each item, in the order of the items."""
+    helped = defaultdict[str, float](float)
+    harmed = defaultdict[str, float](float)
+    for observation, weight in observed.items():
+        if template.covers(observation):
+            totals = helped if observation.helps else harmed
+            totals[observation.item] += weight
+    return {
+        item: _Effect(round(helped[item], _WEIGHT_DECIMALS), round(harmed[item], _WEIGHT_DECIMALS))
+        for item in sorted({*helped, *harmed})
+    }
+
+
+def _by_list(template: _Template, effects: Mapping[str, _Effect]) -> Iterator[Rule]:
+    """A rule for the words that surely help, and one for such symbols."""
+    helpful = [
+        item
+        for item, effect in effects.items()
+        if effect.helped >= _FEWEST_HELPED and effect.helped > _LIST_RATIO * effect.harmed
+    ]
+    if words := [item for item in helpful if _WORD.fullmatch(item)]:
+        pattern = template.over_item(_LISTED, is_word=True)
+        yield template.rule(_Shape("words", "these words", pattern), words)
+    if symbols := [item for item in helpful if not _WORD.fullmatch(item)]:
+        pattern = template.over_item(_LISTED, is_word=False)
+        yield template.rule(_Shape("symbols", "these symbols", pattern), symbols)
+
+
+def _by_shape(
+    template: _Template, effects: Mapping[str, _Effect], shape: _Shape, *, is_word: bool
+) -> Iterator[Rule]:
+    """A rule for all items of a shape but the harmful ones, if new items are likely to help."""
+    has_shape = regex.compile(shape.pattern).fullmatch
+    effects = {item: effect for item, effect in effects.items() if has_shape(item)}
+    if not _unseen_items_should_help(effects):
+        return
+    description = shape.description
+    pattern = shape.pattern
+    exceptions = [item for item, effect in effects.items() if effect.is_harmful]
+    if endings := _harmful_endings(effects):
+        description += f" that does not end in -{' or -'.join(endings)}"
+        pattern += f"(?<!{'|'.join(map(regex.escape, endings))})"
+        exceptions = [item for item in exceptions if not item.endswith(endings)]
+    if exceptions:
+        description += ", other than those listed,"
+        pattern = f"(?!{_LISTED}{_OUTSIDE_WORD}){pattern}"
+    pattern = template.over_item(pattern, is_word=is_word)
+    yield template.rule(_Shape(shape.kind, description, pattern), exceptions)
+
+
+def _unseen_items_should_help(effects: Mapping[str, _Effect]) -> bool:
+    """Items seen once show what to expect of those that were never seen."""
+    seen_once = [effect for effect in effects.values() if effect.helped + effect.harmed <= 1]
+    helped = sum(effect.helped for effect in seen_once)
+    harmed = sum(effect.harmed for effect in seen_once)
+    return helped > _SHAPE_RATIO * harmed
+
+
+def _harmful_endings(effects: Mapping[str, _Effect]) -> tuple[str, ...]:
     """Endings, such as an enzyme's -ase, that several words share and that speak against a move."""
-    words = defaultdict(list)
-    for item, (helped, harmed) in counts.items():
-        if len(item) > 2 * _ENDING:
-            words[item[-_ENDING:]].append(harmed >= helped)
-    return sorted(end for end, harms in words.items() if sum(harms) >= max(3, 0.6 * len(harms)))
+    by_ending = defaultdict(list)
+    for item, effect in effects.items():
+        if len(item) > 2 * _ENDING_LETTERS:
+            by_ending[item[-_ENDING_LETTERS:]].append(effect)
+    endings = []
+    for ending, of_words in sorted(by_ending.items()):
+        harmful = sum(effect.is_harmful for effect in of_words)
+        if harmful >= _FEWEST_HARMFUL_WORDS and harmful >= _HARMFUL_SHARE * len(of_words):
+            endings.append(ending)
+    return tuple(endings)
 
 
-def _tally(observed: Mapping[Observation, float], move: Move) -> tuple[Tally, Tally]:
-    good, bad = defaultdict[str, float](float), defaultdict[str, float](float)
-    for seen, weight in observed.items():
-        if move.covers(seen):
-            (good if seen.helps else bad)[seen.item] += weight
-    return {i: round(n, 6) for i, n in good.items()}, {i: round(n, 6) for i, n in bad.items()}
+def _by_phrase(template: _Template) -> Iterator[Rule]:
+    """The longer trims at a template's edge. Each has its own test of what is left."""
+    if template.direction.inwards and not template.leaves_symbol:
+        for phrase in _PHRASES:
+            if phrase.edge == template.direction.edge:
+                yield template.rule(phrase.shape, leaves=phrase.leaves)

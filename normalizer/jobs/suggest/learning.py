@@ -1,108 +1,32 @@
 """Choosing rules by what they gain on the hypotheses alone, against the untouched reference."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.jobs.suggest.candidates import Candidate, candidates
-from normalizer.jobs.suggest.observations import Observation, observe, systematic_edges
-from normalizer.jobs.suggest.pupil import Pupil
+from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs, count_right_spans
+from normalizer.jobs.suggest.candidates import candidates
+from normalizer.jobs.suggest.conventions import systematic_edges
+from normalizer.jobs.suggest.observations import Observation
+from normalizer.jobs.suggest.samples import TrainingSample, right_edges_under
 from normalizer.matching.pairs import C, F
-from normalizer.measures.evidence import Request, gather
+from normalizer.measures.evidence import Evidence, Request, gather
 from normalizer.measures.significance import Interval, Resampler, Units
 from normalizer.model.arrays import Bools, Floats, Ints, piece_of
+from normalizer.model.spans import DROPPED, Spans
 from normalizer.rules.engine import UnsettledError
+from normalizer.rules.rule import Rule
 from normalizer.tasks.task import Costs
 
 FOLDS = 5
-_MOST_PAIRS = 10_000  # to learn from: more add time, and no rules
-
-
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    """Some of one system's pairs to learn from, and what was observed of them.
-
-    A mention that recurs in its document is one piece of evidence: its repeats share one weight.
-    """
-
-    pupil: Pupil
-    pairs: Ints
-    observed: Sequence[list[Observation]]
-    weights: Floats
-
-    @classmethod
-    def of(cls, pupil: Pupil, pupils: int) -> "Lesson":
-        pairs = np.arange(len(pupil.rows))[
-            :: math.ceil(len(pupil.rows) * pupils / _MOST_PAIRS) or 1
-        ]
-        versions = pupil.corpus.spans[pupil.rows[pairs]], pupil.target[pairs]
-        keys = list(
-            zip(versions[0].document.tolist(), *map(pupil.corpus.mentions, versions), strict=True)
-        )
-        repeats = Counter(keys)
-        return cls(
-            pupil, pairs, observe(pupil, pairs), np.array([1 / repeats[key] for key in keys])
-        )
-
-    def only(self, kept: Bools) -> "Lesson":
-        observed = list(compress(self.observed, kept))
-        return Lesson(self.pupil, self.pairs[kept], observed, self.weights[kept])
-
-    def right_edges(self, chosen: Sequence[Candidate]) -> Bools:
-        run = self.pupil.run([candidate.rule for candidate in chosen], self.pupil.rows[self.pairs])
-        return self.pupil.right_edges(run.spans, self.pairs)
-
-
-def right_edges(lessons: Sequence[Lesson], chosen: Sequence[Candidate]) -> Bools | None:
-    """For the start and the end of every pair. None if the rules fight."""
-    try:
-        return np.concatenate([lesson.right_edges(chosen) for lesson in lessons], axis=1)
-    except UnsettledError:
-        return None
-
-
-def conventional_edges(lessons: Sequence[Lesson]) -> set[bool]:
-    return {edge for lesson in lessons for edge in systematic_edges(lesson.pupil, lesson.pairs)}
-
-
-def learn(lessons: Sequence[Lesson], built_in: Sequence[Candidate]) -> list[Candidate]:
-    edges = conventional_edges(lessons)
-    state = right_edges(lessons, [])
-    if not edges or state is None:
-        return []
-    weights = np.concatenate([lesson.weights for lesson in lessons])
-    observed = defaultdict[Observation, float](float)
-    for own, weight in zip(
-        chain.from_iterable(x.observed for x in lessons), weights.tolist(), strict=True
-    ):
-        for seen in own:
-            observed[seen] += weight
-    chosen: list[Candidate] = []
-    # Judged by edges, a rule gets credit even where the span's other edge is still wrong.
-    for candidate in [*built_in, *candidates(observed, edges)]:
-        alone = right_edges(lessons, [candidate])
-        if alone is None or np.count_nonzero(alone & ~state) < 2:
-            continue
-        trial = right_edges(lessons, [*chosen, candidate])
-        if trial is not None and _is_better(trial, state, weights):
-            chosen, state = [*chosen, candidate], trial
-    # In the end only whole spans count. Later rules may have made earlier ones needless.
-    for candidate in chosen[::-1]:
-        rest = [other for other in chosen if other is not candidate]
-        trial = right_edges(lessons, rest)
-        if trial is not None and state.all(axis=0).sum() - trial.all(axis=0).sum() < 2:
-            chosen, state = rest, trial
-    return chosen
-
-
-def _is_better(new: Bools, old: Bools, weights: Floats) -> bool:
-    """A sign test at about two standard deviations."""
-    fixed, broken = float(((new & ~old) @ weights).sum()), float(((old & ~new) @ weights).sum())
-    return fixed > 0 and fixed - broken + 1e-9 >= 2 * math.sqrt(fixed + broken)
+_FEWEST_EDGES_FIXED = 2  # by a candidate alone, for it to be tried with the others
+_FEWEST_SPANS_FIXED = 2  # by a rule among all the others, for it to stay
+_STANDARD_DEVIATIONS = 2  # of the sign test
+_ROUNDING_ERROR = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,59 +42,159 @@ class Gain:
     net_fixed: int  # correct pairs gained, less those broken
 
 
+class _Choice(NamedTuple):
+    """Some rules, and which edges of the samples' pairs they leave right."""
+
+    rules: list[Rule]
+    right_edges: Bools
+
+
+class _Totals(NamedTuple):
+    """The scores of all systems together."""
+
+    cost_by_unit: Floats
+    correct: int
+    boundary_errors: int
+
+
+def learn(samples: Sequence[TrainingSample], built_in: Sequence[Rule]) -> list[Rule]:
+    """The built-in and candidate rules that clearly help: none, if the errors are only noise."""
+    edges = systematic_edges(samples)
+    choice = _try_rules([], samples)
+    if not edges or choice is None:
+        return []
+    weights = np.concatenate([sample.weights for sample in samples])
+    for candidate in [*built_in, *candidates(_weighted_observations(samples), edges)]:
+        choice = _add_if_better(candidate, choice, samples, weights)
+    # Later rules may have made earlier ones needless.
+    for rule in reversed(choice.rules):
+        choice = _remove_if_needless(rule, choice, samples)
+    return choice.rules
+
+
+def _try_rules(rules: list[Rule], samples: Sequence[TrainingSample]) -> _Choice | None:
+    right_edges = right_edges_under(rules, samples)
+    return None if right_edges is None else _Choice(rules, right_edges)
+
+
+def _weighted_observations(samples: Sequence[TrainingSample]) -> dict[Observation, float]:
+    observed = defaultdict[Observation, float](float)
+    for sample in samples:
+        for of_pair, weight in zip(sample.observations, sample.weights.tolist(), strict=True):
+            for observation in of_pair:
+                observed[observation] += weight
+    return observed
+
+
+def _add_if_better(
+    candidate: Rule, choice: _Choice, samples: Sequence[TrainingSample], weights: Floats
+) -> _Choice:
+    """Judged by edges, a rule gets credit even where the span's other edge is still wrong."""
+    alone = right_edges_under([candidate], samples)
+    if alone is None or np.count_nonzero(alone & ~choice.right_edges) < _FEWEST_EDGES_FIXED:
+        return choice
+    trial = _try_rules([*choice.rules, candidate], samples)
+    if trial is not None and _is_better(trial.right_edges, choice.right_edges, weights):
+        return trial
+    return choice
+
+
+def _is_better(new: Bools, old: Bools, weights: Floats) -> bool:
+    """A sign test of the edges that were fixed against those that were broken."""
+    fixed = float(np.sum((new & ~old) @ weights))
+    broken = float(np.sum((old & ~new) @ weights))
+    margin = _STANDARD_DEVIATIONS * math.sqrt(fixed + broken)
+    return fixed > 0 and fixed - broken + _ROUNDING_ERROR >= margin
+
+
+def _remove_if_needless(rule: Rule, choice: _Choice, samples: Sequence[TrainingSample]) -> _Choice:
+    """In the end only whole spans count."""
+    trial = _try_rules([other for other in choice.rules if other is not rule], samples)
+    if trial is None:
+        return choice
+    spans_lost = count_right_spans(choice.right_edges) - count_right_spans(trial.right_edges)
+    return trial if spans_lost < _FEWEST_SPANS_FIXED else choice
+
+
 def cross_validate(
-    lessons: Sequence[Lesson], built_in: Sequence[Candidate], costs: Costs, seed: int
+    samples: Sequence[TrainingSample], built_in: Sequence[Rule], costs: Costs, seed: int
 ) -> Gain | None:
-    """None if the corpus has too few documents, and too few paragraphs, to tell."""
-    request = Request(costs, resampling=True)
-    reference = lessons[0].pupil.pairing.reference
-    before = [
-        gather(x.pupil.pairing, reference.spans, x.pupil.corpus.spans, request)[0] for x in lessons
-    ]
-    units = Units.of(before[0], costs)
+    """What learning gains on text that it has not seen.
+
+    None if the corpus has too few documents, and too few paragraphs, to tell.
+    """
+    systems = [sample.system for sample in samples]
+    evidence_before = [_score(system, system.corpus.spans, costs) for system in systems]
+    units = Units.of(evidence_before[0], costs)
     if not units.are_enough:
         return None
-    starts = reference.bounds[:-1] if units.name == "document" else reference.unit_starts()
-    fold = np.zeros(len(starts), np.int64)
-    filled = np.flatnonzero(units.size)
-    fold[np.random.default_rng(seed).permutation(filled)] = np.arange(len(filled)) % FOLDS
-    folds = [fold[piece_of(reference.ink.offsets(starts), x.pupil.places)] for x in lessons]
-
-    held_out = [lesson.pupil.run([]).spans for lesson in lessons]
-    for number in range(FOLDS):
-        training = [
-            x.only(own[x.pupil.rows[x.pairs]] != number)
-            for x, own in zip(lessons, folds, strict=True)
-        ]
-        rules = [candidate.rule for candidate in learn(training, built_in)]
-        for lesson, own, spans in zip(lessons, folds, held_out, strict=True):
-            rows = np.flatnonzero((own == number) & (spans.label >= 0))
-            try:
-                new = lesson.pupil.run(rules, rows).spans[rows]
-            except UnsettledError:
-                continue
-            spans.start[rows], spans.end[rows] = new.start, new.end
-
-    after = [
-        gather(x.pupil.pairing, reference.spans, s, request)[0]
-        for x, s in zip(lessons, held_out, strict=True)
+    held_out = _held_out_spans(samples, built_in, _assign_folds(systems, units, seed))
+    evidence_after = [
+        _score(system, spans, costs) for system, spans in zip(systems, held_out, strict=True)
     ]
-    old, new = (
-        np.sum([Units.of(e, costs, units).cost for e in side], axis=0) for side in (before, after)
-    )
-    size = units.size * len(lessons)
-    interval = Resampler(seed=seed).interval(Units(units.name, old - new, size))
-    assert interval is not None
-    totals = [
-        np.sum([evidence.tallies[costs].total for evidence in side], axis=0)
-        for side in (before, after)
-    ]
+
+    before = _add_up(evidence_before, costs, units)
+    after = _add_up(evidence_after, costs, units)
+    entities_by_unit = units.size * len(systems)
+    savings = Units(units.name, before.cost_by_unit - after.cost_by_unit, entities_by_unit)
+    interval = Resampler(seed=seed).interval(savings)
+    assert interval is not None  # as the units are enough
     return Gain(
         folds=FOLDS,
         unit=units.name,
-        ser_before=float(old.sum() / size.sum()),
-        ser_after=float(new.sum() / size.sum()),
+        ser_before=float(before.cost_by_unit.sum() / entities_by_unit.sum()),
+        ser_after=float(after.cost_by_unit.sum() / entities_by_unit.sum()),
         interval=interval,
-        boundary_errors=int(totals[0][F]),
-        net_fixed=int(totals[1][C] - totals[0][C]),
+        boundary_errors=before.boundary_errors,
+        net_fixed=after.correct - before.correct,
     )
+
+
+def _score(system: BoundaryPairs, spans: Spans, costs: Costs) -> Evidence:
+    """Match a version of a system's spans with the untouched reference."""
+    pairing = system.pairing
+    evidence, _ = gather(pairing, pairing.reference.spans, spans, Request(costs, resampling=True))
+    return evidence
+
+
+def _add_up(by_system: Sequence[Evidence], costs: Costs, units: Units) -> _Totals:
+    unit_costs = [Units.of(evidence, costs, units).cost for evidence in by_system]
+    outcomes = np.sum([evidence.tallies[costs].total for evidence in by_system], axis=0)
+    return _Totals(
+        cost_by_unit=np.sum(unit_costs, axis=0),
+        correct=int(outcomes[C]),
+        boundary_errors=int(outcomes[F]),
+    )
+
+
+def _assign_folds(systems: Sequence[BoundaryPairs], units: Units, seed: int) -> list[Ints]:
+    """The fold of each span of each system. Units that hold an entity are dealt out at random."""
+    reference = systems[0].pairing.reference
+    starts = reference.bounds[:-1] if units.name == "document" else reference.unit_starts()
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(units.size))
+    fold_of_unit = np.zeros(len(starts), np.int64)
+    fold_of_unit[shuffled] = np.arange(len(shuffled)) % FOLDS
+    inked_starts = reference.ink.offsets(starts)
+    return [fold_of_unit[piece_of(inked_starts, system.places)] for system in systems]
+
+
+def _held_out_spans(
+    samples: Sequence[TrainingSample], built_in: Sequence[Rule], folds: Sequence[Ints]
+) -> list[Spans]:
+    """Each system's spans, with every fold changed by the rules that the other folds teach."""
+    held_out = [sample.system.run([]).spans for sample in samples]  # copies, to be changed
+    for fold in range(FOLDS):
+        training = [
+            sample.only(fold_of_span[sample.rows] != fold)
+            for sample, fold_of_span in zip(samples, folds, strict=True)
+        ]
+        rules = learn(training, built_in)
+        for sample, fold_of_span, spans in zip(samples, folds, held_out, strict=True):
+            rows = np.flatnonzero((fold_of_span == fold) & (spans.label != DROPPED))
+            try:
+                changed = sample.system.run(rules, rows).spans[rows]
+            except UnsettledError:
+                continue
+            spans.start[rows] = changed.start
+            spans.end[rows] = changed.end
+    return held_out

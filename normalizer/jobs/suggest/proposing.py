@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from normalizer.jobs.suggest.candidates import Candidate
-from normalizer.jobs.suggest.learning import Gain, Lesson, cross_validate, learn
-from normalizer.jobs.suggest.proposal import with_evidence, with_sides
-from normalizer.jobs.suggest.pupil import Pupil
+from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs
+from normalizer.jobs.suggest.learning import Gain, cross_validate, learn
 from normalizer.jobs.suggest.rulefile import rule_file
+from normalizer.jobs.suggest.samples import TrainingSample
+from normalizer.jobs.suggest.sides import with_sides
+from normalizer.jobs.suggest.support import with_support
 from normalizer.measures.significance import FEWEST_UNITS
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.rules.ruleset import RuleSet, boundary_rules
 from normalizer.tasks.task import Task
+
+_TOO_SMALL = (
+    f"No gain is claimed: fewer than {FEWEST_UNITS} documents or paragraphs hold an entity."
+)
+_NO_GAIN = "No rule brings the systems reliably closer to the reference as it stands."
 
 
 @dataclass(frozen=True)
@@ -28,43 +34,52 @@ class SuggestedRule:
 
 
 class Proposal(NamedTuple):
+    """The proposed rules as a summary, as TOML and ready to apply, with what they gain."""
+
     verdict: str
-    gain: Gain | None
+    gain: Gain | None  # None unless its whole interval lies above zero
     rules: list[SuggestedRule]
     rule_file: str
     rule_set: RuleSet
 
 
 def propose(systems: Sequence[PairedCorpora], task: Task, seed: int, description: str) -> Proposal:
-    costs, stock = task.costs, boundary_rules(task)
-    built_in = [Candidate(rule, stock.lists) for rule in stock.rules]
-    lessons = [Lesson.of(Pupil(paired, costs), len(systems)) for paired in systems]
+    """Learn rules from systems that are paired with one reference.
 
-    learnt = learn(lessons, built_in)
-    measured = cross_validate(lessons, built_in, costs, seed) if learnt else None
-    gain = measured if measured and measured.interval.low > 0 else None
-    chosen = with_evidence(with_sides(learnt if gain else [], lessons, built_in, costs), lessons)
-    if gain:
-        verdict = _verdict(gain)
-    elif learnt and not measured:
-        verdict = (
-            f"No gain is claimed: fewer than {FEWEST_UNITS} documents or paragraphs hold an entity."
-        )
+    The learnt rules are withheld unless cross-validation, with folds drawn from `seed`, shows a
+    gain. `description` is the rule set's.
+    """
+    built_in = boundary_rules(task).rules
+    pairs = [BoundaryPairs(pairing, task.costs) for pairing in systems]
+    samples = [TrainingSample.of(system, len(systems)) for system in pairs]
+
+    learnt = learn(samples, built_in)
+    measured = cross_validate(samples, built_in, task.costs, seed) if learnt else None
+    if measured and measured.interval.low > 0:
+        gain = measured
+        verdict = _describe_gain(measured)
     else:
-        verdict = "No rule brings the systems reliably closer to the reference as it stands."
-    rules = tuple(candidate.rule for candidate in chosen)
+        gain = None
+        verdict = _TOO_SMALL if learnt and not measured else _NO_GAIN
+        learnt = []
+
+    rules = with_support(with_sides(learnt, samples, built_in, task.costs), pairs)
+    # The description names files, whose names need not be valid Unicode.
+    writable_description = description.encode(errors="replace").decode()
     return Proposal(
         verdict=verdict,
         gain=gain,
         rules=[SuggestedRule(rule.id, rule.why, **rule.support) for rule in rules],
-        rule_file=rule_file(chosen, description.encode(errors="replace").decode(), verdict),
-        rule_set=RuleSet("suggested", rules, description),
+        rule_file=rule_file(rules, writable_description, verdict),
+        rule_set=RuleSet("suggested", tuple(rules), description),
     )
 
 
-def _verdict(gain: Gain) -> str:
-    before, after = 100 * gain.ser_before, 100 * gain.ser_after
-    low, high = 100 * gain.interval.low, 100 * gain.interval.high
+def _describe_gain(gain: Gain) -> str:
+    before = 100 * gain.ser_before
+    after = 100 * gain.ser_after
+    low = 100 * gain.interval.low
+    high = 100 * gain.interval.high
     return (
         f"Applied to the hypothesis alone, under {gain.folds}-fold cross-validation by "
         f"{gain.unit}, such rules lower the SER from {before:.2f} to {after:.2f}: by "

@@ -1,59 +1,111 @@
-"""Writing proposed rules as a file that a person can read and edit."""
+"""Writing proposed rules as a file that a person can read and edit.
 
-import json
-import re
+tomlkit takes 6 ms to import against tomli-w's 0.5, but only it can write literal strings, which
+spare a pattern its doubled backslashes, and put several items of a long list on each line.
+"""
+
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from normalizer.jobs.suggest.candidates import Candidate
+import tomlkit
+from tomlkit.items import Array, InlineTable, Item, String, Table
+
+from normalizer.rules.rule import Rule
 
 _WIDTH = 100
+_SHORT_ARRAY_WIDTH = 50  # up to which an array stays on its key's line
+_INDENT = "    "
 
 
-def rule_file(chosen: Sequence[Candidate], description: str, remark: str) -> str:
-    lines = [f"# {line}" for line in textwrap.wrap(remark, _WIDTH - 2)]
-    lines += ["version = 1", f"description = {_value(description)}"]
-    used = "".join(str(value) for candidate in chosen for value in candidate.rule.table().values())
-    lists = {name: items for c in chosen for name, items in c.lists.items() if f"L<{name}>" in used}
+def rule_file(rules: Sequence[Rule], description: str, remark: str) -> str:
+    """The rules as TOML, with the lists that they use, under a remark as a comment."""
+    document = tomlkit.document()
+    for line in textwrap.wrap(remark, _WIDTH - len("# ")):
+        document.add(tomlkit.comment(line))
+    document["version"] = 1
+    document["description"] = _string(description)
+
+    lists: dict[str, Sequence[str]] = {}
+    for rule in rules:
+        for pattern in rule.patterns.values():
+            lists |= pattern.lists
     if lists:
-        lines += [
-            "",
-            "[lists]",
-            *(f"{_key(name)} = {_array(items)}" for name, items in lists.items()),
-        ]
-    for rule, _ in chosen:
-        lines += ["", "[[rule]]"]
-        for key, value in rule.table().items():
-            lines.append(f"{key} = {_array(value) if isinstance(value, list) else _value(value)}")
-    return "\n".join(lines) + "\n"
+        document["lists"] = _table(lists)
+
+    if rules:
+        tables = tomlkit.aot()
+        for rule in rules:
+            tables.append(_table(rule.table()))
+        document["rule"] = tables
+    return tomlkit.dumps(document)
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
+def _table(values: Mapping[str, Any]) -> Table:
+    table = tomlkit.table()
+    for key, value in values.items():
+        table[key] = _item(value)
+    return table
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_value(item)}" for key, item in value.items()) + " }"
-    if (
-        isinstance(value, str)
-        and re.search(r'[\\"]', value)
-        and "'" not in value
-        and value.isprintable()
-    ):
-        return f"'{value}'"
-    # JSON's strings, numbers and booleans are TOML's too, but for one control character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _item(value: Any) -> Item:
+    if isinstance(value, str):
+        return _string(value)
+    if isinstance(value, Mapping):
+        return _inline_table(value)
+    if isinstance(value, Sequence):
+        return _array(value)
+    item: Item = tomlkit.item(value)
+    return item
 
 
-def _array(items: Sequence[Any]) -> str:
-    values = list(map(_value, items))
-    if sum(map(len, values)) + 2 * len(values) < _WIDTH // 2:
-        return f"[{', '.join(values)}]"
-    lines = [""]
-    for value in values:
-        if lines[-1] and (value.startswith("{") or len(lines[-1]) + len(value) > _WIDTH - 6):
-            lines.append("")
-        lines[-1] += f" {value},"
-    return "[\n" + "".join(f"   {line}\n" for line in lines) + "]"
+def _string(text: str) -> String:
+    """A literal string where that saves escapes and TOML allows it, or else a basic one."""
+    saves_escapes = "\\" in text or '"' in text
+    if saves_escapes and _can_be_literal(text):
+        return tomlkit.string(text, literal=True, multiline="'" in text or "\n" in text)
+    return tomlkit.string(text)
+
+
+def _can_be_literal(text: str) -> bool:
+    # A line break just after the opening quotes is not part of a string.
+    if text.startswith("\n") or "'''" in text:
+        return False
+    return text.replace("\n", "").isprintable()
+
+
+def _inline_table(values: Mapping[str, Any]) -> InlineTable:
+    table = tomlkit.inline_table()
+    for key, value in values.items():
+        table[key] = _item(value)
+    return table
+
+
+def _array(values: Sequence[Any]) -> Array:
+    items = [_item(value) for value in values]
+    array = tomlkit.array()
+    if sum(map(_width, items)) < _SHORT_ARRAY_WIDTH:
+        array.extend(items)
+        return array
+    for line in _lines(items):
+        array.add_line(*line, indent=_INDENT)
+    array.add_line(indent="")
+    return array
+
+
+def _lines(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """As many items on each line as fit, but each table on a line of its own."""
+    line: list[Item] = []
+    width = len(_INDENT)
+    for item in items:
+        if line and (isinstance(item, InlineTable) or width + _width(item) > _WIDTH):
+            yield line
+            line = []
+            width = len(_INDENT)
+        line.append(item)
+        width += _width(item)
+    yield line
+
+
+def _width(item: Item) -> int:
+    return len(item.as_string()) + len(", ")

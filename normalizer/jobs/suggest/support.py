@@ -1,0 +1,124 @@
+"""The evidence that a proposed rule carries: counts of what it did, and real examples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.formats.inline.labelling import Vocabulary
+from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs, right_spans
+from normalizer.model.arrays import Ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.mentions import Mention, mentions_in_context
+from normalizer.rules.engine import Engine, Run
+from normalizer.rules.examples import EXAMPLE_TASK, try_example
+from normalizer.rules.rule import Example, Rule
+
+_MOST_EXAMPLES = 3
+_SPANS_TRIED = 50  # as examples, from each group of changed spans
+_CONTEXT_CHARACTERS = 16
+
+
+class _Sightings(NamedTuple):
+    """Some spans of a corpus that a rule changed."""
+
+    corpus: Corpus
+    rows: Ints
+
+
+class _Effect(NamedTuple):
+    """What one rule, among all the others, did to one system's spans."""
+
+    changed: _Sightings
+    fixed: _Sightings
+    broken: int
+
+
+def with_support(rules: Sequence[Rule], systems: Sequence[BoundaryPairs]) -> list[Rule]:
+    """Each rule with what it did to all the systems' spans, and with real examples."""
+    reference = systems[0].pairing.reference
+    on_reference = Engine(reference, ()).run([rule for rule in rules if rule.side == "both"])
+    runs = {system: system.run(rules) for system in systems}
+
+    supported = []
+    for rule in rules:
+        effects = [_effect(rule, system, run) for system, run in runs.items()]
+        in_reference = _Sightings(reference, on_reference.changed_by(rule))
+        support = {
+            "changed": sum(len(effect.changed.rows) for effect in effects),
+            "fixed": sum(len(effect.fixed.rows) for effect in effects),
+            "broken": sum(effect.broken for effect in effects),
+        }
+        if rule.side == "both":
+            support["reference_changed"] = len(in_reference.rows)
+        fixed = [effect.fixed for effect in reversed(effects)]
+        changed = [effect.changed for effect in effects]
+        examples = _varied_examples(rule, [*fixed, in_reference, *changed])
+        supported.append(replace(rule, support=support, examples=examples))
+    return supported
+
+
+def _effect(rule: Rule, system: BoundaryPairs, run: Run) -> _Effect:
+    changed = run.changed_by(rule)
+    pairs = np.flatnonzero(np.isin(system.rows, changed))
+    was_right = right_spans(system.right_edges(system.corpus.spans, pairs))
+    is_right = right_spans(system.right_edges(run.spans, pairs))
+    fixed_pairs = pairs[is_right & ~was_right]
+    return _Effect(
+        changed=_Sightings(system.corpus, changed),
+        fixed=_Sightings(system.corpus, system.rows[fixed_pairs]),
+        broken=int(np.count_nonzero(was_right & ~is_right)),
+    )
+
+
+def _varied_examples(rule: Rule, best_first: Sequence[_Sightings]) -> list[Example]:
+    """The first examples that pass, of which no two move a boundary over the same text."""
+    by_difference: dict[str, Example] = {}
+    for sightings in best_first:
+        for old, new in _changes_alone(rule, sightings):
+            difference = _difference(old.text, new.text)
+            if old == new or difference in by_difference:
+                continue
+            example = _example(old, new)
+            if try_example(rule, example).passed:
+                by_difference[difference] = example
+            if len(by_difference) == _MOST_EXAMPLES:
+                return list(by_difference.values())
+    return list(by_difference.values())
+
+
+def _changes_alone(rule: Rule, sightings: _Sightings) -> Iterator[tuple[Mention, Mention]]:
+    """Some of the spans, before and after the rule has run by itself."""
+    corpus = sightings.corpus
+    rows = sightings.rows[:_SPANS_TRIED]
+    run = Engine(corpus, ()).run([rule], rows)
+    before = mentions_in_context(corpus, corpus.spans[rows])
+    after = mentions_in_context(corpus, run.spans[rows])
+    return zip(before, after, strict=True)
+
+
+def _difference(old: str, new: str) -> str:
+    """The text that a boundary moved over."""
+    longer = max(old, new, key=len)
+    shorter = min(old, new, key=len)
+    return longer.replace(shorter, "")
+
+
+def _example(old: Mention, new: Mention) -> Example:
+    """Two versions of a span as tagged text, in a few words of context that they share."""
+    first = min(old, new, key=lambda mention: mention.start)
+    last = max(old, new, key=lambda mention: mention.end)
+    # The outermost word on either side may have been cut.
+    _, _, left = first.left[-_CONTEXT_CHARACTERS:].partition(" ")
+    right, _, _ = last.right[:_CONTEXT_CHARACTERS].rpartition(" ")
+    vocabulary = Vocabulary(EXAMPLE_TASK, is_xml=False)
+
+    def tagged(mention: Mention) -> str:
+        left_out_before = first.text[: mention.start - first.start]
+        left_out_after = last.text[len(last.text) - (last.end - mention.end) :]
+        opening, closing = vocabulary.markers(mention.label)
+        text = f"{left}{left_out_before}{opening}{mention.text}{closing}{left_out_after}{right}"
+        return " ".join(text.split())
+
+    return Example(before=tagged(old), after=tagged(new))

@@ -1,13 +1,18 @@
 """`audit` and `suggest`."""
 
 import random
+import tomllib
 from dataclasses import replace
 
 import pytest
 from conftest import SAMPLES
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import normalizer
 from normalizer import Document, Span
+from normalizer.jobs.suggest.rulefile import rule_file
+from normalizer.rules.rule import Rule
 
 
 def test_audit_tells_an_owed_closer_from_the_sentences(annonorm, write):
@@ -74,8 +79,8 @@ def test_planted_conventions_are_recovered(tmp_path):
     path = tmp_path / "learnt.toml"
     path.write_text(result.rule_file, "utf-8")
     examples = normalizer.check_examples(normalizer.load_rules(path))
-    assert all(example.passed for example in examples)
-    assert {example.rule for example in examples} == {rule.rule for rule in result.rules}
+    assert all(tried.passed for tried in examples)
+    assert {tried.rule for tried in examples} == {rule.rule for rule in result.rules}
     unseen = normalizer.impact(corpus(5), planted(corpus(5), 1), rules=path)
     assert (unseen.systems[0].after.ser, unseen.reference_changed) == (0, 0)
 
@@ -120,3 +125,39 @@ def test_suggest_writes_a_file_that_loads(annonorm, tmp_path):
     assert annonorm("rules", output, "--test").status == 0
     assert "Nothing is proposed" in annonorm("suggest", paths[0], paths[0], "-o", output).out
     assert annonorm.json("rules", output)["rules"] == []
+
+
+def test_the_sample_teaches_the_released_rules(shared):
+    result = normalizer.suggest(SAMPLES / "gene/reference.xml", SAMPLES / "gene/tagger.xml")
+    released = (shared / "released/learnt-sample.toml").read_text("utf-8")
+    assert tomllib.loads(result.rule_file) == tomllib.loads(released)
+    assert (result.gain.net_fixed, result.gain.boundary_errors) == (25, 28)
+    assert r"pattern = '\s(?:gene|protein)s?'" in result.rule_file
+
+
+awkward_texts = st.text("a é\\\"'\n\r\t\x00\x1b\x7f\u2028#", min_size=1, max_size=8)
+
+
+@given(awkward_texts, st.lists(awkward_texts, max_size=30))
+@example("\n\\s", ["\x1b"])
+@example("\\s'''", ["\\s\r\n"])
+@example("'\\s\n''", ["'\\s'"])
+def test_a_rule_file_reads_back_as_it_was_given(text, items):
+    table = {
+        "id": "mine",
+        "why": text,
+        "action": "trim",
+        "edge": "end",
+        "pattern": r"\L<pers.été>",
+        "unless": text,
+        "side": "hypothesis",
+        "examples": [{"before": text, "after": text}, {"before": text, "reported": True}],
+        "support": {"changed": 2},
+    }
+    rule = Rule.from_table(table, {"pers.été": items, "unused": ["x"]})
+    assert tomllib.loads(rule_file([rule], text, "A remark.")) == {
+        "version": 1,
+        "description": text,
+        "lists": {"pers.été": items},
+        "rule": [table],
+    }

@@ -1,12 +1,24 @@
 import tomllib
+from dataclasses import dataclass, fields, replace
 
+import numpy as np
 import pytest
+from conftest import xml
 from hypothesis import given
 from hypothesis import strategies as st
 
+import normalizer
+from normalizer import Document, Span
 from normalizer.model.arrays import ints
-from normalizer.rules.ruleset import built_in_rules
-from normalizer.tasks.datafiles import RULE_SETS, TASKS
+from normalizer.model.corpus import Corpus
+from normalizer.model.details import Details
+from normalizer.rules.actions import ACTIONS
+from normalizer.rules.actions.base import Action, Verdicts
+from normalizer.rules.conditions import Conditions
+from normalizer.rules.engine import Engine
+from normalizer.rules.rule import Rule
+from normalizer.rules.ruleset import RuleSet, built_in_rules
+from normalizer.tasks.datafiles import RULE_SETS, TASKS, validator
 
 
 def rule(id="mine", **keys):
@@ -141,3 +153,240 @@ def test_screening_never_hides_a_match(texts):
         assert not (pattern.found(texts) & ~pattern.screen(data, starts, ends)).any(), (
             pattern.source
         )
+
+
+def trim(id="mine", edge="end", pattern="!", **keys):
+    return rule(id, action="'trim'", edge=f"'{edge}'", pattern=f"'{pattern}'", **keys)
+
+
+def extend(id="mine", edge="end", pattern="!", **keys):
+    return rule(id, action="'extend'", edge=f"'{edge}'", pattern=f"'{pattern}'", **keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "only_rule", "reasons"),
+    [
+        pytest.param(
+            "a.xml",
+            xml("<i>St </i><gene>Gall</gene>"),
+            extend(edge="start", pattern="St "),
+            ["cross other markup"],
+            id="a start passes markup on its left",
+        ),
+        pytest.param(
+            "a.conll",
+            "St O\n\nGall B-LOC\nis O\n",
+            extend(edge="start", pattern=r"St\s+"),
+            ["cross other markup"],
+            id="a start enters the sentence before",
+        ),
+        pytest.param(
+            "a.txt",
+            '<a>a "x</a>"<c>y" b</c>',
+            rule(action="'balance'", pairs="""['""']"""),
+            ["run into another entity"] * 2,
+            id="two spans want one character",
+        ),
+        pytest.param(
+            "a.txt",
+            "<org><loc>Oslo</loc></org>",
+            rule(action="'relabel'", to="'ORG'", labels="['loc']"),
+            ["duplicate another entity"],
+            id="a duplicate in another letter case",
+        ),
+    ],
+)
+def test_a_blocked_change_says_why(annonorm, write, rules, name, content, only_rule, reasons):
+    path = write(name, content)
+    task = ["--task", "gene"] if name.endswith(".xml") else []
+    result = annonorm.json("normalize", path, "--in-place", *task, *rules(only_rule))
+    messages = [finding["message"] for finding in result["findings"]]
+    assert messages == [f"mine left this span: it would {reason}." for reason in reasons]
+    assert path.read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("before", "parts", "after"),
+    [
+        pytest.param(
+            "<a>x</a> <c>y z</c>",
+            [extend("take", pattern=" y", labels="['a']"), trim("yield", "start", "y ")],
+            "<a>x y</a> <c>z</c>",
+            id="a change is tried again when the neighbour has moved",
+        ),
+        pytest.param(
+            "<a>x</a> <c>y</c>",
+            [rule("drop", action="'drop'", labels="['c']"), extend(pattern=" y")],
+            "<a>x y</a>",
+            id="a dropped span is in no one's way",
+        ),
+        pytest.param(
+            "<a>Ruag</a> S.A. de C.V.",
+            ["lists.forms = ['S.A.', 'S.A. de C.V.']", extend(pattern=r" \L<forms>")],
+            "<a>Ruag S.A. de C.V.</a>",
+            id="the longest item of a list wins",
+        ),
+        pytest.param(
+            "<a>Flore cafe\u0301</a> <a>e\u0301te\u0301 Nord</a>",
+            [trim("last", "end", " café"), trim("first", "start", "été ")],
+            "<a>Flore</a> cafe\u0301 e\u0301te\u0301 <a>Nord</a>",
+            id="a match is measured in the text's own accents",
+        ),
+        pytest.param(
+            "<a><c>Oslo!</c></a>",
+            [rule(action="'relabel'", to="'loc'", labels="['c']"), trim("trim")],
+            "<a><loc>Oslo</loc></a>!",
+            id="spans with one range keep their own labels",
+        ),
+    ],
+)
+def test_the_engines_choices(normalized, rules, before, parts, after):
+    assert normalized("a.txt", before, *rules(*parts)) == after
+
+
+def test_reports_give_the_reason_or_the_actions_own_words(annonorm, write, rules):
+    options = rules(rule("look", action="'report'"), rule(action="'balance'", pairs="['()']"))
+    result = annonorm.json("normalize", write("a.txt", "<a>x(y</a>"), "--check", *options)
+    assert {finding["message"] for finding in result["findings"]} == {
+        "look: Because.",
+        "mine: a symbol here has no partner in the span or next to it.",
+    }
+
+
+def test_a_new_label_must_be_the_tasks(annonorm, write, rules):
+    options = rules(rule(action="'relabel'", to="'drug'"))
+    path = write("a.xml", xml("<gene>p53</gene>"))
+    outcome = annonorm("normalize", path, "--check", "--task", "gene", *options)
+    assert outcome.status == 2 and "Rule 'mine', key 'to': 'drug' is not a label" in outcome.err
+
+
+def test_details_stay_with_their_spans_in_a_run_and_in_part_of_a_step():
+    corpus = Corpus.of([Document("d", "a, b,", [Span(0, 2, "x"), Span(3, 5, "x")])])
+    details = [Details(id="T1"), Details(id="T2")]
+    corpus = corpus.with_spans(replace(corpus.spans, detail=np.arange(2), details=details))
+    separators = normalizer.load_rules("separators").rules
+    run = Engine(corpus, separators).run(separators)
+    assert run.spans.each_details() == details
+
+    second = run.steps[0].only(np.array([1]))
+    assert (second.rule.id, second.rows.tolist()) == ("trailing-separator", [1])
+    assert (corpus.mentions(second.before), corpus.mentions(second.after)) == (["b,"], ["b"])
+    assert second.after.each_details() == [Details(id="T2")]
+
+
+# Signatures that have been published hold these hashes.
+@pytest.mark.parametrize(
+    ("name", "published"),
+    [("learnt-gene.toml", "27683fd7feaf"), ("learnt-sample.toml", "9109f9dc0dcd")],
+)
+def test_a_released_file_keeps_its_digest(shared, name, published):
+    assert normalizer.load_rules(shared / "released" / name).digest == published
+
+
+TRIM = {"action": "trim", "edge": "end", "pattern": r"\L<marks>", "unless": r"\L<names>"}
+BALANCE = {"action": "balance", "pairs": ["()"]}
+RELABEL = {"action": "relabel", "to": "org"}
+LISTS = {"marks": ["!", "?"], "names": ["Yahoo!"]}
+
+
+def digest(*tables, **lists):
+    made = [Rule.from_table({"id": "a", "why": "So."} | keys, LISTS | lists) for keys in tables]
+    return RuleSet("mine", tuple(made)).digest
+
+
+def test_each_action_keeps_its_published_digest():
+    others = [TRIM | {"action": "extend"}, {"action": "drop"}, {"action": "report"}]
+    assert digest(TRIM, BALANCE, RELABEL, *others) == "4d31eab8ce59"
+
+
+CHANGES_OF_BEHAVIOUR = [
+    (TRIM, "action", "extend"),
+    (TRIM, "edge", "start"),
+    (TRIM, "pattern", "x"),
+    (TRIM, "labels", ["x"]),
+    (TRIM, "except_labels", ["x"]),
+    (TRIM, "when", "x"),
+    (TRIM, "unless", "x"),
+    (TRIM, "leaves", "x"),
+    (TRIM, "preceded_by", "x"),
+    (TRIM, "followed_by", "x"),
+    (TRIM, "exceptions", ["x"]),
+    (TRIM, "side", "hypothesis"),
+    (BALANCE, "pairs", ["[]"]),
+    (BALANCE, "gap", "x"),
+    (BALANCE, "unwrap", True),
+    (BALANCE, "trim_strays", True),
+    (RELABEL, "to", "x"),
+    (RELABEL, "edge", "end"),
+    (RELABEL, "pattern", "x"),
+]
+EXPLANATIONS = {
+    "id": "other",
+    "why": "For another reason.",
+    "examples": [{"before": "<a>x!</a>"}],
+    "support": {"changed": 3},
+}
+RULE_SCHEMA = validator("rules").schema["$defs"]["rule"]
+
+
+def test_every_key_of_behaviour_changes_the_digest_in_its_own_way():
+    changed = [table | {key: value} for table, key, value in CHANGES_OF_BEHAVIOUR]
+    tables = [TRIM, BALANCE, RELABEL, *changed]
+    assert len(set(map(digest, tables))) == len(tables)
+    tried = {key for _, key, _ in CHANGES_OF_BEHAVIOUR}
+    assert tried | set(EXPLANATIONS) == set(RULE_SCHEMA["properties"])
+
+
+def test_used_lists_and_the_order_of_rules_change_the_digest():
+    assert digest(TRIM, marks=["!"]) != digest(TRIM)
+    assert digest(TRIM, names=["Jeopardy!"]) != digest(TRIM)
+    assert digest(TRIM, BALANCE) != digest(BALANCE, TRIM)
+
+
+def test_what_has_no_effect_leaves_the_digest():
+    assert digest(TRIM | EXPLANATIONS) == digest(TRIM)
+    assert digest(TRIM, marks=["?", "!"], unused=["x"]) == digest(TRIM)
+    assert digest(BALANCE | {"unwrap": False, "labels": [], "side": "both"}) == digest(BALANCE)
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_the_schema_allows_an_action_its_own_keys_and_no_others(name):
+    assert RULE_SCHEMA["properties"]["action"]["enum"] == list(ACTIONS)
+    assert {"$ref": f"#/$defs/{name}"} in RULE_SCHEMA["allOf"]
+
+    values = {key: value for _, key, value in CHANGES_OF_BEHAVIOUR}
+    table = {"id": "a", "why": "So.", **values, "action": name}
+    errors = validator("rules").iter_errors({"version": 1, "rule": [table]})
+    allowed = set(values) - {error.absolute_path[-1] for error in errors}
+    action = ACTIONS[name]
+    expected = {"action", "side", *(field.name for field in fields(action) + fields(Conditions))}
+    if not action.moves_boundaries:
+        expected.remove("leaves")
+    assert allowed == expected
+
+
+@dataclass(frozen=True, eq=False)
+class Clip(Action):
+    """An action that the package does not have: it cuts a span down to `most` bytes."""
+
+    name = "clip"
+    moves_boundaries = True
+
+    most: int = 3
+
+    def judge(self, corpus, spans):
+        end = np.minimum(spans.end, spans.start + self.most)
+        return Verdicts.of(replace(spans, end=end))
+
+
+def test_a_new_action_needs_only_to_be_registered(monkeypatch, write):
+    digest_before = normalizer.load_rules("gene").digest
+    monkeypatch.setitem(ACTIONS, Clip.name, Clip)
+    table = {"id": "short", "why": "So.", "action": "clip", "labels": ["a"], "most": 2}
+    clip = Rule.from_table(table, {})
+    path = write("a.txt", "<a>Oslo</a> <c>Rome</c>")
+    normalizer.normalize(path, rules=RuleSet("mine", (clip,)), in_place=True)
+    assert path.read_text() == "<a>Os</a>lo <c>Rome</c>"
+    assert clip.table() == table | {"side": "both"}
+    assert digest(table) != digest(table | {"most": 0}) != digest(table | {"most": 3})
+    assert normalizer.load_rules("gene").digest == digest_before

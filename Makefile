@@ -8,12 +8,14 @@ demo: .venv/.runtime
 	@$(BIN)/annonorm impact $(SAMPLE)/reference $(SAMPLE)/tagger $(SAMPLE)/patterns
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --small-thresholds
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 benchmark: .venv/.benchmark
 	$(BIN)/python -m benchmarks $(ARGS)

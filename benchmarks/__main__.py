@@ -13,7 +13,7 @@ from benchmarks.corpora import FORMATS, SHAPES, has_shape, write_corpus
 from benchmarks.growth import growth
 from benchmarks.in_memory import in_memory
 from benchmarks.timing import Timing, measure
-from normalizer.formats.registry import FORMATS as KNOWN_FORMATS
+from normalizer.formats.registry import format_named
 from normalizer.tasks.task import load_task
 
 COMMANDS = (
@@ -65,7 +65,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def command_line(name: str, format: str, sides: list[Path], output: Path) -> list[object] | None:
     reference, first, second = sides
-    is_writable = KNOWN_FORMATS[format].writable
+    is_writable = format_named(format).is_editable
     arguments = {
         "score": [reference, first],
         "validate": [reference],

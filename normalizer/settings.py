@@ -4,12 +4,15 @@ The field's name is the API's keyword. Its `Flag` gives the command line's flag,
 the option's key in a table of settings.
 """
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum, auto
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from normalizer.model.errors import AnnonormError, require_known, suggestion
+
+Base = TypeVar("Base", bound="Settings")
 
 
 class Takes(Enum):
@@ -36,6 +39,7 @@ class Flag(NamedTuple):
     parse: Callable[[str], Any] = str
     least: int | None = None  # of a number
     most: int | None = None
+    is_input: bool = False  # its values may be paths that the job reads, so no output replaces them
 
 
 class Option(NamedTuple):
@@ -105,6 +109,20 @@ class Settings:
     def keywords(cls, table: Mapping[str, Any]) -> dict[str, Any]:
         """A layer of keywords, from these settings' part of a table whose keys are flags' names."""
         return {own.keyword: table[own.key] for own in options_of(cls) if own.key in table}
+
+    def narrowed(self, base: type[Base]) -> Base:
+        """Only the part that one of its base classes declares."""
+        return base(**{each.name: getattr(self, each.name) for each in fields(base)})
+
+    def input_paths(self) -> list[str]:
+        """The paths of the files and folders that its options name for reading."""
+        paths = []
+        for declared in options_of(type(self)):
+            value = getattr(self, declared.keyword)
+            if declared.flag.is_input:
+                values = value if isinstance(value, list | tuple) else [value]
+                paths += [os.fspath(own) for own in values if isinstance(own, str | os.PathLike)]
+        return paths
 
 
 _SECTIONS: dict[type, str | None] = {}

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from normalizer.cli import main
+from normalizer.model import thresholds
 from normalizer.tasks.datafiles import validator
 
 ROOT = Path(__file__).parent.parent
@@ -17,6 +18,39 @@ _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=600, derandomize=False, **_COMMON)
 settings.load_profile("quick")
+
+# With these, small files take the paths of large ones.
+SMALL_THRESHOLDS = {
+    "BATCH_BYTES": 1,
+    "PARTS_THAT_PAY": 2,
+    "SPOOL_MEMORY_BYTES": 16,
+    "BLOCK_BYTES": 16,
+    "LEXED_BYTES_AT_ONCE": 32,
+    "RANGES_AT_ONCE": 2,
+    "EDITS_AT_ONCE": 2,
+    "ROWS_AT_ONCE": 2,
+    "RESAMPLED_CELLS_AT_ONCE": 64,
+    "LARGE_XML_BYTES": 1,
+    "PARSED_BYTES_AT_ONCE": 16,
+    "WIDE_ELEMENT_CHILDREN": 2,
+    "CHILDREN_IN_GROUP": 2,
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--small-thresholds", action="store_true", help="shrink every size threshold")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--small-thresholds"):
+        items[:] = [item for item in items if not item.get_closest_marker("one_size")]
+
+
+@pytest.fixture(autouse=True)
+def _thresholds(request, monkeypatch):
+    if request.config.getoption("--small-thresholds"):
+        for name, size in SMALL_THRESHOLDS.items():
+            monkeypatch.setattr(thresholds, name, size)
 
 
 class Outcome(NamedTuple):

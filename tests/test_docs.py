@@ -6,19 +6,27 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from dataclasses import fields
+from importlib import import_module
 
 import pytest
 from conftest import ROOT, SAMPLES
 
 import normalizer
 from normalizer.formats.registry import FORMATS
-from normalizer.jobs.score.job import ScoreOptions
 from normalizer.model import limits
 from normalizer.model.findings import CODES
 from normalizer.rules.ruleset import built_in_rules
 from normalizer.tasks.datafiles import RULE_SETS, SCHEMAS, TASKS
 
+pytestmark = pytest.mark.one_size
+
 COMMANDS = ["validate", "normalize", "score", "impact", "convert", "combine", "audit", "suggest"]
+API_KEYWORDS = {
+    field.name
+    for name in COMMANDS
+    for field in fields(import_module(f"normalizer.jobs.{name}.command").COMMAND.settings)
+}
 
 
 def page(name):
@@ -81,7 +89,7 @@ def test_the_table_of_findings():
         ("tasks", TASKS.names() + keys("task", ("properties", "markup"))),
         ("rules", RULE_SETS.names() + [rule.id for rule in built_in_rules().rules]),
         ("rules", keys("rules", ("$defs", "rule"))),
-        ("api", [*normalizer.__all__, *ScoreOptions.__annotations__]),
+        ("api", [*normalizer.__all__, *API_KEYWORDS]),
     ],
 )
 def test_each_name_is_in_the_manual(name, terms):

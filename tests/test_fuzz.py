@@ -1,6 +1,7 @@
 """Any input gives a result or a located message: never a traceback, and never a lost byte."""
 
 import contextlib
+import re
 
 import pytest
 from conftest import SAMPLES, files_in
@@ -53,6 +54,7 @@ SEEDS = {
         ),
     },
 }
+READ_ONLY = ("ctm", "trs", "nerwip")
 scraps = st.sampled_from(
     [bytes([byte]) for byte in b"<>&/\"'[]{};:,.#|-019 \t\r\n\0\xff"]
     + [
@@ -79,39 +81,95 @@ def mutated(data, changes):
     return data
 
 
+def write_seed(folder, name, changes=()):
+    for number, (file, text) in enumerate(reversed(SEEDS[name].items())):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(mutated(text.encode(), changes[number :: len(SEEDS[name])]))
+    return folder
+
+
+def ink(documents):
+    return ["".join(document.text.split()) for document in documents]
+
+
+def check_sound_corpus(folder, options):
+    """What every job owes to files that load."""
+    documents = normalizer.load(folder, **options)
+    spans = [(document, span) for document in documents for span in document.spans]
+    assert all(0 <= span.start <= span.end <= len(document.text) for document, span in spans)
+    validated = normalizer.validate(folder, **options)
+    assert (validated.documents, validated.entities) == (len(documents), len(spans))
+    assert normalizer.audit(folder, **options).entities == len(spans)
+
+    output = folder.with_name("converted")
+    converted = normalizer.convert(folder, to="jsonl", output=output, allow_loss=True, **options)
+    assert converted.entities == len(spans)
+    if documents:
+        assert ink(normalizer.load(output)) == ink(documents)
+
+    foreseen = normalizer.normalize(folder, **options)
+    assert foreseen.entities == len(spans)
+    if validated.format not in READ_ONLY:
+        before = files_in(folder)
+        assert normalizer.normalize(folder, in_place=True, **options) == foreseen
+        assert (files_in(folder) != before) == bool(foreseen.changed_entities)
+        assert ink(normalizer.load(folder, **options)) == ink(documents)
+        assert not normalizer.normalize(folder, **options).changes
+    return foreseen
+
+
+def check_broken_corpus(folder, error, options):
+    """Files that do not load are refused for a located cause, and are never changed."""
+    if not error.findings:
+        assert str(folder) in error.message or "--" in error.message
+        return
+    validated = normalizer.validate(folder, **options)
+    assert set(error.findings) <= set(validated.findings) and not validated.ok
+    assert normalizer.audit(folder, **options).findings
+    with pytest.raises(AnnonormError):
+        normalizer.score(folder, folder, **options)
+    assert not normalizer.normalize(folder, **options).ok
+    if validated.files == 1 and validated.format not in READ_ONLY:
+        before = files_in(folder)
+        normalizer.normalize(folder, in_place=True, **options)
+        assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_the_seeds_are_sound(tmp_path, name):
+    result = check_sound_corpus(write_seed(tmp_path / "in", name), {})
+    assert result.format == name.replace("epo", "xml") and result.entities
+    assert result.changed_entities or name in ("epo", "trs")
+
+
 @pytest.mark.parametrize("name", SEEDS)
 @given(changes=mutations, detect=st.booleans())
 def test_readers(tmp_path_factory, name, changes, detect):
     root = tmp_path_factory.mktemp("fuzz")
-    clean, folder = root / "clean", root / "in"
-    for number, (file, text) in enumerate(reversed(SEEDS[name].items())):
-        for side, own in [(clean, []), (folder, changes[number :: len(SEEDS[name])])]:
-            (side / file).parent.mkdir(parents=True, exist_ok=True)
-            (side / file).write_bytes(mutated(text.encode(), own))
+    clean = write_seed(root / "clean", name)
+    folder = write_seed(root / "in", name, changes)
     options = {} if detect else {"format": name.replace("epo", "xml")}
     before = files_in(folder)
 
+    # A changed text may be refused here, but a result must account for every span.
     with contextlib.suppress(AnnonormError):
         for finding in normalizer.validate(folder, against=clean, **options).findings:
             assert finding.place.line >= 1 and finding.place.column >= 1
-    for job in (
-        lambda: normalizer.impact(
-            clean, folder, align=True, errors=True, significance=True, **options
-        ),
-        lambda: normalizer.score(folder, clean, errors=True, **options),
-        lambda: normalizer.audit(folder, **options),
-        lambda: normalizer.combine(folder, clean, clean, output=root / "merged", **options),
-        lambda: normalizer.convert(
-            folder, to="conll", output=root / "out", allow_loss=True, **options
-        ),
-        lambda: normalizer.normalize(folder, rules="none", in_place=True, **options),
-    ):
-        with contextlib.suppress(AnnonormError):
-            job()
-    assert files_in(folder) == before
     with contextlib.suppress(AnnonormError):
-        if normalizer.normalize(folder, in_place=True, **options).ok:
-            assert not normalizer.normalize(folder, **options).changes
+        measuring = {"align": True, "errors": True, "significance": True}
+        (system,) = normalizer.impact(clean, folder, **measuring, **options).systems
+        assert normalizer.validate(clean, **options).entities == system.before.counts.R
+    with contextlib.suppress(AnnonormError):
+        merged = normalizer.combine(folder, clean, clean, output=root / "merged", **options)
+        assert normalizer.validate(root / "merged", **options).entities == merged.entities
+    assert files_in(folder) == before
+
+    try:
+        normalizer.load(folder, **options)
+    except AnnonormError as error:
+        check_broken_corpus(folder, error, options)
+    else:
+        check_sound_corpus(folder, options)
 
 
 patterns = st.lists(
@@ -138,8 +196,17 @@ def test_the_rule_engine(tmp_path, drawn):
     rule_file, path = tmp_path / "r.toml", tmp_path / "a.txt"
     rule_file.write_text("version = 1\n" + "".join(tables), "utf-8")
     path.write_text("a <x>b e\u0301a</x>b (<x>a <y>b.</y></x>) é", "utf-8")
-    text = normalizer.load(path)[0].text
-    with contextlib.suppress(AnnonormError):
-        normalizer.normalize(path, rules=rule_file, in_place=True)
-        assert normalizer.load(path)[0].text.split() == text.split()
-        assert not normalizer.normalize(path, rules=rule_file).changes
+    before = path.read_bytes()
+    (document,) = normalizer.load(path)
+    try:
+        result = normalizer.normalize(path, rules=rule_file, in_place=True)
+    except AnnonormError as error:
+        assert re.search("no regular expression|undo each other|do not settle", error.message)
+        assert path.read_bytes() == before
+        return
+    (after,) = normalizer.load(path)
+    assert after.text.split() == document.text.split()
+    dropped = sum(not change.after.label for change in result.changes)
+    assert len(after.spans) == len(document.spans) - dropped
+    assert (path.read_bytes() != before) == bool(result.changed_entities)
+    assert not normalizer.normalize(path, rules=rule_file).changes

@@ -32,6 +32,8 @@ from normalizer.model.spans import DROPPED, Spans, encode_labels, label_among, t
 from normalizer.model.splice import Splice
 from normalizer.version import VERSION
 
+pytestmark = pytest.mark.one_size
+
 TRIALS = 100
 TINY = {"BLOCK_BYTES": 8, "RANGES_AT_ONCE": 3, "EDITS_AT_ONCE": 2, "PARTS_THAT_PAY": 2}
 

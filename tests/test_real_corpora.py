@@ -12,6 +12,8 @@ from conftest import files_in, xml
 import normalizer
 from normalizer import Document
 
+pytestmark = pytest.mark.one_size
+
 LE_TEMPS, WNUT = "letemps/HIPE-2022-v2.1-letemps-test-fr.tsv", "wnut17/emerging.test.annotated"
 COUNTS = {
     "campaigns/patent/reference": [

@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 import normalizer
 from normalizer import Document
 
+pytestmark = pytest.mark.one_size
+
 PATHS = [SAMPLES / "patent" / name for name in ("reference", "tagger", "patterns")]
 
 

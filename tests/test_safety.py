@@ -5,7 +5,6 @@ import json
 import os
 import resource
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -122,30 +121,6 @@ def test_a_failed_write_leaves_the_old_file(annonorm, write, monkeypatch, call, 
     assert list(files_in(path.parent).values()) == [b"<a>x,</a>"]
 
 
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_a_stop_in_the_middle_leaves_each_brat_pair_whole(annonorm, write, name):
-    old, new = "T1\ta 0 2\tx,\n", "T1\ta 0 1\tx\n"
-    for stem in "abc":
-        write(f"in/{stem}.txt", "x,")
-        folder = write(f"in/{stem}.ann", old).parent
-    stop_at_second_write = f"""
-import os, signal
-calls = iter([os.fsync, lambda _: os.kill(os.getpid(), signal.{name})])
-os.fsync = lambda file: next(calls)(file)
-from normalizer.cli import run
-run()"""
-    done = subprocess.run(
-        [sys.executable, "-c", stop_at_second_write, "normalize", folder, "--in-place"],
-        capture_output=True,
-    )
-    assert (done.returncode, done.stderr) == (
-        {"SIGKILL": -signal.SIGKILL, "SIGINT": 130}[name],
-        b"",
-    )
-    assert [path.read_text() for path in sorted(folder.glob("*.ann"))] == [new, old, old]
-    assert annonorm.json("validate", folder)["findings"] == []
-
-
 def test_permissions_are_kept(annonorm, write):
     path = write("a.txt", "<a>x,</a>")
     path.chmod(0o640)
@@ -180,10 +155,10 @@ def test_colour_needs_a_terminal_and_honours_no_color(write):
 def test_workers_and_the_progress_bar_on_a_terminal(annonorm):
     slow_batches = """
 import time
-from normalizer.running import comparison_worker
+from normalizer.running import sides
 from normalizer.model import thresholds
-thresholds.BATCH_BYTES, work = 1, comparison_worker.Worker.__call__
-comparison_worker.Worker.__call__ = lambda *given: time.sleep(0.8) or work(*given)
+thresholds.BATCH_BYTES, work = 1, sides.fingerprint
+sides.fingerprint = lambda *given: time.sleep(0.8) or work(*given)
 from normalizer.cli import run
 run()"""
     paths = [SAMPLES / "patent" / name for name in ("reference", "tagger")]

@@ -1,18 +1,35 @@
 """The parser of the whole command line."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 
+from normalizer.console.flags import add_arguments, call_of
 from normalizer.version import VERSION
 
-_COMMANDS = "validate normalize score impact convert combine audit suggest rules tasks"
+# Each is a folder of `normalizer.jobs`, whose docstring is the command's summary.
+COMMANDS = (
+    "validate",
+    "normalize",
+    "score",
+    "impact",
+    "convert",
+    "combine",
+    "audit",
+    "suggest",
+    "rules",
+    "tasks",
+)
 _EPILOG = """\
-A path is a file or a folder. Task and format are recognised from the files.
+A path is a file, a folder, an archive, a pipe or - for standard input.
+Task and format are recognised from the files.
 Exit status: 0 done and clean; 1 errors found, or --check would change something;
 2 the job could not be done."""
 
 
-def build_parser() -> ArgumentParser:
+def parse(arguments: Sequence[str]) -> Callable[[], int]:
+    """The command that some arguments ask for, ready to run. No other command is imported."""
     parser = ArgumentParser(
         prog="annonorm",
         description="Validate, normalize and score named-entity annotations.",
@@ -21,17 +38,19 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"annonorm {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in _COMMANDS.split():
-        module = import_module(f"normalizer.jobs.{name}.command")
-        summary, _, examples = (module.__doc__ or "").partition("\n\n")
-        command = commands.add_parser(
+    chosen = next((name for name in arguments if name in COMMANDS), None)
+    for name in COMMANDS:
+        summary = import_module(f"normalizer.jobs.{name}").__doc__ or ""
+        own_parser = commands.add_parser(
             name,
             help=summary[:1].lower() + summary[1:].rstrip("."),
             description=summary,
-            epilog=examples,
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    return parser
+        if name == chosen:
+            command = import_module(f"normalizer.jobs.{name}.command").COMMAND
+            own_parser.epilog = "examples:\n" + "\n".join(f"  {line}" for line in command.examples)
+            add_arguments(own_parser, command)
+    parsed = parser.parse_args(arguments)  # which exits unless a command was chosen
+    return partial(command.run, call_of(command, parsed))

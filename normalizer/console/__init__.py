@@ -1,1 +1,1 @@
-"""What the commands share: flags, output and progress."""
+"""What the commands share: their declaration, flags, output and progress."""

@@ -47,11 +47,9 @@ class Group(NamedTuple):
     files: Sequence[str]  # one that is needed is listed even if it is missing
 
 
-class Token(NamedTuple):
-    """A range of a document's text, in code points."""
-
-    start: int
-    end: int
+# The start and the end of a token in code points, as a match's `span` gives them.
+Token = tuple[int, int]
+Sentences = Sequence[Sequence[Token]]
 
 
 class Draft(NamedTuple):
@@ -59,7 +57,7 @@ class Draft(NamedTuple):
 
     document: Document
     id: str | None  # if its source gave one
-    sentences: Sequence[Sequence[Token]] = ()  # for a format that is written by tokens
+    sentences: Sentences = ()  # for a format that is written by tokens
 
 
 class Format:
@@ -71,7 +69,7 @@ class Format:
     is_grouped = False  # a document is several files, which `groups` finds
     is_editable = False  # its corpus's origin can write changed spans back
     has_schemas = False  # `schema_faults` checks its files
-    reads_on_all_cores = False  # so nothing is gained by reading another file meanwhile
+    leaves_cores_free = False  # it reads on one core without the GIL, so two can read at once
     has_tag_columns = False  # one file can hold both the reference and a hypothesis
     # Those of the files that `write` makes, the one with the annotation last; none if it cannot.
     written_suffixes: tuple[str, ...] = ()

@@ -1,124 +1,183 @@
 """Reading entries into a corpus, with the user's choices of task, format and labels."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import cast
 
-from normalizer.formats.files import read_files
-from normalizer.formats.format import Reading, Unscored
-from normalizer.formats.inputs import Annotated, Entry, Input, open_input
-from normalizer.formats.registry import format_named
+from normalizer.formats.decoding import read_source
+from normalizer.formats.format import Format, Reading, Unscored
+from normalizer.formats.inputs import Annotated, Entry, Input
+from normalizer.formats.opening import open_location, told_apart
 from normalizer.formats.settings import ReadingSettings
-from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
+from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import label_among, top_level
+from normalizer.storage.listing import UNNAMED_STREAM, Location, is_location
 from normalizer.tasks.task import Task, recognise_task
+
+Renamer = Callable[[str], str | None]  # gives None for a label that is filtered out
 
 
 @dataclass(frozen=True)
 class Reader:
-    task: Task | None = None
-    format: str | None = None
-    encoding: str = "utf-8"
-    column: str | int | None = None
-    tag_names: Sequence[str] = ()
-    label_map: Mapping[str, str] = field(default_factory=dict)
-    labels: Sequence[str] = ()
-    top_level: bool = False
+    """Opens a job's inputs, and reads them in its workers."""
+
+    settings: ReadingSettings
+    task: Task | None = None  # the user's choice
 
     def open(self, given: Annotated | Input, name: str) -> Input:
-        return open_input(given, name, self.format, self.encoding)
+        """An argument as an input. `name` serves for documents in memory."""
+        if isinstance(given, Input):
+            return given
+        if is_location(given):
+            return open_location(cast(Location, given), self.settings)
+        documents = [given] if isinstance(given, Document) else list(cast(Sequence[object], given))
+        if not all(isinstance(document, Document) for document in documents):
+            raise TypeError("Expected a path, a binary stream, a Document or some Documents.")
+        return Input.in_memory(Corpus.of(cast(list[Document], documents)), name)
 
     def open_all(self, given: Sequence[Annotated]) -> list[Input]:
-        """Each file once, even where a glob names both halves of a brat pair."""
+        """Arguments that are parts of one corpus.
+
+        Each file counts once, even where a glob names both halves of a brat pair.
+        """
         if not given:
             raise AnnonormError("Give at least one path or some documents.")
-        seen: set[tuple[str, ...]] = set()
-        inputs = []
-        for opened in (self.open(each, "documents") for each in given):
-            entries = [
-                entry for entry in opened.entries if not entry.paths or entry.paths not in seen
-            ]
-            seen.update(entry.paths for entry in entries)
-            if entries:
-                inputs.append(replace(opened, entries=entries))
-        return inputs
-
-    def reading(self, task: Task) -> Reading:
-        return Reading(task, ReadingSettings(column=self.column, tag_names=self.tag_names))
-
-    def renamer(self, task: Task) -> Callable[[str], str | None]:
-        return lambda label: self._rename(label, task)
+        inputs = [self.open(each, "documents") for each in given]
+        if len(inputs) == 1:
+            return inputs
+        return _loose_files_told_apart(_without_repeats(inputs))
 
     def task_of(self, entry: Entry) -> Task:
+        """The user's task, or the one that an entry shows."""
         return self.task or recognise_task(entry.clues)
+
+    def reading(self, task: Task, unscored: Unscored | None = None) -> Reading:
+        """What a format needs in order to read as this reader does."""
+        return Reading(task, self.settings, unscored or {})
 
     def read(
         self,
         entries: Sequence[Entry],
         task: Task,
         unscored: Unscored | None = None,
-        on_source: Callable[[Source], object] = id,
+        on_source: Callable[[Source], object] | None = None,
     ) -> Corpus:
         """The entries as one corpus, with labels mapped and filtered.
 
         `on_source` gets the bytes before they are parsed, to start other work on them.
         """
-        corpus = self.read_as_written(entries, task, unscored, on_source)
-        if not (self.label_map or self.labels or self.top_level or task.aliases):
-            return corpus
-        return corpus.with_spans(corpus.spans.renamed(self.renamer(task)))
+        return self.with_mapped_labels(
+            self.read_as_written(entries, task, unscored, on_source), task
+        )
 
     def read_as_written(
         self,
         entries: Sequence[Entry],
         task: Task,
         unscored: Unscored | None = None,
-        on_source: Callable[[Source], object] = id,
+        on_source: Callable[[Source], object] | None = None,
     ) -> Corpus:
+        """Like `read`, with each label as its file spells it."""
         if not entries:
             return Corpus.of([])
         if entries[0].corpus is not None:
             return entries[0].corpus
-        formats = sorted({entry.clues.format for entry in entries})
-        if len(formats) > 1:
-            raise AnnonormError(
-                f"The files to pair by id are in several formats ({', '.join(formats)}). "
-                "Name their format with --from, or name each file after the reference's."
-            )
-        paths = [(path, entry.name) for entry in entries for path in entry.paths]
-        source, unreadable = read_files(paths, self.encoding)
-        on_source(source)
-        reading = replace(self.reading(task), unscored=unscored or {})
-        corpus = format_named(formats[0]).read(source, reading)
-        if not unreadable:
+        format = _common_format(entries)
+        resources = [file for entry in entries for file in entry.files]
+        names = [entry.name for entry in entries for _ in entry.files]
+        source, unreadable = read_source(resources, names, self.settings.encoding)
+        if on_source:
+            on_source(source)
+        corpus = format.read(source, self.reading(task, unscored))
+        return _with_unreadable(corpus, unreadable) if unreadable else corpus
+
+    def with_mapped_labels(self, corpus: Corpus, task: Task) -> Corpus:
+        """A corpus under the user's label map and filter, and the task's aliases."""
+        settings = self.settings
+        if not (settings.label_map or settings.labels or settings.top_level or task.aliases):
             return corpus
-        # What a reader makes of garbled or absent text is of no use to anyone.
-        lost = {source.files[f].name for f in source.file_of(ints(f.start for f in unreadable))}
-        files = source.file_of(ints(fault.start for fault in corpus.faults)).tolist()
-        kept = [
-            f for f, i in zip(corpus.faults, files, strict=True) if source.files[i].name not in lost
-        ]
-        return replace(corpus, faults=unreadable + kept)
+        return corpus.with_spans(corpus.spans.renamed(self.renamer(task.aliases)))
 
-    @cached_property
-    def _map(self) -> dict[str, str]:
-        return {old.casefold(): new for old, new in self.label_map.items()}
+    def renamer(self, aliases: Mapping[str, str]) -> Renamer:
+        """From a label as it is written to the label to work with."""
+        return partial(_renamed, self.settings, _folded(self.settings.label_map), _folded(aliases))
 
-    def _rename(self, label: str, task: Task) -> str | None:
-        """The label to work with, or None for one that is filtered out."""
-        aliases = {old.casefold(): new for old, new in task.aliases.items()}
-        for mapping in (self._map, aliases):
-            top = top_level(label)
-            if label.casefold() in mapping:
-                label = mapping[label.casefold()]
-            elif top.casefold() in mapping:
-                label = mapping[top.casefold()] + label[len(top) :]
-        if self.labels and not label_among(label, [*self.labels, *self._aliased(aliases)]):
+
+def require_sound(corpus: Corpus) -> Corpus:
+    """The corpus, if none of its files has a fatal fault."""
+    if findings := corpus.fatal_findings():
+        raise AnnonormError("Some files cannot be read.", findings)
+    return corpus
+
+
+def _without_repeats(inputs: Sequence[Input]) -> list[Input]:
+    seen: set[tuple[str, ...]] = set()
+    kept = []
+    for given in inputs:
+        entries = []
+        for entry in given.entries:
+            paths = tuple(file.path for file in entry.files if file.path != UNNAMED_STREAM)
+            if not paths or paths not in seen:
+                entries.append(entry)
+            seen.add(paths)
+        if entries:
+            kept.append(replace(given, entries=entries))
+    return kept
+
+
+def _loose_files_told_apart(inputs: Sequence[Input]) -> list[Input]:
+    loose = [given for given in inputs if given.path and not given.is_folder]
+    entries = told_apart([given.entries[0] for given in loose])
+    renamed = {
+        given: replace(given, entries=[entry]) for given, entry in zip(loose, entries, strict=True)
+    }
+    return [renamed.get(given, given) for given in inputs]
+
+
+def _common_format(entries: Sequence[Entry]) -> Format:
+    names = sorted({entry.format.name for entry in entries})
+    if len(names) > 1:
+        raise AnnonormError(
+            f"The files to pair by id are in several formats ({', '.join(names)}). "
+            "Name their format with --from, or name each file after the reference's."
+        )
+    return entries[0].format
+
+
+def _with_unreadable(corpus: Corpus, unreadable: list[Fault]) -> Corpus:
+    """What a reader makes of garbled or absent text is of no use, so its faults there go."""
+    source = corpus.source
+    lost = {source.files[file].name for file in source.files_with(unreadable).tolist()}
+    faults = zip(corpus.faults, source.files_with(corpus.faults).tolist(), strict=True)
+    kept = [fault for fault, file in faults if source.files[file].name not in lost]
+    return replace(corpus, faults=unreadable + kept)
+
+
+def _folded(mapping: Mapping[str, str]) -> dict[str, str]:
+    return {old.casefold(): new for old, new in mapping.items()}
+
+
+def _renamed(
+    settings: ReadingSettings, label_map: Mapping[str, str], aliases: Mapping[str, str], label: str
+) -> str | None:
+    label = _mapped(_mapped(label, label_map), aliases)
+    if settings.labels:
+        aliased = [aliases.get(wanted.casefold(), wanted) for wanted in settings.labels]
+        if not label_among(label, [*settings.labels, *aliased]):
             return None
-        return top_level(label) if self.top_level else label
+    return top_level(label) if settings.top_level else label
 
-    def _aliased(self, aliases: Mapping[str, str]) -> list[str]:
-        return [aliases[label.casefold()] for label in self.labels if label.casefold() in aliases]
+
+def _mapped(label: str, mapping: Mapping[str, str]) -> str:
+    """A label under a mapping of it, or of the type of which it is a subtype."""
+    if label.casefold() in mapping:
+        return mapping[label.casefold()]
+    top = top_level(label)
+    if top.casefold() in mapping:
+        return mapping[top.casefold()] + label.removeprefix(top)
+    return label

@@ -1,48 +1,39 @@
 """The formats by name. A format's module is imported when it is first needed."""
 
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
-
-from normalizer.model.errors import AnnonormError, suggestion
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from normalizer.formats.format import Reading
-    from normalizer.model.corpus import Corpus
-    from normalizer.model.source import Source
+    from normalizer.formats.format import Format
 
-
-class Format(NamedTuple):
-    name: str
-    module: str
-    writable: bool = True
-    suffix: str = ""  # of the files that `convert` makes; none if it cannot
-
-    def read(self, source: "Source", reading: "Reading") -> "Corpus":
-        reader = import_module(f"normalizer.formats.{self.module}")
-        corpus: Corpus = reader.read(source, reading)
-        return corpus
-
-
+# Each format's module. Where two would claim a file, the earlier one has it.
 FORMATS = {
-    format.name: format
-    for format in (
-        Format("xml", "inline.xml", suffix=".xml"),
-        Format("tagged", "inline.tagged", suffix=".txt"),
-        Format("stm", "inline.stm"),
-        Format("trs", "inline.trs", writable=False),
-        Format("ctm", "standoff.ctm", writable=False),
-        Format("conll", "columns.conll", suffix=".conll"),
-        Format("brat", "standoff.brat", suffix=".ann"),
-        Format("pubtator", "standoff.pubtator"),
-        Format("jsonl", "standoff.jsonl", suffix=".jsonl"),
-        Format("nerwip", "standoff.nerwip", writable=False),
-    )
+    "nerwip": "standoff.nerwip",
+    "brat": "standoff.brat",
+    "trs": "inline.trs",
+    "xml": "inline.xml",
+    "jsonl": "standoff.jsonl",
+    "pubtator": "standoff.pubtator",
+    "stm": "inline.stm",
+    "ctm": "standoff.ctm",
+    "conll": "columns.conll",
+    "tagged": "inline.tagged",
 }
-TARGETS = [format.name for format in FORMATS.values() if format.suffix]
 
 
-def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        advice = suggestion(name, list(FORMATS)) or f"Known: {', '.join(FORMATS)}."
-        raise AnnonormError(f"There is no format '{name}'. {advice}")
-    return FORMATS[name]
+@cache
+def format_named(name: str) -> "Format":
+    """The format with one of the names in `FORMATS`."""
+    format: Format = import_module(f"normalizer.formats.{FORMATS[name]}").FORMAT
+    return format
+
+
+def all_formats() -> list["Format"]:
+    """Every format, in the registry's order."""
+    return [format_named(name) for name in FORMATS]
+
+
+def written_formats() -> list[str]:
+    """The names of the formats in which new files can be made."""
+    return sorted(format.name for format in all_formats() if format.written_suffixes)

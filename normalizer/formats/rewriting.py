@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.format import Reading
-from normalizer.formats.registry import Format
+from normalizer.formats.format import Format, Reading
 from normalizer.model.arrays import Ints, changes
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
@@ -15,90 +15,117 @@ from normalizer.model.spans import Spans
 from normalizer.model.splice import Edit, Splice
 
 
+class Rewritten(NamedTuple):
+    """The new bytes of each file that changes, and a fault in each that cannot be changed."""
+
+    contents: dict[int, bytes]  # by the file's index in the source, in its own encoding
+    faults: list[Fault]
+
+
 def rewrite(
-    corpus: Corpus, after: Spans, format: Format, reading: Reading
-) -> tuple[dict[int, bytes], list[Fault]]:
-    """The new bytes of each file that changes, and a fault for each that cannot be changed.
+    corpus: Corpus, after: Spans, format: Format, reading: Reading, *, keep_valid: bool = False
+) -> Rewritten:
+    """Give a corpus's files a new version of their spans.
 
     The corpus has its labels as the files spell them, and the table of `after` continues its own.
+    With `keep_valid`, a file that would break its schema cannot be changed.
     """
     if not after.differs_from(corpus.spans).any():
-        return {}, []
+        return Rewritten({}, [])
     edits = corpus.origin.edits(corpus.text, corpus.spans, after)
-    return _verified(corpus.with_spans(after), edits, format, reading)
+    rewritten, written = _verified(corpus.with_spans(after), edits, format, reading)
+    if keep_valid and rewritten.contents:
+        invalid = format.newly_invalid(corpus, after, written, reading.task)
+        for fault, file in zip(invalid, corpus.source.files_with(invalid).tolist(), strict=True):
+            if rewritten.contents.pop(file, None) is not None:
+                rewritten.faults.append(fault)
+    return rewritten
 
 
-def reannotate(
-    corpus: Corpus, spans: Spans, format: Format, reading: Reading
-) -> tuple[dict[int, bytes], list[Fault]]:
+def reannotate(corpus: Corpus, spans: Spans, format: Format, reading: Reading) -> Rewritten:
     """Like `rewrite`, for spans that have nothing to do with the files' own."""
     edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
-    return _verified(corpus.with_spans(spans), edits, format, reading)
+    rewritten, _ = _verified(corpus.with_spans(spans), edits, format, reading)
+    return rewritten
 
 
 def _verified(
     intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading
-) -> tuple[dict[int, bytes], list[Fault]]:
-    source, splice = intended.source, Splice.of(edits)
-    if np.any(splice.starts[1:] < splice.ends[:-1]):
-        at = int(splice.starts[np.argmax(splice.starts[1:] < splice.ends[:-1])])
-        return {}, [Fault("not-rewritable", at, at, "Two changes overlap here.")]
+) -> tuple[Rewritten, Source]:
+    """Splice the edits in, and keep the files that read back as intended. Also gives them all."""
+    source = intended.source
+    splice = Splice.of(edits)
+    overlaps = splice.starts[1:] < splice.ends[:-1]
+    if overlaps.any():
+        at = int(splice.starts[np.argmax(overlaps)])
+        return Rewritten({}, [Fault("not-rewritable", at, at, "Two changes overlap here.")]), source
     bounds = np.append(0, splice.forward(source.ends) + 1)
     written = Source(source.files, splice.apply(source.data), bounds)
-    reread = format.read(written, reading)
-    unfaithful = unfaithful_files(intended, reread)
+    unfaithful = unfaithful_files(intended, format.read(written, reading))
 
-    files = source.file_of(splice.starts)
-    first_edit = dict(
-        zip(files[changes(files)].tolist(), splice.starts[changes(files)].tolist(), strict=True)
-    )
-    edited = {source.files[file].name for file in first_edit}
-    unedited = {f.name: i for i, f in enumerate(source.files) if f.name in unfaithful - edited}
-    first_edit |= {file: int(source.starts[file]) for file in unedited.values()}
-    contents, faults = {}, []
-    for file, at in first_edit.items():
+    rewritten = Rewritten({}, [])
+    for file, at in _places_to_blame(source, splice, unfaithful).items():
         try:
             if source.files[file].name in unfaithful:
                 raise ValueError("Read back, the changed file has other text or spans.")
-            contents[file] = _encoded(source, written, file)
+            rewritten.contents[file] = _encoded(source, written, file)
         except ValueError as error:
-            faults.append(Fault("not-rewritable", at, at, str(error)))
-    return contents, faults
+            rewritten.faults.append(Fault("not-rewritable", at, at, str(error)))
+    return rewritten, written
+
+
+def _places_to_blame(source: Source, splice: Splice, unfaithful: set[str]) -> dict[int, int]:
+    """The first edit of each edited file, and the start of each that lacks an edit it needs."""
+    files = source.file_of(splice.starts)
+    is_first = changes(files)
+    places = dict(zip(files[is_first].tolist(), splice.starts[is_first].tolist(), strict=True))
+    unedited_names = unfaithful - {source.files[file].name for file in places}
+    last_files = {file.name: index for index, file in enumerate(source.files)}
+    for name in sorted(unedited_names):
+        places[last_files[name]] = int(source.starts[last_files[name]])
+    return places
 
 
 def _encoded(source: Source, written: Source, file: int) -> bytes:
-    path, _, encoding = source.files[file]
+    """A rewritten file in its own encoding. Raises ValueError if that would change other bytes."""
+    encoding = source.files[file].encoding
     if encoding == "utf-8":
         return written.content(file)
-    with open(path, "rb") as original:
-        if source.content(file).decode().encode(encoding) != original.read():
-            raise ValueError(f"The encoding {encoding} would not give the other bytes back.")
+    if source.content(file).decode().encode(encoding) != source.stored_content(file):
+        raise ValueError(f"The encoding {encoding} would not give the other bytes back.")
     return written.content(file).decode().encode(encoding)
 
 
 def unfaithful_files(intended: Corpus, reread: Corpus) -> set[str]:
     """The names of the files in which reading back does not give what was meant."""
-    names = [file.name for file in intended.source.files]
+    files = intended.source.files
     if len(reread) != len(intended):
-        return set(names)
-    broken = {names[file] for file in {*reread.broken_files()} - {*intended.broken_files()}}
+        return {file.name for file in files}
+    newly_broken = set(reread.broken_files()) - set(intended.broken_files())
+    names = {files[file].name for file in newly_broken}
     labels = tuple(label.casefold() for label in intended.spans.labels)
-    expected, found = _table(intended, labels), _table(reread, labels)
+    expected = _span_table(intended, labels)
+    found = _span_table(reread, labels)
     if reread.text == intended.text and np.array_equal(expected, found):
-        return broken
+        return names
     versions = zip(_documents(intended, expected), _documents(reread, found), strict=True)
-    return broken | {intended.file_names[i] for i, (old, new) in enumerate(versions) if old != new}
+    for document, (meant, got) in enumerate(versions):
+        if meant != got:
+            names.add(intended.file_names[document])
+    return names
 
 
-def _table(corpus: Corpus, labels: tuple[str, ...]) -> Ints:
-    """A row for each span, in a fixed order, with offsets in the ink of its document."""
+def _span_table(corpus: Corpus, labels: tuple[str, ...]) -> Ints:
+    """A row for each span, in a fixed order: its document, its range in that ink, its label."""
     spans = corpus.inked(corpus.spans.renamed(str.casefold, first=labels)).in_order()
     base = corpus.ink.offsets(corpus.bounds)[spans.document]
     return np.stack([spans.document, spans.start - base, spans.end - base, spans.label], axis=1)
 
 
 def _documents(corpus: Corpus, table: Ints) -> Iterator[tuple[bytes, bytes]]:
-    rows = pairwise(np.searchsorted(table[:, 0], np.arange(len(corpus) + 1)).tolist())
-    inks = pairwise(corpus.ink.offsets(corpus.bounds).tolist())
-    for (first, stop), (start, end) in zip(rows, inks, strict=True):
+    """Each document's ink, and its rows of the table."""
+    documents = table[:, 0]
+    row_bounds = np.searchsorted(documents, np.arange(len(corpus) + 1)).tolist()
+    ink_bounds = corpus.ink.offsets(corpus.bounds).tolist()
+    for (first, stop), (start, end) in zip(pairwise(row_bounds), pairwise(ink_bounds), strict=True):
         yield corpus.ink.data[start:end], table[first:stop].tobytes()

@@ -17,11 +17,16 @@ class ReadingSettings(Settings, section="reading"):
     """Every job takes these."""
 
     task: Task | NameOrPath | None = option(
-        None, Flag("see `annonorm tasks` (default: recognised)", "NAME_OR_FILE")
+        None, Flag("see `annonorm tasks` (default: recognised)", "NAME_OR_FILE", is_input=True)
     )
     format: str | None = option(
         None,
-        Flag(f"{', '.join(FORMATS)} (default: recognised)", "FORMAT", name="from", choices=FORMATS),
+        Flag(
+            f"{', '.join(sorted(FORMATS))} (default: recognised)",
+            "FORMAT",
+            name="from",
+            choices=FORMATS,
+        ),
     )
     hypothesis_format: str | None = option(
         None,

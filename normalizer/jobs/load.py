@@ -1,24 +1,22 @@
 """`load`: files as documents."""
 
-from typing import Unpack
+from functools import partial
+from typing import Any
 
 from normalizer.formats.inputs import Annotated
-from normalizer.model.corpus import Corpus
+from normalizer.formats.reader import Reader, require_sound
 from normalizer.model.document import Document
-from normalizer.model.errors import AnnonormError
-from normalizer.running.batches import batches
-from normalizer.running.options import Options, Setup
+from normalizer.running.batches import Batch, batches_of
+from normalizer.running.settings import JobSettings
 
 
-def require_sound(corpus: Corpus) -> Corpus:
-    if faults := corpus.fatal_findings():
-        raise AnnonormError("Some files cannot be read.", faults)
-    return corpus
+def load(*inputs: Annotated, **options: Any) -> list[Document]:
+    """The documents in some inputs, in any format. The options are those of `JobSettings`."""
+    settings = JobSettings.layered(options)
+    reader = settings.reader
+    batches = batches_of(reader.open_all(inputs), reader)
+    return settings.runner.total(partial(_documents_in, reader), batches)
 
 
-def load(*inputs: Annotated, **options: Unpack[Options]) -> list[Document]:
-    """The documents in some files or folders, in any format."""
-    reader = Setup.of(options).reader
-    parts = batches(reader.open_all(inputs), reader)
-    corpora = (require_sound(reader.read(batch.entries, batch.task)) for batch in parts)
-    return [document for corpus in corpora for document in corpus.documents()]
+def _documents_in(reader: Reader, batch: Batch) -> list[Document]:
+    return require_sound(reader.read(batch.entries, batch.task)).documents()

@@ -204,3 +204,8 @@ class Macro:
 def _mean(values: Sequence[float | None]) -> float | None:
     total = sum(value or 0 for value in values)
     return ratio(total, len(values))
+
+
+def difference(first: float | None, second: float | None) -> float | None:
+    """How much the second figure exceeds the first, if both are defined."""
+    return None if first is None or second is None else second - first

@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from normalizer.matching.pairs import OUTCOMES, D, I, Objective
 from normalizer.measures import figures
-from normalizer.measures.evidence import Evidence, Request, Tally
 from normalizer.measures.figures import Counts, Detection, Macro, Sides, Spatial
 from normalizer.measures.mistakes import Mistake
+from normalizer.measures.scorecard import NoiseCounts, Request, Scorecard, Tally
 from normalizer.measures.significance import Interval
-from normalizer.model.arrays import Ints
 
 NO_CATEGORY = "(none)"
 
@@ -43,6 +43,8 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Noise:
+    """How far an aligned text is from the reference's."""
+
     words: int
     word_errors: int
     word_error_rate: float | None
@@ -51,6 +53,8 @@ class Noise:
 
 @dataclass(frozen=True, kw_only=True)
 class SystemScore(Score):
+    """One system's overall score, with the breakdowns and details that were asked for."""
+
     name: str
     by_label: dict[str, Score]
     by_document: dict[str, Score] = field(default_factory=dict)
@@ -71,48 +75,75 @@ def ranks(scores: Sequence[Score]) -> list[int]:
 
 def system_score(
     name: str,
-    evidence: Evidence,
+    card: Scorecard,
     request: Request,
-    spelling: Mapping[str, str],
-    categories: Mapping[str, str],
-    interval: Interval | None,
+    *,
+    spelling: Mapping[str, str] | None = None,
+    categories: Mapping[str, str] | None = None,
+    interval: Interval | None = None,
 ) -> SystemScore:
-    def scores(divide: Callable[[Tally], dict[str, Sides]]) -> dict[str, Score]:
-        parts = {objective: divide(tally) for objective, tally in evidence.tallies.items()}
-        return {
-            key: _score({objective: part[key] for objective, part in parts.items()}, request)
-            for key in sorted(parts[request.costs])
-        }
-
-    def grouped(kind: str, keys: list[str]) -> dict[str, Score]:
-        return scores(lambda tally: _by_key(tally.documents, keys)) if kind in request.by else {}
-
-    overall = scores(lambda tally: {"": Sides(tally.total, tally.total)})[""]
-    by_label = {spelling.get(key, key): score for key, score in scores(_by_label).items()}
-    # A document may be listed by its file's name.
-    categories = {name.rpartition(".")[0]: own for name, own in categories.items()} | {**categories}
-    given = zip(evidence.names, evidence.categories, strict=True)
-    category_of = [categories.get(document) or own or NO_CATEGORY for document, own in given]
+    """A system's scores. `spelling` says how to show labels, and `categories` sorts documents."""
+    spelling = spelling or {}
+    totals = {objective: tally.total for objective, tally in card.tallies.items()}
+    overall = _score({key: Sides(total, total) for key, total in totals.items()}, request)
+    folded = _breakdown(card, request, _by_label)
+    by_label = {spelling.get(label, label): score for label, score in folded.items()}
+    by_document = {}
+    if "document" in request.by:
+        by_document = _breakdown(card, request, partial(_by_key, card.names))
+    by_category = {}
+    if "category" in request.by:
+        keys = _categories_of(card, categories or {})
+        by_category = _breakdown(card, request, partial(_by_key, keys))
     strict = [score.strict for score in by_label.values() if score.strict]
-    noise = evidence.noise
-    rate = figures.ratio(noise["word_errors"], noise["words"])
     return SystemScore(
         **vars(overall),
         name=name,
         by_label=by_label,
-        by_document=grouped("document", evidence.names),
-        by_category=grouped("category", category_of),
+        by_document=by_document,
+        by_category=by_category,
         strict_macro=Macro.of(strict) if overall.strict else None,
-        confusion=_confusion(evidence.tallies[request.costs], spelling),
-        boundary_errors=dict(evidence.edges),
-        noise=Noise(noise["words"], noise["word_errors"], rate, noise["errors"]) if noise else None,
+        confusion=_confusion(card.tallies[request.costs], spelling),
+        boundary_errors=dict(card.boundary_errors),
+        noise=_noise(card.noise) if card.noise else None,
         interval=interval,
-        errors=evidence.mistakes,
+        errors=card.mistakes,
+    )
+
+
+def _breakdown(
+    card: Scorecard, request: Request, divide: Callable[[Tally], dict[str, Sides]]
+) -> dict[str, Score]:
+    """A score for each part into which the tallies are divided."""
+    parts = {objective: divide(tally) for objective, tally in card.tallies.items()}
+    return {
+        key: _score({objective: part[key] for objective, part in parts.items()}, request)
+        for key in sorted(parts[request.costs])
+    }
+
+
+def _categories_of(card: Scorecard, listed: Mapping[str, str]) -> list[str]:
+    """Each document's category: the user's, who may list it by its file's name, or its own."""
+    by_stem = {name.rpartition(".")[0]: category for name, category in listed.items()}
+    return [
+        listed.get(document) or by_stem.get(document) or own or NO_CATEGORY
+        for document, own in zip(card.names, card.categories, strict=True)
+    ]
+
+
+def _noise(counts: NoiseCounts) -> Noise:
+    return Noise(
+        words=counts.words,
+        word_errors=counts.word_errors,
+        word_error_rate=figures.ratio(counts.word_errors, counts.words),
+        errors_on_misrecognised_words=counts.errors_on_misrecognised_words,
     )
 
 
 def _score(sides: Mapping[Objective, Sides], request: Request) -> Score:
-    main, second, wanted = sides[request.costs], request.second_costs, request.measures
+    main = sides[request.costs]
+    second = request.second_costs
+    wanted = request.measures
     precision, recall, f_measure = main.rates(figures.CREDIT[request.costs])
     return Score(
         counts=main.counts,
@@ -138,11 +169,11 @@ def _by_label(tally: Tally) -> dict[str, Sides]:
     return {label: Sides(charged[label], proposed[label]) for label in {*charged, *proposed}}
 
 
-def _by_key(documents: Ints, keys: list[str]) -> dict[str, Sides]:
+def _by_key(keys: list[str], tally: Tally) -> dict[str, Sides]:
     index: dict[str, int] = {}
     groups = [index.setdefault(key, len(index)) for key in keys]
     sums = np.zeros((len(index), len(OUTCOMES)), np.int64)
-    np.add.at(sums, groups, documents)
+    np.add.at(sums, groups, tally.documents)
     return {key: Sides(row, row) for key, row in zip(index, sums.tolist(), strict=True)}
 
 

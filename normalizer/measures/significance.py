@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.measures.evidence import Evidence, has_few_documents
 from normalizer.measures.figures import COST, IN_REFERENCE
+from normalizer.measures.scorecard import Scorecard, has_few_documents
 from normalizer.model import thresholds
 from normalizer.model.arrays import Floats, Ints, factorize
 from normalizer.tasks.task import Costs
@@ -43,17 +43,17 @@ class Units:
     size: Floats
 
     @classmethod
-    def of(cls, evidence: Evidence, costs: Costs, like: "Units | None" = None) -> "Units":
+    def of(cls, card: Scorecard, costs: Costs, like: "Units | None" = None) -> "Units":
         """A system's documents or, where those are few, its smaller units.
 
         Given `like`, the choice is the one that was made there, so that the two can be paired.
         """
         name = "document"
-        outcomes = evidence.tallies[costs].documents
+        outcomes = card.tallies[costs].documents
         wants_smaller = has_few_documents(outcomes) if like is None else like.name != name
-        if wants_smaller and evidence.units is not None:
-            name = evidence.unit
-            outcomes = evidence.units
+        if wants_smaller and card.units is not None:
+            name = card.unit
+            outcomes = card.units
         cost = outcomes @ np.array(COST[costs], float)
         size = outcomes @ np.array(IN_REFERENCE, float)
         return cls(name, cost, size)

@@ -18,9 +18,10 @@ class AnnonormError(Exception):
 
 
 def closest(word: str, known: Sequence[str], cutoff: float = 0.7) -> str | None:
+    """The known word that is most like the given one, in any letter case, if any is like it."""
     if not known:
         return None
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # only a mistake pays for this import
 
     spelling = {name.casefold(): name for name in known}
     close = get_close_matches(word.casefold(), spelling, n=1, cutoff=cutoff)

@@ -11,13 +11,24 @@ from normalizer.model.arrays import NONE, Ints, ints, offsets, piece_of
 from normalizer.model.findings import Fault, Finding, Place
 
 BOM = b"\xef\xbb\xbf"
-_SNIPPET_CONTEXT, _SNIPPET_MARK = 40, 160
+_LINE_FEED = ord("\n")
+_CARRIAGE_RETURN = ord("\r")
+_SNIPPET_CONTEXT_BYTES = 40
+_SNIPPET_MARK_BYTES = 160
 
 
 class File(NamedTuple):
+    """One file of a source."""
+
     path: str
     name: str  # the path within the input, without extension
     encoding: str = "utf-8"
+    compression: str = ""  # the last suffix of the path, if it only says how the file is packed
+
+    @property
+    def plain_path(self) -> str:
+        """The path that it would have if it were not compressed."""
+        return self.path.removesuffix(self.compression)
 
 
 class Lines(NamedTuple):
@@ -27,6 +38,14 @@ class Lines(NamedTuple):
     end: Ints
 
 
+class Coordinates(NamedTuple):
+    """The path, line and column of each of some positions. Columns count characters, from 1."""
+
+    paths: list[str]
+    lines: list[int]
+    columns: list[int]
+
+
 class Source:
     """Files as UTF-8 in one buffer, so that many small ones are read as fast as a large one.
 
@@ -34,61 +53,84 @@ class Source:
     """
 
     def __init__(self, files: Sequence[File], data: bytes, bounds: Ints) -> None:
-        self.files, self.bounds = files, bounds
-        self.reload: Callable[[], bytes] | None = None
+        self.files = files
+        self.bounds = bounds
         self._data: bytes | None = data
+        # Whoever read the files says how to read them again: all as `data`, or one as it is stored.
+        self.reload: Callable[[], bytes] | None = None
+        self.read_stored: Callable[[int], bytes] | None = None
+
+    @classmethod
+    def of(cls, files: Sequence[File], contents: Sequence[bytes]) -> "Source":
+        """Some files, given the content of each in UTF-8."""
+        sizes = ints(map(len, contents))
+        return cls(files, b"\n".join(contents), offsets(sizes + 1))
 
     @property
     def data(self) -> bytes:
+        """All the files, read again if they were released."""
         if self._data is None:
             assert self.reload is not None
             self._data = self.reload()
         return self._data
 
     def release(self) -> None:
-        """Free the bytes of files on disk. Scoring needs them again only to show a place."""
+        """Free the bytes if they can be read again. Scoring needs them only to show a place."""
         if self.reload is not None:
             self._data = None
             self.__dict__.pop("lines", None)
-
-    @classmethod
-    def of(cls, files: Sequence[File], contents: Sequence[bytes]) -> "Source":
-        return cls(files, b"\n".join(contents), offsets(ints(map(len, contents)) + 1))
-
-    @property
-    def ends(self) -> Ints:
-        return self.bounds[1:] - 1
 
     @cached_property
     def starts(self) -> Ints:
         """Where each file starts, after any byte order mark."""
         starts = self.bounds[:-1]
-        return starts + len(BOM) * utf8.starts_with(self.data, starts, BOM)
+        has_mark = utf8.starts_with(self.data, starts, BOM)
+        return np.where(has_mark, starts + len(BOM), starts)
+
+    @property
+    def ends(self) -> Ints:
+        """Where each file ends."""
+        return self.bounds[1:] - 1
 
     def extents(self) -> Iterator[tuple[int, int]]:
+        """The start and the end of each file."""
         return zip(self.starts.tolist(), self.ends.tolist(), strict=True)
 
     def content(self, file: int) -> bytes:
+        """One file in UTF-8, with any byte order mark."""
         return self.data[self.bounds[file] : self.bounds[file + 1] - 1]
 
+    def stored_content(self, file: int) -> bytes:
+        """One file in its own encoding, just as it was read."""
+        return self.read_stored(file) if self.read_stored else self.content(file)
+
     def file_of(self, positions: Ints) -> Ints:
+        """The file that holds each position."""
         return piece_of(self.bounds, positions)
 
     @cached_property
     def lines(self) -> Lines:
+        """The lines of all the files. LF, CRLF and a lone CR each end one."""
         if not self.files:
             return Lines(NONE, NONE)
         data = self.data
-        ends, returns = utf8.find(data, b"\n"), utf8.find(data, b"\r")
-        lone = returns[(utf8.byte_at(data, returns + 1) != 10)]
-        if len(lone):
-            ends = np.sort(np.concatenate([ends, lone]))
-        breaks, (starts, ends) = ends, np.empty((2, len(ends) + 1), utf8.offset_type(data))
-        ends[:-1], ends[-1], starts[0] = breaks, len(data), 0
+        breaks = utf8.find(data, b"\n")
+        returns = utf8.find(data, b"\r")
+        lone_returns = returns[utf8.byte_at(data, returns + 1) != _LINE_FEED]
+        if len(lone_returns):
+            breaks = np.sort(np.concatenate([breaks, lone_returns]))
+
+        # Filled in place, as a large file has tens of millions of lines.
+        ends = np.empty(len(breaks) + 1, utf8.offset_type(data))
+        ends[:-1] = breaks
+        ends[-1] = len(data)
+        starts = np.zeros_like(ends)
         np.add(ends[:-1], 1, out=starts[1:])
         if len(returns):
-            ends -= (utf8.byte_at(data, ends - 1) == 13) & (ends > starts)
-        starts[piece_of(starts, self.bounds[:-1])] = self.starts
+            ends_in_return = utf8.byte_at(data, ends - 1) == _CARRIAGE_RETURN
+            ends -= ends_in_return & (ends > starts)
+        first_lines = piece_of(starts, self.bounds[:-1])
+        starts[first_lines] = self.starts
         return Lines(starts, ends)
 
     @cached_property
@@ -97,56 +139,72 @@ class Source:
         return np.append(piece_of(self.lines.start, self.starts), len(self.lines.start))
 
     def text_lines(self, file: int) -> Iterator[tuple[int, int, str]]:
-        """The range and text of each line of a file that is not blank."""
-        lines = slice(self.first_lines[file], self.first_lines[file + 1])
-        starts, ends = self.lines.start[lines], self.lines.end[lines]
-        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            text = self.data[start:end].decode()
+        """The start, end and text of each line of a file that is not blank."""
+        own = slice(self.first_lines[file], self.first_lines[file + 1])
+        starts = self.lines.start[own].tolist()
+        ends = self.lines.end[own].tolist()
+        data = self.data
+        for start, end in zip(starts, ends, strict=True):
+            text = data[start:end].decode()
             if text and not text.isspace():
                 yield start, end, text
 
     @cached_property
     def code_points(self) -> utf8.CodePoints:
+        """Converts offsets in the data between bytes and characters."""
         return utf8.CodePoints(self.data)
 
-    def coordinates(self, positions: Ints) -> tuple[list[str], list[int], list[int]]:
-        """The path, line and column of each position."""
+    def coordinates(self, positions: Ints) -> Coordinates:
+        """Where each position is, as an editor would say it."""
         if not len(positions):
-            return [], [], []
+            return Coordinates([], [], [])
         files = self.file_of(positions)
         positions = np.maximum(positions, self.starts[files])
         lines = piece_of(self.lines.start, positions)
-        count = self.code_points.from_bytes
-        columns = count(positions) - count(self.lines.start[lines]) + 1
+        in_characters = self.code_points.from_bytes
+        columns = in_characters(positions) - in_characters(self.lines.start[lines]) + 1
         numbers = lines - self.first_lines[files] + 1
         paths = [self.files[file].path for file in files.tolist()]
-        return paths, numbers.tolist(), columns.tolist()
+        return Coordinates(paths, numbers.tolist(), columns.tolist())
 
     def places(self, starts: Ints, ends: Ints) -> list[Place]:
+        """The place of each range, with a snippet of its line around it."""
         if not len(starts):
             return []
         files = self.file_of(starts)
         starts = np.maximum(starts, self.starts[files])
         ends = np.clip(ends, starts, self.ends[files])
-        shown = np.minimum(ends, starts + _SNIPPET_MARK)
-        left = self.lines.start[piece_of(self.lines.start, starts)]
-        right = np.where(shown < ends, shown, self.lines.end[piece_of(self.lines.start, ends)])
-        befores = utf8.strings(self.data, np.maximum(left, starts - _SNIPPET_CONTEXT), starts)
-        marked = utf8.strings(self.data, starts, shown)
-        afters = utf8.strings(self.data, shown, np.minimum(right, shown + _SNIPPET_CONTEXT))
-        rows = zip(*self.coordinates(starts), befores, marked, afters, strict=True)
+        mark_ends = np.minimum(ends, starts + _SNIPPET_MARK_BYTES)
+        line_starts = self.lines.start[piece_of(self.lines.start, starts)]
+        line_ends = self.lines.end[piece_of(self.lines.start, ends)]
+        snippet_starts = np.maximum(line_starts, starts - _SNIPPET_CONTEXT_BYTES)
+        snippet_ends = np.minimum(line_ends, mark_ends + _SNIPPET_CONTEXT_BYTES)
+        snippet_ends = np.where(mark_ends < ends, mark_ends, snippet_ends)
+
+        befores = utf8.strings(self.data, snippet_starts, starts)
+        marks = utf8.strings(self.data, starts, mark_ends)
+        afters = utf8.strings(self.data, mark_ends, snippet_ends)
+        rows = zip(*self.coordinates(starts), befores, marks, afters, strict=True)
         return [
             Place(path, line, column, before + mark + after, (len(before), len(before + mark)))
             for path, line, column, before, mark, after in rows
         ]
 
     def findings(self, faults: Sequence[Fault]) -> list[Finding]:
-        def locate(extents: Sequence[tuple[int, int]]) -> list[Place]:
-            return self.places(ints(e[0] for e in extents), ints(e[1] for e in extents))
+        """Faults with their places looked up."""
+        places = self._places_of([(fault.start, fault.end) for fault in faults])
+        related_places = iter(self._places_of([fault.related for fault in faults if fault.related]))
+        findings = []
+        for place, fault in zip(places, faults, strict=True):
+            related = next(related_places) if fault.related else None
+            findings.append(Finding.at(place, fault.code, fault.message, fault.hint, related))
+        return findings
 
-        places = locate([(fault.start, fault.end) for fault in faults])
-        related = iter(locate([fault.related for fault in faults if fault.related]))
-        return [
-            Finding.at(place, f.code, f.message, f.hint, next(related) if f.related else None)
-            for place, f in zip(places, faults, strict=True)
-        ]
+    def files_with(self, faults: Sequence[Fault]) -> Ints:
+        """The file in which each fault lies."""
+        return self.file_of(ints(fault.start for fault in faults))
+
+    def _places_of(self, extents: Sequence[tuple[int, int]]) -> list[Place]:
+        starts = ints(start for start, _ in extents)
+        ends = ints(end for _, end in extents)
+        return self.places(starts, ends)

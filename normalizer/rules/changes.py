@@ -11,11 +11,6 @@ from normalizer.model.mentions import mentions_in_context
 from normalizer.rules.engine import Step
 
 
-def part_of(step: Step, chosen: Ints) -> Step:
-    """Some of a step's changes, by their positions in it."""
-    return step.only(chosen)
-
-
 def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]:
     """The changes that some steps made, in reading order, and the row of each one's span."""
     changes: list[Change] = []

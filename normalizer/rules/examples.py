@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from normalizer.formats.format import Reading
-from normalizer.formats.registry import FORMATS
+from normalizer.formats.registry import format_named
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.source import File, Source
@@ -55,7 +55,7 @@ def try_example(rule: Rule, example: Example) -> ExampleResult:
 
 def _read(tagged_text: str, name: str) -> Corpus:
     source = Source.of([File(name, name)], [tagged_text.encode()])
-    corpus = FORMATS["tagged"].read(source, Reading(EXAMPLE_TASK))
+    corpus = format_named("tagged").read(source, Reading(EXAMPLE_TASK))
     if fatal := corpus.fatal_findings():
         raise AnnonormError(fatal[0].message)
     if not len(corpus.spans):

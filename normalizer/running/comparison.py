@@ -1,153 +1,172 @@
-"""Running a study over a reference and its hypotheses, and merging what the batches give."""
+"""Comparing a reference with its hypotheses, for any job that measures them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any, Generic, NamedTuple
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.measures.signature import signature
 from normalizer.model.errors import AnnonormError
-from normalizer.running.batches import matched, whole
-from normalizer.running.comparison_worker import Part, Study, Value, Worker
-from normalizer.running.options import Setup
-from normalizer.running.results import Failure, joined, notes_from
+from normalizer.model.notes import joined, note_lines
+from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
+from normalizer.running.results import Failure, formats_of
+from normalizer.running.settings import JobSettings
+from normalizer.running.sides import Measurer, Plan, Side, Sides, Value, compare_batch
 
 
-@dataclass(frozen=True)
-class Compared(Generic[Value]):
-    systems: list[tuple[str, list[Value]]]  # each name, with a value for each batch
+class Compared(NamedTuple, Generic[Value]):
+    """The outcome of a comparison."""
+
+    systems: dict[str, Value]  # by name, without those that failed
     failures: list[Failure]
     notes: list[str]
     format: str
     spelling: dict[str, str]  # of each case-folded label
-    fingerprints: list[int]
-    settings: dict[str, str]
+    fingerprint: int
+    task: str
+    options: dict[str, str]  # those that changed how the sides were read and paired
 
-    def signature(self, **settings: str) -> str:
-        return signature(
-            self.fingerprints, {"task": self.settings["task"]} | settings | self.settings
-        )
+    def signature(self, **job_options: str) -> str:
+        """The signature, with the job's own options that change its figures."""
+        return signature([self.fingerprint], {"task": self.task} | job_options | self.options)
 
 
 class Comparison:
+    """A reference and its hypotheses, opened. One that cannot be opened is a failure."""
+
     def __init__(
-        self, reference: Annotated | Input, hypotheses: Sequence[Annotated | Input], setup: Setup
+        self,
+        reference: Annotated | Input,
+        hypotheses: Sequence[Annotated | Input],
+        settings: JobSettings,
     ) -> None:
         if not hypotheses:
             raise AnnonormError("There is no hypothesis to compare with the reference.")
-        self.setup = setup
-        self.reference = setup.reader.open(reference, "reference")
-        self.task = setup.reader.task_of(self.reference.entries[0])
-        self.systems: list[Input] = []
+        self._settings = settings
+        self.reference = settings.reader.open(reference, "reference")
+        self.task = settings.reader.task_of(self.reference.entries[0])
+        self._systems: list[Input] = []
         self._unopened: list[Failure] = []
         for number, given in enumerate(hypotheses, 1):
             name = "hypothesis" if len(hypotheses) == 1 else f"hypothesis {number}"
             try:
-                self.systems.append(setup.hypothesis_reader.open(given, name))
+                self._systems.append(settings.hypothesis_reader.open(given, name))
             except AnnonormError as error:
                 self._unopened.append(Failure(str(given), error.message))
-        self.names = distinct_names(self.systems)
 
     def run(
-        self,
-        study: Study[Value],
-        *,
-        align: bool = False,
-        tolerated: Sequence[str] = (),
-        in_batches: bool = True,
+        self, measurer: Measurer[Value], *, align: bool = False, tolerated: Collection[str] = ()
     ) -> Compared[Value]:
-        """`tolerated` lists the codes of unpaired documents that do not stop a system."""
-        readers = self.setup.reader, self.setup.hypothesis_reader
-        worker = Worker(readers, self.task, study, align, frozenset(tolerated))
-        undivided = [whole(self.reference, self.systems)]
-        results = self.setup.map(
-            worker, matched(self.reference, self.systems) if in_batches else undivided
-        )
-        if _ids_cross_batches(results):
-            results = self.setup.map(worker, undivided)
-        own = [result[0] for result in results]
-        if faults := [finding for part in own for finding in part.findings]:
-            raise AnnonormError("The reference cannot be read.", faults)
+        """Measure each system in batches, whose values must add up.
 
-        systems, failures = [], list(self._unopened)
-        notes = [*self.reference.notes, *notes_from(self.reference.name, _remarks(own))]
-        labels, markup = (
-            set[str]().union(*(getattr(p, k) for p in own)) for k in ("labels", "markup")
+        `tolerated` lists the codes of unpaired documents that do not stop a system.
+        """
+        plan = self._plan(measurer, align, tolerated)
+        work = partial(compare_batch, plan)
+        sides = total_over_pairs(self._settings.runner, work, self.reference, self._systems)
+        return self._concluded(plan, sides)
+
+    def run_undivided(self, measurer: Measurer[Value]) -> Compared[Value]:
+        """Measure each system on all documents at once, in this process."""
+        plan = self._plan(measurer, align=False, tolerated=())
+        systems = [named_like(self.reference, system) for system in self._systems]
+        return self._concluded(plan, compare_batch(plan, undivided(self.reference, systems)))
+
+    def _plan(self, measurer: Measurer[Any], align: bool, tolerated: Collection[str]) -> Plan:
+        return Plan(
+            reference_reader=self._settings.reader,
+            hypothesis_reader=self._settings.hypothesis_reader,
+            task=self.task,
+            measurer=measurer,
+            align=align,
+            tolerated=frozenset(tolerated),
         )
-        spelling = {label.casefold(): label for label in sorted(labels)}
-        for index, (name, system) in enumerate(zip(self.names, self.systems, strict=True), 1):
-            parts = [result[index] for result in results]
-            notes += system.notes
-            if any(part.value is None for part in parts):
-                failures.append(_failure(name, parts))
+
+    def _concluded(self, plan: Plan, sides: Sides[Value]) -> Compared[Value]:
+        reference = sides.reference
+        if reference.has_failed:
+            raise AnnonormError("The reference cannot be read.", reference.findings)
+        notes = self.reference.note_lines() + note_lines(self.reference.name, reference.notes)
+        failures = list(self._unopened)
+        values = {}
+        scored = []
+        for number, name in enumerate(distinct_names(self._systems)):
+            side = sides.systems[number]
+            notes += self._systems[number].note_lines()
+            if side.has_failed or side.value is None:
+                failures.append(_failure(name, side))
                 continue
-            systems.append((name, [part.value for part in parts if part.value is not None]))
-            notes += notes_from(name, _remarks(parts))
-            for label in sorted({label for part in parts for label in part.labels}):
-                labels.add(label)
-                spelling.setdefault(label.casefold(), label)
-            if foreign := sorted({name for part in parts for name in part.markup} - markup):
-                notes.append(f"{name}: read as markup, not as entities: {joined(foreign)}.")
-        if not systems:
+            values[name] = side.value
+            scored.append(side)
+            notes += note_lines(name, side.notes)
+            notes += _markup_note(name, side.markup - reference.markup)
+        if not values:
             message = "\n".join(failure.message for failure in failures)
-            raise AnnonormError(message, [f for failure in failures for f in failure.findings])
-        if respelt := sorted(label for label in labels if spelling[label.casefold()] != label):
-            same = joined(f"{label} = {spelling[label.casefold()]}" for label in respelt)
-            notes.append(f"Labels that differ only in letter case are the same: {same}.")
-        if markup and not self.task.labels:
-            notes.append(
-                f"{self.reference.name}: read as markup, not as entities: {joined(sorted(markup))}."
-            )
-        settings = {
-            "task": self.task.name,
-            **self.setup.signature_fields(),
-            "align": "words" * align,
-            "missing": "deletions" * ("missing-document" in tolerated),
-        }
-        inputs = (self.reference, *self.systems)
-        format = joined(entry.clues.format for given in inputs for entry in given.entries)
+            raise AnnonormError(message, [each for own in failures for each in own.findings])
+
+        spelling = _spelling(reference, scored)
+        notes += _respelling_note([reference, *scored], spelling)
+        if not self.task.labels:
+            notes += _markup_note(self.reference.name, reference.markup)
+        options = self._settings.signature_fields()
+        options["align"] = "words" if plan.align else ""
+        options["missing"] = "deletions" if "missing-document" in plan.tolerated else ""
         return Compared(
-            systems, failures, notes, format, spelling, [p.fingerprint for p in own], settings
+            systems=values,
+            failures=failures,
+            notes=notes,
+            format=formats_of([self.reference, *self._systems]),
+            spelling=spelling,
+            fingerprint=sides.fingerprint,
+            task=self.task.name,
+            options=options,
         )
-
-
-def _remarks(parts: Sequence[Part[Value]]) -> Counter[str]:
-    return sum((part.remarks for part in parts), Counter())
-
-
-def _ids_cross_batches(results: Sequence[Sequence[Part[Value]]]) -> bool:
-    """Whether documents that one batch lacks may be those that another has too many."""
-    if len(results) == 1 or any(result[0].findings for result in results):
-        return False
-    for parts in list(zip(*results, strict=True))[1:]:
-        codes = {finding.code for part in parts for finding in part.findings}
-        if (
-            "extra-document" in codes
-            and sum(bool(part.findings or part.remarks) for part in parts) > 1
-        ):
-            return True
-    return False
-
-
-def _failure(name: str, parts: Sequence[Part[Value]]) -> Failure:
-    findings = tuple(finding for part in parts for finding in part.findings)
-    codes = {finding.code for finding in findings}
-    reason = next(
-        (part.error for part in parts if part.error), "It has faults that forbid scoring."
-    )
-    if codes == {"missing-document"}:
-        reason = "It lacks documents. To count their entities as deletions: --missing deletions."
-    elif codes == {"changed-text"}:
-        reason = "Its text is not the reference's. If it is ASR or OCR output: --align."
-    return Failure(name, f"{name} was not scored. {reason}", findings)
 
 
 def distinct_names(systems: Sequence[Input]) -> list[str]:
     """A system goes by its file or folder; namesakes, by their paths and then by number."""
-    names = [system.name for system in systems]
-    names = [s.path or s.name if names.count(s.name) > 1 else s.name for s in systems]
-    return [
-        f"{name} ({names[: index + 1].count(name)})" if name in names[:index] else name
-        for index, name in enumerate(names)
-    ]
+    short_names = [system.name for system in systems]
+    uses = Counter[str]()
+    names = []
+    for system in systems:
+        has_namesake = short_names.count(system.name) > 1
+        name = system.path if has_namesake and system.path else system.name
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return names
+
+
+def _spelling(reference: Side[Any], systems: Sequence[Side[Any]]) -> dict[str, str]:
+    """How each label is shown: as the reference spells it, or else the first system to use it."""
+    spelling = {label.casefold(): label for label in sorted(reference.labels)}
+    for system in systems:
+        for label in sorted(system.labels):
+            spelling.setdefault(label.casefold(), label)
+    return spelling
+
+
+def _respelling_note(sides: Sequence[Side[Any]], spelling: dict[str, str]) -> list[str]:
+    labels = sorted({label for side in sides for label in side.labels})
+    shown = {label: spelling[label.casefold()] for label in labels}
+    same = joined(f"{label} = {shown[label]}" for label in labels if shown[label] != label)
+    return [f"Labels that differ only in letter case are the same: {same}."] if same else []
+
+
+def _markup_note(name: str, elements: set[str]) -> list[str]:
+    if not elements:
+        return []
+    return [f"{name}: read as markup, not as entities: {joined(sorted(elements))}."]
+
+
+def _failure(name: str, side: Side[Any]) -> Failure:
+    codes = {finding.code for finding in side.findings}
+    if codes == {"missing-document"}:
+        reason = "It lacks documents. To count their entities as deletions: --missing deletions."
+    elif codes == {"changed-text"}:
+        reason = "Its text is not the reference's. If it is ASR or OCR output: --align."
+    elif side.errors:
+        reason = side.errors[0]
+    else:
+        reason = "It has faults that forbid scoring."
+    return Failure(name, f"{name} was not scored. {reason}", tuple(side.findings))

@@ -1,15 +1,19 @@
 """What the results of all jobs have in common."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from normalizer.formats.inputs import Input
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import CODES, Finding
+from normalizer.model.notes import Note, Notes, a_few, joined, note_lines
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """The base of every job's result."""
+
     task: str  # several, joined by commas, if the files differ
     format: str
     notes: list[str] = field(default_factory=list)  # what the user should know of the reading
@@ -24,24 +28,32 @@ class Failure:
     findings: tuple[Finding, ...] = ()
 
 
-def joined(names: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(names))
-
-
-def remarks(corpus: Corpus) -> Counter[str]:
-    """A corpus's notes, and a count of each lesser fault by its code."""
+def notes_on(corpus: Corpus) -> Notes:
+    """The choices that reading made, and a count of each fault that is not fatal."""
+    notes = Notes(Note(text) for text in corpus.notes)
     codes = Counter(fault.code for fault in corpus.faults if not CODES[fault.code].fatal)
-    return Counter(corpus.notes) + codes
+    for code, count in codes.items():
+        notes[Note.on_findings(code)] = count
+    return notes
 
 
-def notes_from(name: str, counted: Counter[str]) -> list[str]:
-    return [
-        f"{name}: {count:,} × {key}: {CODES[key].meaning} `annonorm validate` locates them."
-        if key in CODES
-        else f"{name}: {key}"
-        for key, count in sorted(counted.items())
-    ]
+def lines_on(inputs: Sequence[Input], notes: Notes) -> list[str]:
+    """What was passed over in each input, then the notes on what was read of them all."""
+    passed_over = [line for given in inputs for line in given.note_lines()]
+    subject = a_few(list(dict.fromkeys(given.name for given in inputs)))
+    return passed_over + note_lines(subject, notes)
+
+
+def formats_of(inputs: Iterable[Input]) -> str:
+    """The names of the formats that some inputs were read as."""
+    return joined(entry.format.name for given in inputs for entry in given.entries)
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:
+    """Whether any finding is more than a warning."""
     return any(finding.severity == "error" for finding in findings)
+
+
+def in_file_order(findings: Iterable[Finding]) -> list[Finding]:
+    """By path, line and column."""
+    return sorted(findings, key=lambda finding: finding.order)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from normalizer.model.errors import AnnonormError, suggestion
+from normalizer.storage.listing import one_resource
+from normalizer.storage.resources import is_stream
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError
@@ -29,20 +31,24 @@ class Catalogue(NamedTuple):
     schema: str
 
     def names(self) -> list[str]:
-        return sorted(path.stem for path in self.folder.glob("*.toml"))
+        """The names of the built-in files."""
+        return list(_stems(self.folder))
 
     def find(self, wanted: NameOrPath, beside: Path = Path()) -> Path:
         """A bare name is a built-in file if there is one; anything else is a path."""
         if isinstance(wanted, str) and wanted in self.names():
             return self.folder / f"{wanted}.toml"
-        if (beside / wanted).is_file():
-            return beside / wanted
+        path = beside / wanted
+        if path.is_file() or is_stream(str(path)):
+            return path
         advice = suggestion(str(wanted), self.names()) or f"Built in: {', '.join(self.names())}."
         raise AnnonormError(f"'{wanted}' is neither a built-in {self.kind} nor a file. {advice}")
 
     def read(self, path: Path) -> Table:
+        """A file's content, checked against the schema."""
         try:
-            table = tomllib.loads(path.read_text("utf-8-sig"))
+            text = one_resource(path).read().decode("utf-8-sig")
+            table = tomllib.loads(text)
         except (OSError, ValueError, RecursionError) as error:
             raise AnnonormError(f"{path}: cannot read this {self.kind}: {error}") from error
         # The tests check the built-in files, which spares every run jsonschema's slow import.
@@ -51,9 +57,11 @@ class Catalogue(NamedTuple):
         return table
 
     def check(self, table: Table, path: str) -> None:
-        faults = [_explain(error, table) for error in validator(self.schema).iter_errors(table)]
+        """Refuse a table that breaks the schema, with every reason."""
+        errors = validator(self.schema).iter_errors(table)
+        faults = dict.fromkeys(_explained(error, table) for error in errors)
         if faults:
-            raise AnnonormError("\n".join(f"{path}: {fault}" for fault in dict.fromkeys(faults)))
+            raise AnnonormError("\n".join(f"{path}: {fault}" for fault in faults))
 
 
 TASKS = Catalogue("task", SCHEMAS, "task")
@@ -62,27 +70,43 @@ RULE_SETS = Catalogue("rule set", _DATA / "rules", "rules")
 
 @cache
 def validator(name: str) -> "Draft202012Validator":
-    from jsonschema import Draft202012Validator
+    """The checker for one of the published JSON schemas."""
+    from jsonschema import Draft202012Validator  # 46 ms, which only a user's own file costs
 
-    return Draft202012Validator(json.loads((SCHEMAS / f"{name}.schema.json").read_bytes()))
+    schema = one_resource(SCHEMAS / f"{name}.schema.json").read()
+    return Draft202012Validator(json.loads(schema))
 
 
-def _explain(error: "ValidationError", table: Table) -> str:
-    keys, where = list(error.absolute_path), []
-    if len(keys) > 1 and keys[0] == "rule" and isinstance(keys[1], int):
-        rule = table["rule"][keys[1]]
-        name = rule.get("id") if isinstance(rule, dict) else None
-        where.append(f"rule '{name}'" if name else f"rule number {keys[1] + 1}")
-        keys = keys[2:]
+@cache
+def _stems(folder: Path) -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in folder.glob("*.toml")))
+
+
+def _explained(error: "ValidationError", table: Table) -> str:
+    place = _place_of(list(error.absolute_path), table)
+    message = _message_of(error).strip()
+    return f"{place}: {message}" if place else message
+
+
+def _place_of(keys: list[str | int], table: Table) -> str:
+    parts = []
+    match keys:
+        case ["rule", int(index), *keys]:
+            rule = table["rule"][index]
+            name = rule.get("id") if isinstance(rule, dict) else None
+            parts.append(f"rule '{name}'" if name else f"rule number {index + 1}")
     if keys:
-        where.append(f"key '{'.'.join(map(str, keys))}'")
+        parts.append(f"key '{'.'.join(map(str, keys))}'")
+    return ", ".join(parts)
+
+
+def _message_of(error: "ValidationError") -> str:
     schema: Any = error.schema
     instance: Any = error.instance
-    message = error.message
     if error.validator == "additionalProperties":
         known = list(schema["properties"])
         unknown = [key for key in instance if key not in known]
-        message = " ".join(f"unknown key '{key}'. {suggestion(key, known)}" for key in unknown)
-    elif error.validator == "not":
-        message = schema["description"]
-    return f"{', '.join(where)}: {message}".removeprefix(": ").strip()
+        return " ".join(f"unknown key '{key}'. {suggestion(key, known)}" for key in unknown)
+    if error.validator == "not":
+        return str(schema["description"])
+    return error.message

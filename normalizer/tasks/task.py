@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ from normalizer.tasks.datafiles import RULE_SETS, TASKS, NameOrPath, Table
 Costs = Literal["half", "full"]
 _BASE = "generic"  # what a task extends unless it says otherwise
 _CUMULATIVE = ("structure", "xml_structure", "ids", "entity")
+_NOT_INHERITED: Table = {"description": "", "recognise": ()}
 
 
 class EntityElement(NamedTuple):
@@ -51,6 +52,8 @@ class Clues(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """What the labels are, how they are marked up, and which schema, rules and costs apply."""
+
     name: str
     description: str = ""
     labels: Sequence[str] = ()  # none: every label that the files use
@@ -71,9 +74,11 @@ class Task:
         return name.casefold() in map(str.casefold, (*self.labels, *self.aliases))
 
     def accepts(self, label: str) -> bool:
+        """Whether this is one of its labels, as any is if it lists none."""
         return not self.labels or self.declares(label)
 
     def recognises(self, clues: Clues) -> bool:
+        """Whether a file shows every part of one of the task's signs."""
         seen = {
             "format": [clues.format],
             "doctype": [clues.doctype],
@@ -88,9 +93,55 @@ def load_task(task: Task | NameOrPath) -> Task:
     if isinstance(task, Task):
         return task
     path = TASKS.find(task)
-    table = _inherited(path, ())
+    table = _with_inherited(path, descendants=())
+    _check_references(table, path)
     markup = table.pop("markup")
     markup["entity"] = [EntityElement(**entity) for entity in markup["entity"]]
+    return Task(name=path.stem, markup=Markup(**markup), **table)
+
+
+@cache
+def built_in_tasks() -> tuple[Task, ...]:
+    """All of them, by name."""
+    return tuple(load_task(name) for name in TASKS.names())
+
+
+@lru_cache(maxsize=1024)
+def recognise_task(clues: Clues) -> Task:
+    """The first built-in task that recognises a file, or else the generic one."""
+    tasks = built_in_tasks()
+    base = next(task for task in tasks if task.name == _BASE)
+    return next((task for task in tasks if task.recognises(clues)), base)
+
+
+def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:
+    """A task's keys, over those of the task that it extends."""
+    if path.resolve() in descendants:
+        raise AnnonormError(f"{path}: key 'extends': the task extends itself.")
+    table = _with_paths_resolved(TASKS.read(path), path.parent)
+    del table["version"]
+    parent_path = TASKS.find(table.pop("extends", _BASE), path.parent)
+    is_base = parent_path == path and path.parent == TASKS.folder
+    if is_base:
+        return table
+    parent = _with_inherited(parent_path, (*descendants, path.resolve()))
+    own_markup = table.get("markup", {})
+    markup = parent["markup"] | own_markup
+    for key in _CUMULATIVE:
+        markup[key] = own_markup.get(key, []) + parent["markup"][key]
+    return parent | _NOT_INHERITED | table | {"markup": markup}
+
+
+def _with_paths_resolved(table: Table, folder: Path) -> Table:
+    if "schema" in table:
+        table["schema"] = folder / table["schema"] if table["schema"] else None
+    if "rules" in table:
+        built_in = RULE_SETS.names()
+        table["rules"] = [name if name in built_in else folder / name for name in table["rules"]]
+    return table
+
+
+def _check_references(table: Table, path: Path) -> None:
     for code in table.get("ignore", ()):
         if code not in CODES:
             advice = suggestion(code, list(CODES))
@@ -98,37 +149,3 @@ def load_task(task: Task | NameOrPath) -> Task:
     for needed in (table.get("schema"), *table.get("rules", ())):
         if isinstance(needed, Path) and not needed.exists():
             raise AnnonormError(f"{path}: {needed} does not exist.")
-    return Task(name=path.stem, markup=Markup(**markup), **table)
-
-
-def _inherited(path: Path, children: tuple[Path, ...]) -> Table:
-    if path.resolve() in children:
-        raise AnnonormError(f"{path}: key 'extends': the task extends itself.")
-    table = TASKS.read(path)
-    del table["version"]
-    if "schema" in table:
-        table["schema"] = path.parent / table["schema"] if table["schema"] else None
-    if "rules" in table:
-        built_in = RULE_SETS.names()
-        table["rules"] = [
-            name if name in built_in else path.parent / name for name in table["rules"]
-        ]
-    parent_path = TASKS.find(table.pop("extends", _BASE), path.parent)
-    if parent_path == path and path.parent == TASKS.folder:
-        return table
-    parent = _inherited(parent_path, (*children, path.resolve()))
-    own, inherited = table.get("markup", {}), parent["markup"]
-    cumulated = {key: own.get(key, []) + inherited[key] for key in _CUMULATIVE}
-    markup = inherited | own | cumulated
-    return parent | {"description": "", "recognise": ()} | table | {"markup": markup}
-
-
-@cache
-def built_in_tasks() -> tuple[Task, ...]:
-    return tuple(load_task(name) for name in TASKS.names())
-
-
-def recognise_task(clues: Clues) -> Task:
-    tasks = built_in_tasks()
-    base = next(task for task in tasks if task.name == _BASE)
-    return next((task for task in tasks if task.recognises(clues)), base)

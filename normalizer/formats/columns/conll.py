@@ -234,6 +234,7 @@ class Conll(Format):
     )
     is_editable = True
     has_tag_columns = True
+    leaves_cores_free = True
     written_suffixes = (".conll",)
 
     def recognises(self, head: Head) -> bool:
@@ -259,4 +260,3 @@ class Conll(Format):
 
 
 FORMAT = Conll()
-read = FORMAT.read

@@ -43,7 +43,6 @@ class StmFormat(Format):
 
 
 FORMAT = StmFormat()
-read = FORMAT.read
 
 
 class StmOrigin(InlineOrigin):

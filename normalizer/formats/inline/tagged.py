@@ -59,7 +59,6 @@ class TaggedFormat(Format):
 
 
 FORMAT = TaggedFormat()
-read = FORMAT.read
 
 
 def _read(source: Source, reading: Reading) -> Corpus:

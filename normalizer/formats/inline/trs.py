@@ -30,7 +30,6 @@ class TrsFormat(Format):
     name = "trs"
     own_suffixes = (".trs",)
     has_schemas = True
-    reads_on_all_cores = True
 
     def recognises(self, head: Head) -> bool:
         """Whether the file is XML with the root `Trans`."""
@@ -49,7 +48,6 @@ class TrsFormat(Format):
 
 
 FORMAT = TrsFormat()
-read = FORMAT.read
 
 
 def _read(source: Source, reading: Reading) -> Corpus:

@@ -36,7 +36,6 @@ class XmlFormat(Format):
     capacity = Capacity(crossing_spans=False, control_characters=False, only_inline_annotation=True)
     is_editable = True
     has_schemas = True
-    reads_on_all_cores = True
     written_suffixes = (".xml",)
 
     def recognises(self, head: Head) -> bool:
@@ -91,7 +90,6 @@ class XmlFormat(Format):
 
 
 FORMAT = XmlFormat()
-read = FORMAT.read
 
 
 def parse(source: Source) -> "Parsed":

@@ -183,7 +183,7 @@ _SUFFIXES = (_TEXT_SUFFIX, *_ANNOTATION_SUFFIXES)
 
 def _suffix_of(file: File) -> str:
     """In lower case."""
-    return "." + file.path.rpartition(".")[2].lower()
+    return "." + file.plain_path.rpartition(".")[2].lower()
 
 
 class Brat(Format):
@@ -237,4 +237,3 @@ class Brat(Format):
 
 
 FORMAT = Brat()
-read = FORMAT.read

@@ -91,4 +91,3 @@ class Ctm(Format):
 
 
 FORMAT = Ctm()
-read = FORMAT.read

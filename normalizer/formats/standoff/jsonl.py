@@ -199,4 +199,3 @@ class JsonLines(Format):
 
 
 FORMAT = JsonLines()
-read = FORMAT.read

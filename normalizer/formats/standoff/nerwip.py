@@ -67,7 +67,7 @@ _TEXT, _ENTITIES, _PROPERTIES = _ROLES = ("raw.txt", "entities.xml", "properties
 
 def _role_of(file: File) -> str:
     """The file's base name, in lower case."""
-    return os.path.basename(file.path).lower()
+    return os.path.basename(file.plain_path).lower()
 
 
 class Nerwip(Format):
@@ -92,4 +92,3 @@ class Nerwip(Format):
 
 
 FORMAT = Nerwip()
-read = FORMAT.read

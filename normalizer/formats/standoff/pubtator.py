@@ -98,4 +98,3 @@ class Pubtator(Format):
 
 
 FORMAT = Pubtator()
-read = FORMAT.read

@@ -8,18 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.jobs.audit import items
+from normalizer.jobs.audit.sightings import Marked
 from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
+from normalizer.model.sums import Partial
 from normalizer.rules.engine import Engine, UnsettledError
 from normalizer.rules.rule import Rule
 
-EXAMPLES = 2
-Sighting = tuple[int, int]  # a batch, and a span in it
+OWED = "owed"
+OF_SENTENCE = "of the sentence"
+_EXAMPLES = 2
+_SETTLING_SHARE = 0.25  # of one side of a disagreement, which a rule must move to the other
 _SYMBOLS = Pairs([*BRACKETS, '""', "“”", "«»"])
-OWED, OF_SENTENCE = "owed", "of the sentence"
 
 
 class EdgeKey(NamedTuple):
+    """An item at one edge of spans with one label, on one side of that edge."""
+
     label: str
     edge: str
     item: str
@@ -28,19 +33,21 @@ class EdgeKey(NamedTuple):
 
 
 @dataclass
-class EdgeCounts:
+class EdgeCounts(Partial):
+    """How often each item stands at an edge, and how often each rule would move it across."""
+
     counts: Counter[EdgeKey] = field(default_factory=Counter)
     moved: Counter[tuple[EdgeKey, str]] = field(default_factory=Counter)  # by each rule's id
-    sightings: dict[EdgeKey, list[Sighting]] = field(default_factory=dict)
+    sightings: dict[EdgeKey, list[Marked]] = field(default_factory=dict)  # a few from each batch
 
-    def update(self, other: "EdgeCounts") -> None:
-        self.counts.update(other.counts)
-        self.moved.update(other.moved)
-        for key, sightings in other.sightings.items():
-            self.sightings[key] = [*self.sightings.get(key, ()), *sightings][:EXAMPLES]
+    def examples_of(self, key: EdgeKey) -> list[Marked]:
+        """The first spans that have an item at their edge."""
+        return self.sightings[key][:_EXAMPLES]
 
 
 class Disagreement(NamedTuple):
+    """An item that is on both sides of an edge, and the rule that would settle where it belongs."""
+
     inside: EdgeKey
     outside: EdgeKey
     rule: str | None
@@ -48,50 +55,67 @@ class Disagreement(NamedTuple):
     at_stake: int
 
 
+class _Neighbours(NamedTuple):
+    """Each span's item on one side of one edge."""
+
+    at_end: bool
+    is_inside: bool
+    labels: Sequence[str]
+    items: Sequence[str]
+    roles: Sequence[str]
+
+    def key_of(self, row: int) -> EdgeKey:
+        edge = "end" if self.at_end else "start"
+        return EdgeKey(self.labels[row], edge, self.items[row], self.roles[row], self.is_inside)
+
+    def alike_rows(self) -> list[list[int]]:
+        """The spans, grouped by their key."""
+        groups = defaultdict(list)
+        for row, key in enumerate(zip(self.labels, self.items, self.roles, strict=True)):
+            groups[key].append(row)
+        return list(groups.values())
+
+
 def count_edges(corpus: Corpus, rules: Sequence[Rule], batch: int) -> EdgeCounts:
     """The corpus's spans must have no whitespace at their edges."""
-    spans, result = corpus.spans, EdgeCounts()
-    mentions, labels = corpus.mentions(spans), spans.names()
-    keys: dict[tuple[bool, bool], list[tuple[str, str]]] = {}
-    for at_end, context in [(False, corpus.before), (True, corpus.after)]:
-        found = {
-            True: items.inner_items(mentions, at_end=at_end),
-            False: items.outer_items(context(spans, items.CONTEXT_BYTES), at_end=at_end),
-        }
-        for is_inside, own in found.items():
-            roles = (
-                _role(mention, item, at_end, is_inside) if item in _SYMBOLS.symbols else ""
-                for mention, item in zip(mentions, own, strict=True)
-            )
-            keys[at_end, is_inside] = list(zip(own, roles, strict=True))
+    sides = {(own.at_end, own.is_inside): own for own in _neighbours(corpus)}
+    counted = EdgeCounts()
+    for neighbours in sides.values():
+        for rows in neighbours.alike_rows():
+            key = neighbours.key_of(rows[0])
+            if key.label and key.item and not key.item.isdigit():
+                counted.counts[key] = len(rows)
+                counted.sightings[key] = [Marked(batch, row) for row in rows[:_EXAMPLES]]
 
-    def key_of(row: int, at_end: bool, is_inside: bool) -> EdgeKey:
-        return EdgeKey(
-            labels[row], "end" if at_end else "start", *keys[at_end, is_inside][row], is_inside
-        )
-
-    for side, own_keys in keys.items():
-        rows = defaultdict(list)
-        for row, key in enumerate(zip(labels, own_keys, strict=True)):
-            rows[key].append(row)
-        for (label, (item, _)), own_rows in rows.items():
-            if label and item and not item.isdigit():
-                edge_key = key_of(own_rows[0], *side)
-                result.counts[edge_key] = len(own_rows)
-                result.sightings[edge_key] = [(batch, row) for row in own_rows[:EXAMPLES]]
-
+    spans = corpus.spans
     engine = Engine(corpus, rules)
     for rule in rules:
         try:
             after = engine.run([rule]).spans
         except UnsettledError:
             continue
-        for at_end, outward in [(False, spans.start - after.start), (True, after.end - spans.end)]:
-            moved = np.flatnonzero(outward).tolist()
-            result.moved.update(
-                (key_of(row, at_end, bool(outward[row] < 0)), rule.id) for row in moved
-            )
-    return result
+        growth = {False: spans.start - after.start, True: after.end - spans.end}
+        for (at_end, is_inside), neighbours in sides.items():
+            is_moved = growth[at_end] < 0 if is_inside else growth[at_end] > 0
+            moved = map(neighbours.key_of, np.flatnonzero(is_moved).tolist())
+            counted.moved.update((key, rule.id) for key in moved)
+    return counted
+
+
+def _neighbours(corpus: Corpus) -> Iterator[_Neighbours]:
+    spans = corpus.spans
+    mentions = corpus.mentions(spans)
+    labels = spans.names()
+    for at_end in (False, True):
+        beyond = corpus.after if at_end else corpus.before
+        inner = items.inner_items(mentions, at_end=at_end)
+        outer = items.outer_items(beyond(spans, items.CONTEXT_BYTES), at_end=at_end)
+        for is_inside, own in [(True, inner), (False, outer)]:
+            roles = [
+                _role(mention, item, at_end, is_inside) if item in _SYMBOLS.symbols else ""
+                for mention, item in zip(mentions, own, strict=True)
+            ]
+            yield _Neighbours(at_end, is_inside, labels, own, roles)
 
 
 def _role(mention: str, symbol: str, at_end: bool, is_inside: bool) -> str:
@@ -99,26 +123,31 @@ def _role(mention: str, symbol: str, at_end: bool, is_inside: bool) -> str:
     if not is_inside:
         mention = mention + symbol if at_end else symbol + mention
     openers, closers, wrapped = _SYMBOLS.balance(mention)
-    is_lone = (len(mention) - 1 if at_end else 0) in openers + closers
+    position = len(mention) - 1 if at_end else 0
+    is_lone = position in openers + closers
     return OF_SENTENCE if is_lone or wrapped else OWED
 
 
 def disagreements(counted: EdgeCounts, rules: Sequence[Rule]) -> list[Disagreement]:
     """Ranked by the spans that settling them would change: the rule's, or else the minority."""
-    return sorted(_disagreements(counted, rules), key=lambda found: (-found.at_stake, found.inside))
-
-
-def _disagreements(counted: EdgeCounts, rules: Sequence[Rule]) -> Iterator[Disagreement]:
-    for inside, count in counted.counts.items():
+    found = []
+    for inside in counted.counts:
         outside = inside._replace(is_inside=False)
-        if not inside.is_inside or outside not in counted.counts:
-            continue
-        best, settled = None, 0
-        for rule in rules:
-            for side in (inside, outside):
-                moved = counted.moved[side, rule.id]
-                # A rule settles a disagreement if it moves a good part of one side to the other.
-                if moved > settled and 4 * moved >= counted.counts[side]:
-                    best, settled = rule.id, moved
-        at_stake = max(settled, min(count, counted.counts[outside]))
-        yield Disagreement(inside, outside, best, settled, at_stake)
+        if inside.is_inside and outside in counted.counts:
+            found.append(_disagreement(inside, outside, counted, rules))
+    return sorted(found, key=lambda own: (-own.at_stake, own.inside))
+
+
+def _disagreement(
+    inside: EdgeKey, outside: EdgeKey, counted: EdgeCounts, rules: Sequence[Rule]
+) -> Disagreement:
+    best_rule = None
+    settled = 0
+    for rule in rules:
+        for side in (inside, outside):
+            moved = counted.moved[side, rule.id]
+            if moved > settled and moved >= _SETTLING_SHARE * counted.counts[side]:
+                best_rule = rule.id
+                settled = moved
+    minority = min(counted.counts[inside], counted.counts[outside])
+    return Disagreement(inside, outside, best_rule, settled, at_stake=max(settled, minority))

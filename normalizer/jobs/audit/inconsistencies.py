@@ -7,6 +7,8 @@ from normalizer.model.mentions import Mention
 
 @dataclass(frozen=True)
 class Example:
+    """A mention, and its place in a file."""
+
     path: str
     line: int
     column: int
@@ -26,6 +28,8 @@ class LabelProfile:
 
 @dataclass(frozen=True, kw_only=True)
 class EdgeInconsistency:
+    """An item that is sometimes inside a span's edge, and sometimes just outside it."""
+
     label: str
     edge: str
     item: str
@@ -53,6 +57,8 @@ class Marking:
 
 @dataclass(frozen=True)
 class StringConflict:
+    """A string that is marked in several ways."""
+
     kind: str
     text: str
     at_stake: int

@@ -23,7 +23,13 @@ def outer(context: str, *, at_end: bool) -> regex.Match[str] | None:
     return (_FIRST if at_end else _LAST)[at_end].match(context)
 
 
+def is_spaced(found: regex.Match[str]) -> bool:
+    """Whether whitespace parts an item from the edge."""
+    return len(found[0]) > len(found[1])
+
+
 def spelling(found: regex.Match[str] | None) -> str:
+    """An item with its accents composed, or nothing if none was found."""
     item = found[1] if found else ""
     return item if item.isascii() else unicodedata.normalize("NFC", item)
 
@@ -38,4 +44,5 @@ def inner_items(mentions: Sequence[str], *, at_end: bool) -> list[str]:
 
 
 def outer_items(contexts: Sequence[str], *, at_end: bool) -> list[str]:
+    """The item just outside each edge, given the text beyond it."""
     return [spelling(outer(context, at_end=at_end)) for context in contexts]

@@ -1,16 +1,15 @@
 """`audit`: where a corpus's annotation disagrees with itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from normalizer.formats.inputs import Annotated
-from normalizer.formats.reader import Reader
-from normalizer.jobs.audit.edges import EdgeCounts, count_edges, disagreements
+from normalizer.jobs.audit.counting import Counted, Surveyor
+from normalizer.jobs.audit.edges import Disagreement, EdgeCounts, disagreements
 from normalizer.jobs.audit.inconsistencies import (
     EdgeInconsistency,
     Example,
@@ -18,26 +17,40 @@ from normalizer.jobs.audit.inconsistencies import (
     Marking,
     StringConflict,
 )
-from normalizer.jobs.audit.strings import Conflict, StringCounts, Way, conflicts, count_strings
-from normalizer.model.arrays import ints
-from normalizer.model.corpus import Corpus
-from normalizer.model.document import Document, Span
+from normalizer.jobs.audit.sightings import Sighting
+from normalizer.jobs.audit.strings import KINDS, Conflict, StringCounts, conflicts, settling_rules
 from normalizer.model.findings import Finding
-from normalizer.model.mentions import mentions_in_context
-from normalizer.model.spans import DROPPED, Spans
-from normalizer.rules.engine import Engine
-from normalizer.rules.rule import Rule
+from normalizer.model.notes import joined
 from normalizer.rules.ruleset import boundary_rules
-from normalizer.running.batches import Batch, batches
-from normalizer.running.options import Options, Setup
-from normalizer.running.results import Result, joined, notes_from, remarks
+from normalizer.running.batches import batches_of
+from normalizer.running.results import Result, formats_of, lines_on
+from normalizer.running.settings import JobSettings
+from normalizer.settings import Flag, option
 
 TOP = 200
-KINDS = ("boundaries", "labels", "unmarked")
+TOP_AS_TEXT = 10
+_Examples = Mapping[Sighting, Example]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditSettings(JobSettings):
+    """The options of `audit`."""
+
+    top: int = option(
+        TOP,
+        Flag(
+            f"findings of each kind (default: {TOP_AS_TEXT} as text, else {TOP})",
+            "N",
+            parse=int,
+            least=0,
+        ),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class AuditResult(Result):
+    """A corpus's profile, and its inconsistencies."""
+
     documents: int
     entities: int
     labels: list[LabelProfile]
@@ -47,174 +60,96 @@ class AuditResult(Result):
     findings: list[Finding]  # of the files that could not be read
 
 
-@dataclass
-class _Counted:
-    edges: EdgeCounts = field(default_factory=EdgeCounts)
-    strings: StringCounts = field(default_factory=StringCounts)
-    lengths: Counter[tuple[str, int]] = field(default_factory=Counter)
-    remarks: Counter[str] = field(default_factory=Counter)
-    findings: list[Finding] = field(default_factory=list)
-    documents: int = 0
+def audit(*inputs: Annotated, **options: Any) -> AuditResult:
+    """Profile a corpus, and list its `top` inconsistencies of each kind.
 
+    The options are the fields of `AuditSettings`.
+    """
+    settings = AuditSettings.layered(options)
+    opened = settings.reader.open_all(inputs)
+    batches = batches_of(opened, settings.reader)
+    rules = boundary_rules(batches[0].task).rules
+    surveyor = Surveyor(settings.reader, rules)
+    counted = settings.runner.total(surveyor.survey, batches)
 
-@dataclass(frozen=True)
-class _Worker:
-    reader: Reader
-    rules: Sequence[Rule]
-
-    def read(self, batch: Batch) -> Corpus:
-        corpus = self.reader.read(batch.entries, batch.task)
-        spans = corpus.spans.stripped(corpus.text)
-        is_sound = corpus.spans_outside(corpus.broken_files())
-        return corpus.with_spans(replace(spans, label=np.where(is_sound, spans.label, DROPPED)))
-
-    def __call__(self, job: tuple[int, Batch]) -> _Counted:
-        corpus = self.read(job[1])
-        spans = corpus.spans[corpus.spans.alive]
-        lengths = Counter(
-            zip(spans.names(), (len(m.split()) for m in corpus.mentions(spans)), strict=True)
-        )
-        edges, strings = count_edges(corpus, self.rules, job[0]), count_strings(corpus, job[0])
-        return _Counted(
-            edges, strings, lengths, remarks(corpus), corpus.fatal_findings(), len(corpus)
-        )
-
-
-def audit(*inputs: Annotated, top: int = TOP, **options: Unpack[Options]) -> AuditResult:
-    """Profile a corpus, and list its `top` inconsistencies of each kind."""
-    setup = Setup.of(options)
-    opened = setup.reader.open_all(inputs)
-    parts = batches(opened, setup.reader)
-    worker = _Worker(setup.reader, boundary_rules(parts[0].task).rules)
-    whole, *others = setup.map(worker, list(enumerate(parts)))
-    for part in others:
-        whole.edges.update(part.edges)
-        whole.strings.update(part.strings)
-        whole.lengths.update(part.lengths)
-        whole.remarks.update(part.remarks)
-        whole.findings += part.findings
-        whole.documents += part.documents
-
-    all_edges, all_strings = disagreements(whole.edges, worker.rules), conflicts(whole.strings)
-    edges = all_edges[:top]
-    strings = [c for kind in KINDS for c in islice((c for c in all_strings if c.kind == kind), top)]
-    wanted = [
-        s
-        for found in edges
-        for key in (found.inside, found.outside)
-        for s in whole.edges.sightings[key]
-    ]
-    ways = {way: _sighting(whole.strings, way) for found in strings for way, _ in found.ways}
-    examples = _examples(worker, parts, [*wanted, *ways.values()])
+    all_edges = disagreements(counted.edges, rules)
+    all_strings = conflicts(counted.strings)
+    by_kind = {kind: [own for own in all_strings if own.kind == kind] for kind in KINDS}
+    edges = all_edges[: settings.top]
+    strings = [conflict for own in by_kind.values() for conflict in own[: settings.top]]
+    examples = surveyor.examples(batches, _sightings(counted, edges, strings))
     return AuditResult(
-        task=joined(part.task.name for part in parts),
-        format=joined(part.format for part in parts),
-        notes=[
-            *(n for given in opened for n in given.notes),
-            *notes_from(opened[0].name, whole.remarks),
-        ],
-        documents=whole.documents,
-        entities=whole.lengths.total(),
-        labels=_profile(whole.lengths),
-        totals={"edges": len(all_edges)}
-        | {k: sum(c.kind == k for c in all_strings) for k in KINDS},
-        edges=[
-            EdgeInconsistency(
-                label=inside.label,
-                edge=inside.edge,
-                item=inside.item,
-                role=inside.role,
-                inside=whole.edges.counts[inside],
-                outside=whole.edges.counts[outside],
-                at_stake=at_stake,
-                rule=rule,
-                settled=settled,
-                inside_examples=[examples[sighting] for sighting in whole.edges.sightings[inside]],
-                outside_examples=[
-                    examples[sighting] for sighting in whole.edges.sightings[outside]
-                ],
-            )
-            for inside, outside, rule, settled, at_stake in edges
-        ],
+        task=joined(batch.task.name for batch in batches),
+        format=formats_of(opened),
+        notes=lines_on(opened, counted.notes),
+        documents=counted.documents,
+        entities=counted.lengths.total(),
+        labels=_profiles(counted.lengths),
+        totals={"edges": len(all_edges)} | {kind: len(own) for kind, own in by_kind.items()},
+        edges=[_edge_inconsistency(edge, counted.edges, examples) for edge in edges],
         strings=[
-            StringConflict(
-                found.kind,
-                found.text,
-                found.at_stake,
-                rule,
-                [Marking(*way, count, examples[ways[way]]) for way, count in found.ways],
-            )
-            for found, rule in zip(strings, _settling_rules(strings, worker.rules), strict=True)
+            _string_conflict(conflict, rule, counted.strings, examples)
+            for conflict, rule in zip(strings, settling_rules(strings, rules), strict=True)
         ],
-        findings=whole.findings,
+        findings=counted.findings,
     )
 
 
-_Sighting = tuple[int, ...]  # a batch, and a span or an unmarked range in it
+def _sightings(
+    counted: Counted, edges: Sequence[Disagreement], strings: Sequence[Conflict]
+) -> list[Sighting]:
+    """Those that the result shows."""
+    sightings: list[Sighting] = []
+    for edge in edges:
+        sightings += counted.edges.examples_of(edge.inside)
+        sightings += counted.edges.examples_of(edge.outside)
+    for conflict in strings:
+        sightings += map(counted.strings.example_of, conflict.variants)
+    return sightings
 
 
-def _sighting(counted: StringCounts, way: Way) -> _Sighting:
-    if not way.marked:
-        return counted.omissions[way.left]
-    return counted.sightings[way if way.left or way.right else (way.marked, way.label)]
+def _edge_inconsistency(
+    edge: Disagreement, counted: EdgeCounts, examples: _Examples
+) -> EdgeInconsistency:
+    return EdgeInconsistency(
+        label=edge.inside.label,
+        edge=edge.inside.edge,
+        item=edge.inside.item,
+        role=edge.inside.role,
+        inside=counted.counts[edge.inside],
+        outside=counted.counts[edge.outside],
+        at_stake=edge.at_stake,
+        rule=edge.rule,
+        settled=edge.settled,
+        inside_examples=[examples[seen] for seen in counted.examples_of(edge.inside)],
+        outside_examples=[examples[seen] for seen in counted.examples_of(edge.outside)],
+    )
 
 
-def _examples(
-    worker: _Worker, parts: Sequence[Batch], wanted: Sequence[_Sighting]
-) -> dict[_Sighting, Example]:
-    """Only the examples that are shown are located, by reading their batches again."""
-    by_batch = defaultdict(list)
-    for sighting in dict.fromkeys(wanted):
-        by_batch[sighting[0]].append(sighting)
-    examples: dict[_Sighting, Example] = {}
-    for batch, sightings in by_batch.items():
-        corpus = worker.read(parts[batch])
-        marked, unmarked = ([s for s in sightings if len(s) == size] for size in (2, 4))
-        rows = ints(sighting[1] for sighting in marked)
-        start, end, document = (ints(sighting[i] for sighting in unmarked) for i in (1, 2, 3))
-        for own, spans, positions in [
-            (marked, corpus.spans[rows], corpus.origin.locate_spans(corpus.spans, rows)[0]),
-            (
-                unmarked,
-                Spans(start, end, start * 0 + DROPPED, document, ()),
-                corpus.origin.locate(start, end)[0],
-            ),
-        ]:
-            found = map(
-                Example, *corpus.source.coordinates(positions), mentions_in_context(corpus, spans)
-            )
-            examples.update(zip(own, found, strict=True))
-    return examples
-
-
-def _settling_rules(found: Sequence[Conflict], rules: Sequence[Rule]) -> list[str | None]:
-    """For each conflict of boundaries, the first rule that makes all of its ways the same."""
-    documents = [
-        Document(
-            str(number), conflict.text, [Span(len(way.left), len(way.left + way.marked), way.label)]
-        )
-        for number, conflict in enumerate(found)
-        for way, _ in conflict.ways
-        if conflict.kind == "boundaries"
+def _string_conflict(
+    conflict: Conflict, rule: str | None, counted: StringCounts, examples: _Examples
+) -> StringConflict:
+    markings = [
+        Marking(**variant._asdict(), count=count, example=examples[counted.example_of(variant)])
+        for variant, count in conflict.variants.items()
     ]
-    corpus = Corpus.of(documents)
-    engine = Engine(corpus, rules)
-    settling: dict[str, str] = {}
-    for rule in reversed(rules):
-        outcomes = defaultdict(set)
-        for document in corpus.with_spans(engine.run([rule]).spans).documents():
-            outcomes[str(document.id)].add(document.spans[0][:2])
-        settling |= {number: rule.id for number, extents in outcomes.items() if len(extents) == 1}
-    return [settling.get(str(number)) for number in range(len(found))]
+    return StringConflict(conflict.kind, conflict.text, conflict.at_stake, rule, markings)
 
 
-def _profile(lengths: Counter[tuple[str, int]]) -> list[LabelProfile]:
-    by_label = defaultdict(list)
+def _profiles(lengths: Counter[tuple[str, int]]) -> list[LabelProfile]:
+    by_label: dict[str, dict[int, int]] = defaultdict(dict)
     for (label, length), count in sorted(lengths.items()):
-        by_label[label].append((length, count))
+        by_label[label][length] = count
     profiles = []
-    for label, rows in by_label.items():
-        sizes = np.repeat(*np.array(rows).T)
-        middle, mean = int(sizes[len(sizes) // 2]), float(sizes.mean())
-        profiles.append(LabelProfile(label, len(sizes), middle, mean, int(sizes[-1])))
+    for label, counts in by_label.items():
+        ordered = np.repeat(list(counts), list(counts.values()))
+        profiles.append(
+            LabelProfile(
+                label=label,
+                entities=len(ordered),
+                median_length=int(ordered[len(ordered) // 2]),
+                mean_length=float(ordered.mean()),
+                longest=int(ordered[-1]),
+            )
+        )
     return sorted(profiles, key=lambda profile: -profile.entities)

@@ -1,26 +1,27 @@
 """Strings that are marked in more than one way, or marked here and not there."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.audit import items
-from normalizer.jobs.audit.edges import Sighting
+from normalizer.jobs.audit.omissions import unmarked_mentions
+from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked, first_sightings
 from normalizer.model.corpus import Corpus
-from normalizer.model.spans import Spans
+from normalizer.model.document import Document, Span
+from normalizer.model.spans import DROPPED, Spans
+from normalizer.model.sums import Partial
+from normalizer.rules.engine import Engine
+from normalizer.rules.rule import Rule
 
-_WORD = re.compile(rb"(?:\w|[\xc3-\xe1\xe3-\xf4][\x80-\xbf]+)++")  # \xc2 and \xe2 start punctuation
-_SHORTEST_UNMARKED = 2  # bytes: a lone letter recurs by chance
-UNMARKED = ""
+KINDS = ("boundaries", "labels", "unmarked")
 
 
-class Way(NamedTuple):
+class Variant(NamedTuple):
     """One way to mark a string: the text left out on either side, and the label."""
 
     left: str
@@ -28,34 +29,70 @@ class Way(NamedTuple):
     right: str
     label: str
 
+    @classmethod
+    def unmarked(cls, text: str) -> "Variant":
+        """The string with nothing marked."""
+        return cls(left=text, marked="", right="", label="")
+
+    @property
+    def text(self) -> str:
+        """The whole string."""
+        return self.left + self.marked + self.right
+
 
 @dataclass
-class StringCounts:
-    marked: Counter[tuple[str, str]] = field(default_factory=Counter)  # by string and label
-    partly: Counter[Way] = field(default_factory=Counter)  # with one more item on a side
-    unmarked: Counter[str] = field(default_factory=Counter)
-    sightings: dict[object, Sighting] = field(default_factory=dict)
-    # Where a string first stands unmarked: a batch, a range and a document.
-    omissions: dict[str, tuple[int, int, int, int]] = field(default_factory=dict)
+class StringCounts(Partial):
+    """How often each variant of a string occurs, and where it does first."""
 
-    def update(self, other: "StringCounts") -> None:
-        self.marked.update(other.marked)
-        self.partly.update(other.partly)
-        self.unmarked.update(other.unmarked)
-        for key, sighting in other.sightings.items():
-            self.sightings.setdefault(key, sighting)
-        for text, omission in other.omissions.items():
-            self.omissions.setdefault(text, omission)
+    whole: Counter[Variant] = field(default_factory=Counter)  # the spans themselves
+    widened: Counter[Variant] = field(default_factory=Counter)  # with the next item on one side
+    unmarked: Counter[Variant] = field(default_factory=Counter)
+    first_marked: Earliest[Variant, Marked] = field(default_factory=Earliest)
+    first_unmarked: Earliest[Variant, Unmarked] = field(default_factory=Earliest)
+
+    def example_of(self, variant: Variant) -> Sighting:
+        """Where a variant first occurs."""
+        return self.first_marked[variant] if variant.marked else self.first_unmarked[variant]
 
 
 class Conflict(NamedTuple):
-    kind: str  # boundaries, labels or unmarked
+    """A string with several variants."""
+
+    kind: str
     text: str
-    ways: list[tuple[Way, int]]  # the commonest first
+    variants: dict[Variant, int]  # with their counts, the commonest first
 
     @property
     def at_stake(self) -> int:
-        return sum(count for _, count in self.ways[1:])
+        """The occurrences that disagree with the commonest variant."""
+        return sum(self.variants.values()) - max(self.variants.values())
+
+
+def count_strings(corpus: Corpus, batch: int) -> StringCounts:
+    """The corpus's spans must have no whitespace at their edges."""
+    is_counted = (corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start)
+    rows = np.flatnonzero(is_counted).tolist()
+    spans = corpus.spans[is_counted]
+    mentions = [_folded(mention) for mention in corpus.mentions(spans)]
+    labels = spans.names()
+    counted = StringCounts()
+
+    whole = [
+        Variant("", mention, "", label) for mention, label in zip(mentions, labels, strict=True)
+    ]
+    counted.whole.update(whole)
+    counted.first_marked += first_sightings(whole, rows, batch)
+    for at_end in (False, True):
+        for row, variant in zip(rows, _widened(corpus, spans, whole, at_end=at_end), strict=True):
+            if variant:
+                counted.widened[variant] += 1
+                if variant not in counted.first_marked:
+                    counted.first_marked[variant] = Marked(batch, row)
+    for document, start, end in unmarked_mentions(corpus, spans):
+        variant = Variant.unmarked(_folded(corpus.text[start:end].decode()))
+        counted.unmarked[variant] += 1
+        counted.first_unmarked.setdefault(variant, Unmarked(batch, document, start, end))
+    return counted
 
 
 def _folded(text: str) -> str:
@@ -63,86 +100,67 @@ def _folded(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def count_strings(corpus: Corpus, batch: int) -> StringCounts:
-    """The corpus's spans must have no whitespace at their edges."""
-    rows = np.flatnonzero((corpus.spans.label >= 0) & (corpus.spans.end > corpus.spans.start))
-    spans, result = corpus.spans[rows], StringCounts()
-    marked = list(zip(map(_folded, corpus.mentions(spans)), spans.names(), strict=True))
-    contexts = corpus.before(spans, items.CONTEXT_BYTES), corpus.after(spans, items.CONTEXT_BYTES)
-    sightings = [(batch, row) for row in rows.tolist()]
-    result.marked.update(marked)
-    result.sightings.update(zip(reversed(marked), reversed(sightings), strict=True))
-    for at_end, own in enumerate(contexts):
-        for (mention, label), context, sighting in zip(marked, own, sightings, strict=True):
-            if found := items.outer(context, at_end=bool(at_end)):
-                item, gap = items.spelling(found), " " * (len(found[0]) > len(found[1]))
-                way = (
-                    Way("", mention, gap + item, label)
-                    if at_end
-                    else Way(item + gap, mention, "", label)
-                )
-                result.partly[way] += 1
-                result.sightings.setdefault(way, sighting)
-    first = np.searchsorted(spans.document, np.arange(len(corpus) + 1)).tolist()
-    for document, (low, high) in enumerate(pairwise(first)):
-        for start, end in _unmarked(corpus, document, spans[low:high]) if high > low else ():
-            text = _folded(corpus.text[start:end].decode())
-            result.unmarked[text] += 1
-            result.omissions.setdefault(text, (batch, start, end, document))
-    return result
-
-
-def _unmarked(corpus: Corpus, document: int, spans: Spans) -> Iterator[tuple[int, int]]:
-    """The places outside any span where one of the document's mentions stands as whole words."""
-    text = corpus.text
-    starts, ends = spans.start.tolist(), spans.end.tolist()
-    mentions = {text[start:end] for start, end in zip(starts, ends, strict=True)}
-    sizes = defaultdict(set)  # of the mentions that start with each word
-    for mention in mentions:
-        if len(mention) >= _SHORTEST_UNMARKED and (word := _WORD.match(mention)):
-            sizes[word[0]].add(len(mention))
-    longest_first = {word: sorted(own, reverse=True) for word, own in sizes.items()}
-    gap_starts = [int(corpus.bounds[document]), *np.maximum.accumulate(spans.end).tolist()]
-    for resume, gap_end in zip(
-        gap_starts, [*starts, int(corpus.bounds[document + 1])], strict=True
+def _widened(
+    corpus: Corpus, spans: Spans, whole: Sequence[Variant], *, at_end: bool
+) -> Iterator[Variant | None]:
+    """Each span with the item beyond one of its edges, if there is any."""
+    beyond = corpus.after if at_end else corpus.before
+    for (_, marked, _, label), context in zip(
+        whole, beyond(spans, items.CONTEXT_BYTES), strict=True
     ):
-        if longest_first.keys().isdisjoint(_WORD.findall(text, resume, gap_end)):
+        found = items.outer(context, at_end=at_end)
+        if found is None:
+            yield None
             continue
-        for word in _WORD.finditer(text, resume, gap_end):
-            start = word.start()
-            for size in longest_first.get(word[0], ()) if start >= resume else ():
-                end = start + size
-                if (
-                    end <= gap_end
-                    and text[start:end] in mentions
-                    and _stands_alone(text, start, end)
-                ):
-                    yield start, end
-                    resume = end
-                    break
-
-
-def _stands_alone(text: bytes, start: int, end: int) -> bool:
-    before = text[max(start - 4, 0) : start].decode(errors="ignore")[-1:]
-    return not before.isalnum() and not text[end : end + 4].decode(errors="ignore")[:1].isalnum()
+        item = items.spelling(found)
+        gap = " " if items.is_spaced(found) else ""
+        if at_end:
+            yield Variant("", marked, gap + item, label)
+        else:
+            yield Variant(item + gap, marked, "", label)
 
 
 def conflicts(counted: StringCounts) -> list[Conflict]:
-    by_text: dict[str, list[tuple[Way, int]]] = defaultdict(list)
-    for (text, label), count in counted.marked.items():
-        by_text[text].append((Way("", text, "", label), count))
-    narrower = defaultdict(list)
-    for way, count in counted.partly.items():
-        if (text := "".join(way[:3])) in by_text:
-            narrower[text].append((way, count))
+    """Every string whose variants disagree, those with most at stake first."""
+    whole: dict[str, dict[Variant, int]] = defaultdict(dict)
+    for variant, count in counted.whole.items():
+        whole[variant.marked][variant] = count
+    narrower: dict[str, dict[Variant, int]] = defaultdict(dict)
+    for variant, count in counted.widened.items():
+        if variant.text in whole:
+            narrower[variant.text][variant] = count
 
-    def conflict(kind: str, text: str, others: Sequence[tuple[Way, int]] = ()) -> Conflict:
-        return Conflict(kind, text, sorted([*by_text[text], *others], key=lambda w: (-w[1], w[0])))
+    def conflict(kind: str, text: str, others: Mapping[Variant, int]) -> Conflict:
+        counts = {**whole[text], **others}
+        ranked = sorted(counts, key=lambda variant: (-counts[variant], variant))
+        return Conflict(kind, text, {variant: counts[variant] for variant in ranked})
 
-    found = [conflict("boundaries", text, ways) for text, ways in narrower.items()]
-    found += [conflict("labels", text) for text, ways in by_text.items() if len(ways) > 1]
-    found += [
-        conflict("unmarked", text, [(Way(text, "", "", UNMARKED), count)])
-        for text, count in counted.unmarked.items()
-    ]
-    return sorted(found, key=lambda conflict: (-conflict.at_stake, conflict.text))
+    found = [conflict("boundaries", text, variants) for text, variants in narrower.items()]
+    found += [conflict("labels", text, {}) for text, variants in whole.items() if len(variants) > 1]
+    for variant, count in counted.unmarked.items():
+        found.append(conflict("unmarked", variant.text, {variant: count}))
+    return sorted(found, key=lambda own: (-own.at_stake, own.text))
+
+
+def settling_rules(found: Sequence[Conflict], rules: Sequence[Rule]) -> list[str | None]:
+    """For each conflict of boundaries, the first rule that makes all of its variants the same."""
+    owners = []
+    documents = []
+    for number, conflict in enumerate(found):
+        for variant in conflict.variants if conflict.kind == "boundaries" else ():
+            start = len(variant.left)
+            span = Span(start, start + len(variant.marked), variant.label)
+            owners.append(number)
+            documents.append(Document(None, conflict.text, [span]))
+    corpus = Corpus.of(documents)
+    engine = Engine(corpus, rules)
+    settling: dict[int, str] = {}
+    for rule in rules:
+        starts, ends = corpus.document_offsets(engine.run([rule]).spans)
+        outcomes = defaultdict(set)
+        for number, start, end in zip(owners, starts, ends, strict=True):
+            outcomes[number].add((start, end))
+        for number, ranges in outcomes.items():
+            if len(ranges) == 1:
+                settling.setdefault(number, rule.id)
+    return [settling.get(number) for number in range(len(found))]

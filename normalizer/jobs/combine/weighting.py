@@ -1,23 +1,26 @@
 """The weight of each system's votes, learnt from a development reference."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.combine.voting import Weights
-from normalizer.jobs.score.job import ScoreStudy
-from normalizer.measures.evidence import Evidence, Request
-from normalizer.measures.scores import system_score
+from normalizer.jobs.score.job import scorer_against
+from normalizer.measures.scorecard import Request
+from normalizer.measures.scores import SystemScore, system_score
 from normalizer.model.errors import AnnonormError
 from normalizer.running.comparison import Comparison
-from normalizer.running.options import Setup
+from normalizer.running.settings import JobSettings
 
-_PRIOR = 5  # spans' worth of a system's overall precision, to steady that of a rare label
+_PRIOR_SPANS = 5  # at a system's overall precision, to steady that of a rare label
+_LEAST_PRECISION = 1e-9  # so that no mean is zero
+_DECIMALS = 3
 
 
 def learn_weights(
-    development: Sequence[Annotated], systems: Sequence[Input], setup: Setup
+    development: Sequence[Annotated], systems: Sequence[Input], settings: JobSettings
 ) -> Weights:
     """Each system's precision for each label, over the mean of all the systems'."""
     reference, *outputs = development
@@ -26,20 +29,24 @@ def learn_weights(
             f"--weights-from takes a reference, then {len(systems)} outputs or none."
         )
     request = Request("half")
-    comparison = Comparison(reference, outputs or systems, setup)
-    compared = comparison.run(ScoreStudy(request), tolerated=[] if outputs else ["extra-document"])
-    for failure in compared.failures:
+    comparison = Comparison(reference, outputs or systems, settings)
+    tolerated = [] if outputs else ["extra-document"]
+    compared = comparison.run(partial(scorer_against, request), tolerated=tolerated)
+    if compared.failures:
+        failure = compared.failures[0]
         raise AnnonormError(failure.message, failure.findings)
-    scores = [
-        system_score(name, Evidence.merged(parts), request, {}, {}, None)
-        for name, parts in compared.systems
-    ]
+
+    scores = [system_score(name, card, request) for name, card in compared.systems.items()]
     labels = sorted({label for score in scores for label in score.by_label})
-    precision = np.zeros((len(scores), len(labels)))
-    for row, score in zip(precision, scores, strict=True):
-        for column, label in enumerate(labels):
-            own = score.by_label.get(label)
-            size, rate = (own.counts.H, own.precision or 0) if own else (0, 0)
-            row[column] = (size * rate + _PRIOR * (score.precision or 0)) / (size + _PRIOR) + 1e-9
-    relative = np.round(precision / precision.mean(axis=0), 3)
+    precisions = np.array([[_precision(score, label) for label in labels] for score in scores])
+    relative = np.round(precisions / precisions.mean(axis=0), _DECIMALS)
     return [dict(zip(labels, row, strict=True)) for row in relative.tolist()]
+
+
+def _precision(score: SystemScore, label: str) -> float:
+    spans = _PRIOR_SPANS
+    credit = _PRIOR_SPANS * (score.precision or 0)
+    if own := score.by_label.get(label):
+        spans += own.counts.H
+        credit += own.counts.H * (own.precision or 0)
+    return credit / spans + _LEAST_PRECISION

@@ -1,15 +1,16 @@
-"""The counts under other selections of the rules, found by matching only what differs."""
+"""The outcomes under other selections of the rules, found by matching only what differs."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from normalizer.matching.overlaps import overlap_groups
-from normalizer.matching.pairs import comparable, match
-from normalizer.model.arrays import Ints, mask
+from normalizer.matching.pairs import OUTCOMES, comparable, match
+from normalizer.model.arrays import Bools, Ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
+from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.rules.engine import Engine, UnsettledError
 from normalizer.rules.rule import Rule
@@ -18,84 +19,142 @@ from normalizer.tasks.task import Costs
 Selection = tuple[Rule, ...]
 
 
-class Normalized:
+@dataclass
+class Shift(Partial):
+    """How the count of each outcome changes from one selection of the rules to another."""
+
+    outcomes: Ints
+    unsettled_batches: int = 0  # in which the rules of a selection do not settle by themselves
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it could be measured in every batch."""
+        return not self.unsettled_batches
+
+    def applied_to(self, outcomes: Sequence[int]) -> list[int]:
+        """Some counts of outcomes, shifted."""
+        shifted: list[int] = (self.outcomes + outcomes).tolist()
+        return shifted
+
+
+class NormalizedSide:
     """One side under all of its rules, and under any selection of them."""
 
     def __init__(self, corpus: Corpus, rules: Sequence[Rule]) -> None:
         self.corpus = corpus
-        self.rules = tuple(rule for rule in rules if rule.changes_spans)
-        self._engine = Engine(corpus, self.rules)
-        self.run = self._engine.run(self.rules)
-        self.rows = self.run.considered
+        self._rules = tuple(rule for rule in rules if rule.changes_spans)
+        self._engine = Engine(corpus, self._rules)
+        self.run = self._engine.run(self._rules)
+        self.considered = self.run.considered  # no selection changes any other span
         self.before = replace(corpus.spans, labels=self.run.spans.labels)
-        self._known = {(): self.before[self.rows], self.rules: self.run.spans[self.rows]}
+        self._versions: dict[Selection, Spans] = {(): self.before[self.considered]}
+        self._versions[self._rules] = self.run.spans[self.considered]
+
+    def count_changed(self) -> int:
+        """How many spans all the rules together change."""
+        return int(np.count_nonzero(self.run.spans.differs_from(self.before)))
 
     def under(self, selection: Selection) -> Spans | None:
         """The considered spans under some rules; None if those do not settle by themselves."""
-        own = tuple(rule for rule in self.rules if rule in selection)
-        if own not in self._known:
+        own = tuple(rule for rule in self._rules if rule in selection)
+        if own not in self._versions:
             if all(step.rule in own for step in self.run.steps):
-                return self._known[self.rules]
+                return self._versions[self._rules]
             try:
-                self._known[own] = self._engine.run(own, self.rows).spans[self.rows]
+                run = self._engine.run(own, self.considered)
             except UnsettledError:
                 return None
-        return self._known[own]
+            self._versions[own] = run.spans[self.considered]
+        return self._versions[own]
 
 
-def count_changes(
-    pairing: PairedCorpora,
-    reference: Normalized,
-    hypothesis: Normalized,
-    steps: Sequence[tuple[Selection, Selection]],
-    costs: Costs,
-) -> list[Ints | None]:
-    """How the counts change from the first selection of each step to its second."""
-    placed: dict[Selection, tuple[Spans, Spans]] = {}
-    for selection in {selection for step in steps for selection in step}:
-        wanted, given = reference.under(selection), hypothesis.under(selection)
-        if wanted is not None and given is not None:
-            placed[selection] = comparable(
-                pairing.place_reference(wanted), pairing.place_hypothesis(given)
-            )
-    whole = comparable(
-        pairing.place_reference(reference.before), pairing.place_hypothesis(hypothesis.before)
-    )
-    considered = reference.rows, hypothesis.rows
+@dataclass
+class _Versions:
+    """One side's spans, placed for matching: all unchanged, and the considered ones under rules."""
 
-    # Spans in different groups overlap under no selection, so groups are matched independently.
-    starts, ends = [spans.start.copy() for spans in whole], [spans.end.copy() for spans in whole]
-    for side, rows in enumerate(considered):
-        versions = [version[side] for version in placed.values()]
-        starts[side][rows] = np.minimum.reduce([starts[side][rows], *(v.start for v in versions)])
-        ends[side][rows] = np.maximum.reduce([ends[side][rows], *(v.end for v in versions)])
-    group = overlap_groups(np.concatenate(starts), np.concatenate(ends))
-    groups = np.split(group, [len(whole[0])])
+    whole: Spans
+    considered: Ints
+    under: dict[Selection, Spans]
 
-    def change(old: tuple[Spans, Spans], new: tuple[Spans, Spans]) -> Ints:
-        differing = [groups[i][considered[i][new[i].differs_from(old[i])]] for i in (0, 1)]
-        if not any(map(len, differing)):
-            return np.zeros(6, np.int64)
-        is_touched = mask(len(group), np.concatenate(differing))
-        rows = [np.flatnonzero(is_touched[groups[i]]) for i in (0, 1)]
+    def reach(self) -> tuple[Ints, Ints]:
+        """The earliest start and the latest end that each span has in any version."""
+        starts = self.whole.start.copy()
+        ends = self.whole.end.copy()
+        for version in self.under.values():
+            starts[self.considered] = np.minimum(starts[self.considered], version.start)
+            ends[self.considered] = np.maximum(ends[self.considered], version.end)
+        return starts, ends
 
-        def counts(version: tuple[Spans, Spans]) -> Ints:
-            wanted, given = (
-                _overlaid(whole[i], rows[i], considered[i], version[i]) for i in (0, 1)
-            )
-            return match(wanted, given, costs).counts()
+    def differing(self, old: Selection, new: Selection) -> Ints:
+        """The rows of the spans that are not the same under two selections."""
+        return self.considered[self.under[new].differs_from(self.under[old])]
 
-        return counts(new) - counts(old)
-
-    return [change(placed[a], placed[b]) if a in placed and b in placed else None for a, b in steps]
+    def part_under(self, selection: Selection, is_wanted: Bools) -> Spans:
+        """Some of the spans, as a selection leaves them."""
+        rows = np.flatnonzero(is_wanted)
+        spans = self.whole[rows]
+        is_in_part = is_wanted[self.considered]
+        changed = self.under[selection][is_in_part]
+        positions = np.searchsorted(rows, self.considered[is_in_part])
+        spans.start[positions] = changed.start
+        spans.end[positions] = changed.end
+        spans.label[positions] = changed.label
+        return spans
 
 
-def _overlaid(whole: Spans, rows: Ints, considered: Ints, version: Spans) -> Spans:
-    """Some rows of the whole, with the considered ones among them taken from a version."""
-    spans = whole[rows]
-    if len(considered):
-        at = np.minimum(np.searchsorted(considered, rows), len(considered) - 1)
-        hit = considered[at] == rows
-        new = version[at[hit]]
-        spans.start[hit], spans.end[hit], spans.label[hit] = new.start, new.end, new.label
-    return spans
+class Ablation:
+    """Compares any two of some selections of the rules, on one system's part of a batch."""
+
+    def __init__(
+        self,
+        paired: PairedCorpora,
+        reference: NormalizedSide,
+        hypothesis: NormalizedSide,
+        selections: Collection[Selection],
+        costs: Costs,
+    ) -> None:
+        def placed(wanted: Spans, given: Spans) -> tuple[Spans, Spans]:
+            return comparable(paired.place_reference(wanted), paired.place_hypothesis(given))
+
+        all_wanted, all_given = placed(reference.before, hypothesis.before)
+        self._costs = costs
+        self._reference = _Versions(all_wanted, reference.considered, {})
+        self._hypothesis = _Versions(all_given, hypothesis.considered, {})
+        for selection in selections:
+            wanted = reference.under(selection)
+            given = hypothesis.under(selection)
+            if wanted is not None and given is not None:
+                wanted, given = placed(wanted, given)
+                self._reference.under[selection] = wanted
+                self._hypothesis.under[selection] = given
+
+        # Spans in different groups overlap under no selection, so groups are matched independently.
+        wanted_starts, wanted_ends = self._reference.reach()
+        given_starts, given_ends = self._hypothesis.reach()
+        groups = overlap_groups(
+            np.append(wanted_starts, given_starts), np.append(wanted_ends, given_ends)
+        )
+        self._most_groups = len(groups)
+        self._reference_groups, self._hypothesis_groups = np.split(groups, [len(all_wanted)])
+
+    def shift(self, old: Selection, new: Selection) -> Shift:
+        """How the outcomes change from one selection to another."""
+        nothing = np.zeros(len(OUTCOMES), np.int64)
+        if old not in self._reference.under or new not in self._reference.under:
+            return Shift(nothing, unsettled_batches=1)
+        touched_groups = np.append(
+            self._reference_groups[self._reference.differing(old, new)],
+            self._hypothesis_groups[self._hypothesis.differing(old, new)],
+        )
+        if not len(touched_groups):
+            return Shift(nothing)
+        is_touched = mask(self._most_groups, touched_groups)
+        in_reference = is_touched[self._reference_groups]
+        in_hypothesis = is_touched[self._hypothesis_groups]
+
+        def outcomes_under(selection: Selection) -> Ints:
+            wanted = self._reference.part_under(selection, in_reference)
+            given = self._hypothesis.part_under(selection, in_hypothesis)
+            return match(wanted, given, self._costs).counts()
+
+        return Shift(outcomes_under(new) - outcomes_under(old))

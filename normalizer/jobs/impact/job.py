@@ -1,24 +1,38 @@
 """`impact`: scores before and after the rules, and each rule's part in the change."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Unpack
+from typing import Any, Literal, get_args
 
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.jobs.impact.effects import Apply, Effect, ImpactStudy, RuleImpact, rule_impacts
-from normalizer.jobs.score.job import PairedTest, ScoreOptions, Scoring
+from normalizer.jobs.impact.effects import Effect, RuleImpact, rule_impacts
+from normalizer.jobs.impact.measuring import ImpactCard, ImpactMeasurer
+from normalizer.jobs.score.scoring import PairedTest, Scoring
+from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.measures import figures
-from normalizer.measures.evidence import Evidence
 from normalizer.measures.scores import SystemScore, ranks
-from normalizer.rules.selection import Rules, rules_for
-from normalizer.running.options import chosen
+from normalizer.rules.settings import RuleSettings
 from normalizer.running.results import Failure, Result
+from normalizer.settings import Flag, option
 from normalizer.tasks.task import Costs
+
+Apply = Literal["both", "reference", "hypothesis"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImpactSettings(RuleSettings, ScoreSettings):
+    """The options of `impact`."""
+
+    apply: Apply = option(
+        "both", Flag("the side to change (default: both)", choices=get_args(Apply), noun="side")
+    )
+    details: bool = False  # list every change, for a report
 
 
 @dataclass(frozen=True, kw_only=True)
 class SystemImpact:
+    """What the rules do to one system's score."""
+
     name: str
     before: SystemScore
     after: SystemScore
@@ -33,6 +47,8 @@ class SystemImpact:
 
 @dataclass(frozen=True, kw_only=True)
 class ImpactResult(Result):
+    """What the rules do to the reference, and to each system's score."""
+
     signature: str
     costs: Costs
     second_costs: Costs | None
@@ -46,64 +62,62 @@ class ImpactResult(Result):
 
 
 def impact(
-    reference: Annotated | Input,
-    *hypotheses: Annotated | Input,
-    rules: Rules = None,
-    enable: Sequence[str] = (),
-    disable: Sequence[str] = (),
-    apply: Apply = "both",
-    details: bool = False,
-    **options: Unpack[ScoreOptions],
+    reference: Annotated | Input, *hypotheses: Annotated | Input, **options: Any
 ) -> ImpactResult:
-    """Measure what the rules do to each score. `details` adds every change, for a report."""
-    chosen(apply, ("both", "reference", "hypothesis"), "side")
-    scoring = Scoring(reference, hypotheses, options)
-    request, costs = scoring.request, scoring.request.costs
-    rule_set = rules_for(scoring.comparison.task, rules, enable, disable)
-    study = ImpactStudy(rule_set, apply, request, details)
-    compared = scoring.comparison.run(study, align=scoring.align, tolerated=scoring.tolerated)
-
-    systems, afterwards = [], []
-    for name, parts in compared.systems:
-        before = Evidence.merged([part.before for part in parts])
-        after = Evidence.merged([part.after for part in parts])
-        counts = sum((part.counts for part in parts), Counter[str]())
-        totals = before.tallies[costs].total, after.tallies[costs].total
-        units = scoring.units(before)
-        p_value = (
-            scoring.resampler.p_value(units, scoring.units(after, units))
-            if request.resampling
-            else None
-        )
-        effects = [effect for part in parts for rule in part.rules for effect in rule.effects]
-        afterwards.append(after)
-        systems.append(
-            SystemImpact(
-                name=name,
-                before=scoring.system(name, before, compared.spelling),
-                after=scoring.system(name, after, compared.spelling),
-                floor=figures.floor(totals[0], costs),
-                hypothesis_changed=counts["hypothesis"],
-                fixed=counts["fixed"],
-                broken=counts["broken"],
-                p_value=p_value,
-                rules=rule_impacts(study.acting, parts, *totals, costs),
-                changes=effects if details else [],
-            )
-        )
-    rule_fields = {"rules": f"{rule_set.name}@{rule_set.digest}", "apply": apply}
+    """Measure what the rules do to each score. The options are the fields of `ImpactSettings`."""
+    settings = ImpactSettings.layered(options)
+    scoring = Scoring(reference, hypotheses, settings)
+    rule_set = settings.rule_set(scoring.task)
+    rules = tuple(rule for rule in rule_set.rules if rule.changes_spans)
+    measurer = ImpactMeasurer(
+        rules=rules,
+        reference_rules=() if settings.apply == "hypothesis" else rule_set.for_reference(),
+        hypothesis_rules=() if settings.apply == "reference" else rules,
+        request=scoring.request,
+        details=settings.details,
+    )
+    compared = scoring.compare(measurer.against)
+    cards = list(compared.systems.values())
+    systems = [
+        _system_impact(name, card, scoring, compared.spelling, details=settings.details)
+        for name, card in compared.systems.items()
+    ]
+    scores_before = [system.before for system in systems]
+    scores_after = [system.after for system in systems]
+    rule_fields = {"rules": f"{rule_set.name}@{rule_set.digest}", "apply": settings.apply}
     return ImpactResult(
-        task=scoring.comparison.task.name,
+        task=scoring.task.name,
         format=compared.format,
-        notes=compared.notes + scoring.notes(afterwards[0]),
+        notes=compared.notes + scoring.notes(cards[0].after),
         signature=compared.signature(**scoring.signature_fields, **rule_fields),
-        costs=costs,
-        second_costs=request.second_costs,
+        costs=scoring.request.costs,
+        second_costs=scoring.request.second_costs,
         rule_set=rule_set.name,
-        apply=apply,
-        reference_changed=counts["reference"],
-        ranking_changed=ranks([s.before for s in systems]) != ranks([s.after for s in systems]),
+        apply=settings.apply,
+        reference_changed=cards[-1].counts.reference_changed,
+        ranking_changed=ranks(scores_before) != ranks(scores_after),
         systems=systems,
-        tests=scoring.tests([system.after for system in systems], afterwards),
+        tests=scoring.tests(scores_after, [card.after for card in cards]),
         failures=compared.failures,
+    )
+
+
+def _system_impact(
+    name: str, card: ImpactCard, scoring: Scoring, spelling: Mapping[str, str], *, details: bool
+) -> SystemImpact:
+    costs = scoring.request.costs
+    outcomes_before = card.before.tallies[costs].total
+    outcomes_after = card.after.tallies[costs].total
+    effects = [effect for rule in card.rules.values() for effect in rule.effects]
+    return SystemImpact(
+        name=name,
+        before=scoring.system(name, card.before, spelling),
+        after=scoring.system(name, card.after, spelling),
+        floor=figures.floor(outcomes_before, costs),
+        hypothesis_changed=card.counts.hypothesis_changed,
+        fixed=card.counts.fixed,
+        broken=card.counts.broken,
+        p_value=scoring.p_value_of_change(card.before, card.after),
+        rules=rule_impacts(card.rules, outcomes_before, outcomes_after, costs),
+        changes=effects if details else [],
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from normalizer.jobs.impact.effects import varied
 from normalizer.jobs.impact.job import ImpactResult, SystemImpact
 from normalizer.jobs.score import view as scores
-from normalizer.jobs.score.job import difference
+from normalizer.measures.figures import difference
 from normalizer.measures.scores import SystemScore, ranks
 from normalizer.views.excerpts import diff_lines
 from normalizer.views.page import (

@@ -1,39 +1,57 @@
 """`normalize`: apply rules, and write the files back with only their annotation changed."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Unpack
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-import numpy as np
-
-from normalizer.formats.inputs import Annotated
-from normalizer.formats.reader import Reader
-from normalizer.formats.registry import FORMATS
-from normalizer.formats.rewriting import rewrite
-from normalizer.model.arrays import ints
+from normalizer.formats.inputs import Annotated, Input
+from normalizer.jobs.normalize.applying import Normalized, Normalizer
 from normalizer.model.changes import Change
-from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import CODES, Fault, Finding
-from normalizer.model.spans import Spans
-from normalizer.rules.changes import describe, part_of
-from normalizer.rules.engine import Engine
-from normalizer.rules.rule import Rule
-from normalizer.rules.selection import Rules, rules_for
-from normalizer.running.batches import Batch, batches
-from normalizer.running.options import Options, Setup
-from normalizer.running.outputs import destinations
-from normalizer.running.results import Result, has_errors, joined, notes_from, remarks
-from normalizer.storage.saving import save_files
-from normalizer.tasks.datafiles import SCHEMAS, NameOrPath
-from normalizer.tasks.task import Task
+from normalizer.model.findings import Finding
+from normalizer.model.notes import joined, note_lines
+from normalizer.rules.ruleset import RuleSet
+from normalizer.rules.settings import RuleSettings
+from normalizer.running import outputs
+from normalizer.running.batches import Batch, batches_of
+from normalizer.running.results import Result, formats_of, has_errors, in_file_order
+from normalizer.running.settings import OUTPUT_FLAG, JobSettings
+from normalizer.settings import Flag, Takes, option
+from normalizer.storage.targets import TargetChecker, refuse_writing_inside
+from normalizer.storage.transaction import Log
+from normalizer.tasks.datafiles import NameOrPath
+from normalizer.views.json_output import as_json
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalizationSettings(RuleSettings, JobSettings):
+    """The options of `normalize`."""
+
+    log: NameOrPath | None = option(None, Flag("write every change as a line of JSON", "FILE"))
+    output: NameOrPath | None = option(None, OUTPUT_FLAG)
+    in_place: bool = option(False, Flag("overwrite the inputs", takes=Takes.NOTHING))
+    list_changes: bool = True  # in the result
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output is not None and self.in_place:
+            raise AnnonormError("Give at most one of output and in_place.")
+        if self.labels:
+            raise AnnonormError("normalize takes every label; limit a rule with its `labels` key.")
+
+    @property
+    def writes_corpus(self) -> bool:
+        """Whether the changes are saved."""
+        return self.in_place or self.output is not None
 
 
 @dataclass(frozen=True, kw_only=True)
 class NormalizationResult(Result):
+    """What the rules changed, and what they left."""
+
     rule_set: str
     files: int
     entities: int
@@ -50,154 +68,92 @@ class NormalizationResult(Result):
         return not has_errors(self.findings)
 
 
-@dataclass(frozen=True)
-class _Job:
-    batch: Batch
-    rules: Sequence[Rule]
-    targets: Mapping[str, str]  # by input path; the path itself for a change in place
-
-
-@dataclass
-class _Done:
-    counts: Counter[str]
-    by_rule: Counter[str]
-    changed_files: list[str]
-    changes: list[Change]
-    findings: list[Finding]
-    remarks: Counter[str]
-    documents: list[Document]
-
-
-@dataclass(frozen=True)
-class _Worker:
-    reader: Reader
-    list_changes: bool
-
-    def __call__(self, job: _Job) -> _Done:
-        batch = job.batch
-        as_written = self.reader.read_as_written(batch.entries, batch.task)
-        corpus = as_written.with_spans(as_written.spans.renamed(self.reader.renamer(batch.task)))
-        sound = corpus.spans_outside(corpus.broken_files())
-        run = Engine(corpus, job.rules).run(job.rules, np.flatnonzero(sound))
-        changed = np.flatnonzero(run.spans.differs_from(corpus.spans))
-        faults = [fault for fault in corpus.faults if CODES[fault.code].fatal]
-        faults += run.faults(corpus)
-        files = corpus.source.files
-        touched = set(corpus.files[corpus.spans.document[changed]].tolist())
-        format = FORMATS.get(batch.format)
-        after = _as_spelt(as_written.spans, corpus.spans, run.spans)
-        if format and format.writable:
-            contents, refused = rewrite(as_written, after, format, self.reader.reading(batch.task))
-            if format.name == "xml" and contents:
-                refused += _schema_refusals(as_written, after, contents, batch.task)
-            faults += refused
-            touched = set(contents)
-            sound &= corpus.spans_outside(
-                corpus.source.file_of(ints(fault.start for fault in refused))
-            )
-            save_files(corpus.source, contents, job.targets)
-
-        steps = [part_of(step, np.flatnonzero(sound[step.rows])) for step in run.steps]
-        made = replace(run, steps=steps)
-        counts = Counter(files=len(files), entities=len(corpus.spans))
-        counts["changed"] = int(np.count_nonzero(sound[changed]))
-        return _Done(
-            counts,
-            Counter({rule.id: len(made.changed_by(rule)) for rule in job.rules}),
-            [files[file].path for file in sorted(touched)],
-            describe(corpus, steps)[0] if self.list_changes else [],
-            corpus.source.findings(faults),
-            remarks(corpus),
-            [] if format else corpus.with_spans(after).documents(),
-        )
-
-
-def _as_spelt(written: Spans, mapped: Spans, result: Spans) -> Spans:
-    """A label map tells the rules what labels mean. Only a rule changes how one is written."""
-    spelt = result.renamed(str, first=written.labels)
-    return replace(spelt, label=np.where(result.label == mapped.label, written.label, spelt.label))
-
-
-def _schema_refusals(
-    corpus: Corpus, after: Spans, contents: dict[int, bytes], task: Task
-) -> list[Fault]:
-    """Takes the files that would turn invalid out of `contents`."""
-    # The built-in DTDs allow text wherever an entity may stand, so a moved boundary is safe there.
-    is_foreign = b"<!ELEMENT" in corpus.source.data or (
-        task.schema and task.schema.parent != SCHEMAS
-    )
-    if not is_foreign and np.array_equal(after.label, corpus.spans.label):
-        return []
-    from normalizer.formats.inline.schemas import newly_invalid
-
-    faults = newly_invalid(corpus.source, contents, str(task.schema) if task.schema else None)
-    for file in corpus.source.file_of(ints(fault.start for fault in faults)).tolist():
-        del contents[file]
-    return faults
-
-
-def normalize(
-    *inputs: Annotated,
-    rules: Rules = None,
-    enable: Sequence[str] = (),
-    disable: Sequence[str] = (),
-    output: NameOrPath | None = None,
-    in_place: bool = False,
-    list_changes: bool = True,
-    **options: Unpack[Options],
-) -> NormalizationResult:
+def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     """Apply the rules. Files are written only with `output` or `in_place`.
 
-    Documents given in memory come back in the result's `documents`.
+    Documents given in memory come back in the result's `documents`. The options are the fields of
+    `NormalizationSettings`.
     """
-    setup = Setup.of(options)
-    if output is not None and in_place:
-        raise AnnonormError("Give at most one of output and in_place.")
-    if setup.reader.labels:
-        raise AnnonormError("normalize takes every label; limit a rule with its `labels` key.")
-    opened = setup.reader.open_all(inputs)
-    parts = batches(opened, setup.reader)
-    for part in parts:
-        if (
-            (in_place or output is not None)
-            and part.format in FORMATS
-            and not FORMATS[part.format].writable
-        ):
-            raise AnnonormError(
-                f"{part.format} files are only read. Convert them, then normalize those."
-            )
-    targets = {} if output is None else destinations(opened, os.fspath(output))
-    rule_sets = {
-        task: rules_for(task, rules, enable, disable)
-        for task in dict.fromkeys(p.task for p in parts)
-    }
-    jobs = []
-    for part in parts:
-        paths = [path for entry in part.entries for path in entry.paths]
-        own = {path: targets.get(path, path) for path in paths} if targets or in_place else {}
-        jobs.append(_Job(part, rule_sets[part.task].rules, own))
-    done = setup.map(_Worker(setup.reader, list_changes), jobs)
+    settings = NormalizationSettings.layered(options)
+    _check_outputs(inputs, settings)
+    opened = settings.reader.open_all(inputs)
+    if settings.writes_corpus:
+        outputs.require_editable(opened, "Convert them, then normalize those.")
+    if settings.in_place:
+        outputs.require_plain_files(opened)
+    batches = batches_of(opened, settings.reader)
+    tasks = dict.fromkeys(batch.task for batch in batches)
+    rule_sets = {task: settings.rule_set(task) for task in tasks}
+    normalizer = Normalizer(
+        reader=settings.reader,
+        rules={task.name: rule_set.rules for task, rule_set in rule_sets.items()},
+        lists_changes=settings.list_changes or settings.log is not None,
+    )
+    if settings.writes_corpus or settings.log is not None:
+        done = _run_and_commit(normalizer, opened, batches, settings)
+    else:
+        done = settings.runner.total(normalizer.normalize, batches)
 
-    counts = sum((part.counts for part in done), Counter[str]())
-    notes = [note for given in opened for note in given.notes]
-    if one_sided := [r.id for own in rule_sets.values() for r in own.rules if r.side != "both"]:
-        notes.append(
-            f"These rules are meant for a system's output, not a reference: {joined(one_sided)}."
-        )
+    notes = [line for given in opened for line in given.note_lines()]
+    notes += _one_sided_rules_note(rule_sets.values())
     for number, given in enumerate(opened):
-        own_parts = (d.remarks for d, part in zip(done, parts, strict=True) if part.input == number)
-        notes += notes_from(given.name, sum(own_parts, Counter()))
+        notes += note_lines(given.name, done.notes[number])
     return NormalizationResult(
-        task=joined(part.task.name for part in parts),
-        format=joined(part.format for part in parts),
+        task=joined(task.name for task in tasks),
+        format=formats_of(opened),
         notes=notes,
         rule_set=joined(f"{rules.name}@{rules.digest}" for rules in rule_sets.values()),
-        files=counts["files"],
-        entities=counts["entities"],
-        changed_entities=counts["changed"],
-        changed_files=[path for part in done for path in part.changed_files],
-        by_rule=dict(sum((part.by_rule for part in done), Counter[str]())),
-        changes=[change for part in done for change in part.changes],
-        findings=sorted((f for part in done for f in part.findings), key=lambda f: f.order),
-        documents=[document for part in done for document in part.documents],
+        files=done.files,
+        entities=done.entities,
+        changed_entities=done.changed_entities,
+        changed_files=done.changed_files,
+        by_rule={rule: count for rule, count in done.by_rule.items() if count},
+        changes=done.changes,
+        findings=in_file_order(done.findings),
+        documents=done.documents,
     )
+
+
+def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings) -> None:
+    named = [os.fspath(path) for path in (settings.log, settings.output) if path is not None]
+    for path in named:
+        if path.lower().endswith(".toml"):
+            raise AnnonormError(f"{path} is the name of a rule set or a task, not of an output.")
+        outputs.check_output(path, inputs, settings)
+    if settings.log is not None:
+        TargetChecker().writable(os.fspath(settings.log))
+        if settings.output is not None:
+            refuse_writing_inside(os.fspath(settings.log), [os.fspath(settings.output)])
+
+
+def _run_and_commit(
+    normalizer: Normalizer,
+    opened: Sequence[Input],
+    batches: Sequence[Batch],
+    settings: NormalizationSettings,
+) -> Normalized:
+    output = None if settings.output is None else os.fspath(settings.output)
+    log_path = None if settings.log is None else os.fspath(settings.log)
+    near = opened[0].path if settings.in_place else output or log_path
+    with outputs.writing(near or os.curdir, opened, settings) as transaction:
+        if settings.writes_corpus:
+            destinations = outputs.destinations_of(opened, output, transaction.stage)
+            normalizer = normalizer._replace(destinations=destinations)
+        done = settings.runner.total(normalizer.normalize, batches)
+        log = Log(log_path, partial(_log_content, done)) if log_path else None
+        transaction.commit(done.staged, log)
+    return done
+
+
+def _log_content(done: Normalized, unwritten: Collection[str]) -> bytes:
+    """A line for each change, but for those in files that could not be written."""
+    unchanged = {staged.made_from for staged in done.staged if staged.target in unwritten}
+    lines = [as_json(change) for change in done.changes if change.path not in unchanged]
+    return "".join(lines).encode()
+
+
+def _one_sided_rules_note(rule_sets: Iterable[RuleSet]) -> list[str]:
+    one_sided = joined(rule.id for own in rule_sets for rule in own.rules if rule.side != "both")
+    if not one_sided:
+        return []
+    return [f"These rules are meant for a system's output, not a reference: {one_sided}."]

@@ -11,7 +11,7 @@ from normalizer.jobs.impact.job import ImpactResult
 from normalizer.jobs.report import charts, rows
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import ScoreResult
-from normalizer.storage.saving import save
+from normalizer.storage.transaction import save
 from normalizer.version import VERSION
 from normalizer.views import page
 

@@ -1,31 +1,60 @@
-"""Score systems against a reference: Slot Error Rate and more.
+"""`annonorm score`, and the way in which it and `annonorm impact` run."""
 
-examples:
-  annonorm score reference/ run/ --errors
-  annonorm score gold.conll runs/* --measures ser,strict --significance
-  annonorm score conlleval-input.txt
-"""
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from argparse import ArgumentParser, Namespace
+from normalizer.console.command import Call, Command, Operand, TableDisplay
+from normalizer.console.outcomes import check_report, status_after, write_wanted_report
+from normalizer.console.output import emit
+from normalizer.jobs.score.job import score
+from normalizer.jobs.score.settings import ScoreSettings
+from normalizer.jobs.score.view import View, score_page
+from normalizer.views.page import Page
 
-import normalizer
-from normalizer.console.arguments import add_measuring, add_reading, measuring
-
-
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("reference", metavar="REF")
-    help = "without any, REF holds both tags in its last two columns, as for conlleval"
-    parser.add_argument("hypotheses", nargs="*", metavar="HYP", help=help)
-    add_measuring(parser)
-    add_reading(parser, two_sides=True)
+Scores = TypeVar("Scores", bound=Any)
 
 
-def run(arguments: Namespace) -> int:
-    from normalizer.console.output import guard_output, present
-    from normalizer.jobs.score.view import score_page
+def run_scoring(
+    call: Call[TableDisplay],
+    settings: ScoreSettings,
+    job: Callable[..., Scores],
+    page: Callable[[Scores, View], Page],
+) -> int:
+    """Run a job that scores, with the options that others imply, and show its result."""
+    check_report(call, settings)
+    has_report = call.display.report is not None
+    sets_resampling = "samples" in call.options or "seed" in call.options
+    is_resampled = settings.significance or sets_resampling or has_report
+    result = call.run(job, significance=is_resampled, errors=settings.errors or has_report)
+    write_wanted_report(call, result)
+    view = View(
+        measures=settings.wanted_measures,
+        by=settings.by,
+        resampled=is_resampled,
+        errors=settings.errors,
+        flat=call.display.format != "text",
+    )
+    emit(call.display.format, result, lambda: page(result, view))
+    return status_after(result.failures)
 
-    paths = [arguments.reference, *arguments.hypotheses]
-    guard_output(arguments.report, [*paths, arguments.task, arguments.categories])
-    with measuring(arguments) as options:
-        result = normalizer.score(*paths, **options)
-    return present(arguments, result, score_page)
+
+def _run(call: Call[TableDisplay]) -> int:
+    return run_scoring(call, ScoreSettings.layered(call.options), score, score_page)
+
+
+COMMAND = Command(
+    examples=[
+        "annonorm score reference/ run.zip --errors",
+        "annonorm score gold.conll runs/* --measures ser,strict --significance",
+        "annonorm score conlleval-input.txt",
+    ],
+    operands=[
+        Operand("REF", 1),
+        Operand(
+            "HYP", "*", "without any, REF holds both tags in its last two columns, as for conlleval"
+        ),
+    ],
+    settings=ScoreSettings,
+    display=TableDisplay,
+    run=_run,
+)

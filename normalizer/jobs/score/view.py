@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
 from typing import NamedTuple
 
-from normalizer.jobs.score.job import PairedTest, ScoreResult
+from normalizer.jobs.score.job import ScoreResult
+from normalizer.jobs.score.scoring import PairedTest
 from normalizer.measures.figures import Detection
 from normalizer.measures.scores import Score, SystemScore, ranks
 from normalizer.measures.significance import Interval

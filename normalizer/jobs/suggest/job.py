@@ -1,60 +1,91 @@
 """`suggest`: learn a rule set from a reference and systems."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Unpack
+from dataclasses import dataclass, field
+from typing import Any
 
 from normalizer.formats.inputs import Annotated
 from normalizer.jobs.suggest.learning import Gain
-from normalizer.jobs.suggest.proposing import SuggestedRule, propose
+from normalizer.jobs.suggest.proposing import Proposal, SuggestedRule, propose
+from normalizer.jobs.suggest.rulefile import is_as_written
 from normalizer.model.corpus import Corpus
-from normalizer.model.errors import AnnonormError
+from normalizer.model.notes import joined
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.rules.ruleset import RuleSet
 from normalizer.running.comparison import Comparison
-from normalizer.running.options import Options, Setup
-from normalizer.running.results import Failure, Result, joined
+from normalizer.running.outputs import check_output
+from normalizer.running.results import Failure, Result
+from normalizer.running.settings import JobSettings
+from normalizer.settings import Flag, option
+from normalizer.storage.resources import existing_file
+from normalizer.storage.transaction import save
+from normalizer.tasks.datafiles import NameOrPath
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuggestionSettings(JobSettings):
+    """The options of `suggest`."""
+
+    output: NameOrPath | None = option(
+        None, Flag("the rule file to write", "RULES.toml", letter="o")
+    )
+    seed: int = option(
+        0, Flag("of the folds and the interval (default: 0)", "N", parse=int, least=0)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class SuggestionResult(Result):
+    """The proposed rules, and what they gain."""
+
     signature: str
     verdict: str
     gain: Gain | None  # None unless its whole interval lies above zero
     rules: list[SuggestedRule]
     rule_file: str  # as TOML
     rule_set: RuleSet = field(metadata={"json": False})
+    is_written: bool = field(default=False, metadata={"json": False})
     failures: list[Failure] = field(default_factory=list)
 
 
-def _keep_pairings(_: Corpus) -> Callable[[PairedCorpora], PairedCorpora]:
-    return lambda pairing: pairing
+def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> SuggestionResult:
+    """Find the boundary rules that bring the hypotheses closer to the untouched reference.
 
-
-def suggest(
-    reference: Annotated, *hypotheses: Annotated, seed: int = 0, **options: Unpack[Options]
-) -> SuggestionResult:
-    """Find the boundary rules that bring the hypotheses closer to the untouched reference."""
-    if seed < 0:
-        raise AnnonormError("The seed must be at least 0.")
-    # Learning looks at all documents at once, so there is a single batch and no worker.
-    comparison = Comparison(
-        reference, hypotheses, replace(Setup.of(options), executor=None, progress=None)
-    )
-    compared = comparison.run(_keep_pairings, in_batches=False)
-    systems = joined(name for name, _ in compared.systems)
-    description = f"Learnt from {systems} against {comparison.reference.name}."
-    paired = [parts[0] for _, parts in compared.systems]
-    proposal = propose(paired, comparison.task, seed, description)
+    The options are the fields of `SuggestionSettings`.
+    """
+    settings = SuggestionSettings.layered(options)
+    output = None if settings.output is None else os.fspath(settings.output)
+    if output is not None:
+        check_output(output, [reference, *hypotheses], settings)
+    comparison = Comparison(reference, hypotheses, settings)
+    compared = comparison.run_undivided(_keep_pairs)  # learning looks at all documents at once
+    description = f"Learnt from {joined(compared.systems)} against {comparison.reference.name}."
+    proposal = propose(list(compared.systems.values()), comparison.task, settings.seed, description)
+    is_written = output is not None and _save(output, proposal)
     return SuggestionResult(
         task=comparison.task.name,
         format=compared.format,
         notes=compared.notes,
-        signature=compared.signature(costs=comparison.task.costs, seed=str(seed)),
+        signature=compared.signature(costs=comparison.task.costs, seed=str(settings.seed)),
         verdict=proposal.verdict,
         gain=proposal.gain,
         rules=proposal.rules,
         rule_file=proposal.rule_file,
         rule_set=proposal.rule_set,
+        is_written=is_written,
         failures=compared.failures,
     )
+
+
+def _keep_pairs(_reference: Corpus) -> Callable[[PairedCorpora], PairedCorpora]:
+    return lambda paired: paired
+
+
+def _save(path: str, proposal: Proposal) -> bool:
+    """A file without rules replaces an earlier proposal, but never what somebody has written."""
+    old = existing_file(path)
+    if old and old.size and not proposal.rules and not is_as_written(old):
+        return False
+    save(path, proposal.rule_file.encode())
+    return True

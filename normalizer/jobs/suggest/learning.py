@@ -14,7 +14,7 @@ from normalizer.jobs.suggest.conventions import systematic_edges
 from normalizer.jobs.suggest.observations import Observation
 from normalizer.jobs.suggest.samples import TrainingSample, right_edges_under
 from normalizer.matching.pairs import C, F
-from normalizer.measures.evidence import Evidence, Request, gather
+from normalizer.measures.scorecard import Request, Scorecard, gather
 from normalizer.measures.significance import Interval, Resampler, Units
 from normalizer.model.arrays import Bools, Floats, Ints, piece_of
 from normalizer.model.spans import DROPPED, Spans
@@ -150,14 +150,14 @@ def cross_validate(
     )
 
 
-def _score(system: BoundaryPairs, spans: Spans, costs: Costs) -> Evidence:
+def _score(system: BoundaryPairs, spans: Spans, costs: Costs) -> Scorecard:
     """Match a version of a system's spans with the untouched reference."""
     pairing = system.pairing
     evidence, _ = gather(pairing, pairing.reference.spans, spans, Request(costs, resampling=True))
     return evidence
 
 
-def _add_up(by_system: Sequence[Evidence], costs: Costs, units: Units) -> _Totals:
+def _add_up(by_system: Sequence[Scorecard], costs: Costs, units: Units) -> _Totals:
     unit_costs = [Units.of(evidence, costs, units).cost for evidence in by_system]
     outcomes = np.sum([evidence.tallies[costs].total for evidence in by_system], axis=0)
     return _Totals(

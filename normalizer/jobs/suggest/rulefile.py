@@ -5,6 +5,7 @@ spare a pattern its doubled backslashes, and put several items of a long list on
 """
 
 import textwrap
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ import tomlkit
 from tomlkit.items import Array, InlineTable, Item, String, Table
 
 from normalizer.rules.rule import Rule
+from normalizer.storage.resources import Resource
 
 _WIDTH = 100
 _SHORT_ARRAY_WIDTH = 50  # up to which an array stays on its key's line
@@ -38,7 +40,22 @@ def rule_file(rules: Sequence[Rule], description: str, remark: str) -> str:
         for rule in rules:
             tables.append(_table(rule.table()))
         document["rule"] = tables
-    return tomlkit.dumps(document)
+    body = tomlkit.dumps(document)
+    return body + _seal(body.encode())
+
+
+def is_as_written(file: Resource) -> bool:
+    """Whether a file is one that `rule_file` made, and nobody has edited since."""
+    try:
+        content = file.read()
+    except OSError:
+        return False
+    body = content[: -len(_seal(b""))]
+    return content == body + _seal(body).encode()
+
+
+def _seal(body: bytes) -> str:
+    return f"\n# Checksum of this file as `annonorm suggest` wrote it: {zlib.crc32(body):08x}\n"
 
 
 def _table(values: Mapping[str, Any]) -> Table:

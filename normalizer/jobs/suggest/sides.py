@@ -9,7 +9,7 @@ from normalizer.jobs.suggest.boundary_pairs import count_right_spans
 from normalizer.jobs.suggest.conventions import systematic_edges
 from normalizer.jobs.suggest.samples import TrainingSample, right_edges_under
 from normalizer.matching.pairs import C
-from normalizer.measures.evidence import Request, gather
+from normalizer.measures.scorecard import Request, gather
 from normalizer.model.corpus import Corpus
 from normalizer.rules.engine import Engine, UnsettledError
 from normalizer.rules.rule import Rule

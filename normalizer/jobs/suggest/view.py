@@ -3,19 +3,32 @@
 import textwrap
 
 from normalizer.jobs.suggest.job import SuggestionResult
-from normalizer.views.page import Block, Table, count, counted, faint
+from normalizer.jobs.suggest.proposing import SuggestedRule
+from normalizer.views.page import Block, Number, Table, count, counted, faint
+
+_WIDTH = 80
 
 
 def suggestion_page(result: SuggestionResult, path: str) -> list[Block]:
-    rows = [
-        [rule.rule, *map(count, (rule.changed, rule.fixed, rule.broken, rule.reference_changed))]
-        for rule in result.rules
-    ]
-    table = Table("", ["Rule", "In hyp", "Fixed", "Broken", "In ref"], rows)
-    written = (
-        f"Wrote {counted(len(rows), 'rule')} to {path}."
-        if rows
-        else f"Nothing is proposed: {path} has no rules."
-    )
-    lines = [[line] for line in (*textwrap.wrap(result.verdict, 80), written)]
-    return [*[table] * bool(rows), lines, [faint(result.signature)]]
+    """The proposed rules with their counts, the verdict, and what became of the file at `path`."""
+    blocks: list[Block] = []
+    if result.rules:
+        headings = ["Rule", "In hyp", "Fixed", "Broken", "In ref"]
+        blocks.append(Table("", headings, [_row(rule) for rule in result.rules]))
+    lines = [*textwrap.wrap(result.verdict, _WIDTH), _outcome(result, path)]
+    blocks.append([[line] for line in lines])
+    blocks.append([faint(result.signature)])
+    return blocks
+
+
+def _row(rule: SuggestedRule) -> list[str | Number]:
+    counts = [rule.changed, rule.fixed, rule.broken, rule.reference_changed]
+    return [rule.rule, *map(count, counts)]
+
+
+def _outcome(result: SuggestionResult, path: str) -> str:
+    if result.rules:
+        return f"Wrote {counted(len(result.rules), 'rule')} to {path}."
+    if result.is_written:
+        return f"Nothing is proposed: {path} has no rules."
+    return f"Nothing is proposed: {path} is left as it was."

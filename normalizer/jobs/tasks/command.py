@@ -1,25 +1,20 @@
-"""List the built-in tasks, or check your own.
+"""`annonorm tasks`."""
 
-examples:
-  annonorm tasks
-  annonorm tasks tei.toml
-"""
-
-from argparse import ArgumentParser, Namespace
-
-from normalizer.console.arguments import add_format
+from normalizer.console.command import Call, Command, Display, Operand
+from normalizer.console.output import CLEAN, emit
+from normalizer.jobs.tasks.view import task_record, tasks_page
+from normalizer.tasks.task import built_in_tasks, load_task
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME_OR_FILE")
-    add_format(parser)
-
-
-def run(arguments: Namespace) -> int:
-    from normalizer.console.output import CLEAN, emit
-    from normalizer.jobs.tasks.view import task_record, tasks_page
-    from normalizer.tasks.task import built_in_tasks, load_task
-
-    tasks = [load_task(name) for name in arguments.names] or built_in_tasks()
-    emit(arguments.format, {"tasks": list(map(task_record, tasks))}, lambda: tasks_page(tasks))
+def _run(call: Call[Display]) -> int:
+    tasks = [load_task(name) for name in call.operands] or built_in_tasks()
+    records = [task_record(task) for task in tasks]
+    emit(call.display.format, {"tasks": records}, lambda: tasks_page(tasks))
     return CLEAN
+
+
+COMMAND = Command(
+    examples=["annonorm tasks", "annonorm tasks mine.toml"],
+    operands=[Operand("NAME_OR_FILE", "*")],
+    run=_run,
+)

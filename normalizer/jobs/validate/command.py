@@ -1,40 +1,33 @@
-"""Report every fault of every file.
+"""`annonorm validate`."""
 
-examples:
-  annonorm validate submission/ --against test-text/
-  annonorm validate patents/ --schema dtds/ --ignore mid-word
-"""
+from dataclasses import dataclass
 
-from argparse import ArgumentParser, Namespace
-
-import normalizer
-from normalizer.console.arguments import add_format, add_list, add_reading, reading
+from normalizer.console.command import LABEL_FILTERS, Call, Command, Display, Operand
+from normalizer.console.output import CLEAN, FAULTY, emit
+from normalizer.jobs.validate.job import ValidationSettings, validate
+from normalizer.jobs.validate.view import validation_page
+from normalizer.settings import Flag, Takes, option
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH")
-    add("--against", metavar="REFERENCE", help="the reference, or the unannotated test text")
-    add("--schema", metavar="FILE_OR_FOLDER", help="a DTD, XSD or RELAX NG, or a folder of DTDs")
-    add_list(parser, "--select", "CODES", "report only these codes")
-    add_list(parser, "--ignore", "CODES", "leave these codes out")
-    add("--all", action="store_true", help="show every finding, however many")
-    add_format(parser)
-    add_reading(parser, two_sides=True, filters=False)
+@dataclass(frozen=True, kw_only=True)
+class _Display(Display):
+    all: bool = option(False, Flag("show every finding, however many", takes=Takes.NOTHING))
 
 
-def run(arguments: Namespace) -> int:
-    from normalizer.console.output import CLEAN, FAULTY, emit
-    from normalizer.jobs.validate.view import validation_page
-
-    with reading(arguments) as options:
-        result = normalizer.validate(
-            *arguments.paths,
-            against=arguments.against,
-            schema=arguments.schema,
-            select=arguments.select,
-            ignore=arguments.ignore,
-            **options,
-        )
-    emit(arguments.format, result, lambda: validation_page(result, every=arguments.all))
+def _run(call: Call[_Display]) -> int:
+    result = call.run(validate)
+    emit(call.display.format, result, lambda: validation_page(result, every=call.display.all))
     return CLEAN if result.ok else FAULTY
+
+
+COMMAND = Command(
+    examples=[
+        "annonorm validate submission.zip --against test-text/",
+        "annonorm validate patents/ --schema dtds/ --ignore mid-word",
+    ],
+    operands=[Operand("PATH")],
+    settings=ValidationSettings,
+    display=_Display,
+    left_out=LABEL_FILTERS,
+    run=_run,
+)

@@ -1,31 +1,48 @@
 """`validate`: every fault of every file."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from typing import Unpack
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from normalizer.formats.inputs import Annotated, Entry, Input
-from normalizer.formats.reader import Reader
-from normalizer.jobs.validate.labels import label_faults
-from normalizer.jobs.validate.spans import span_faults
-from normalizer.model.arrays import ints
-from normalizer.model.corpus import Corpus
+from normalizer.formats.inputs import Annotated, Input
+from normalizer.formats.recognition import format_under_schema
+from normalizer.jobs.validate.checking import Checked, Checker
+from normalizer.jobs.validate.repeats import repeated_documents
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import CODES, Fault, Finding, Place
-from normalizer.model.source import Source
-from normalizer.pairing.paired import pair
-from normalizer.running.batches import Matched, batches, matched
-from normalizer.running.options import Options, Setup, chosen
-from normalizer.running.results import Result, has_errors, joined
+from normalizer.model.findings import CODES, Finding
+from normalizer.model.notes import joined
+from normalizer.running.batches import batches_of
+from normalizer.running.paired_batches import total_over_pairs
+from normalizer.running.results import Result, formats_of, has_errors, in_file_order
+from normalizer.running.settings import JobSettings
+from normalizer.settings import Flag, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
-from normalizer.tasks.task import Task
+
+
+def _codes(help: str) -> Flag:
+    return Flag(help, "CODES", Takes.NAMES, choices=CODES, noun="finding code")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidationSettings(JobSettings):
+    """The options of `validate`."""
+
+    against: Annotated | None = option(
+        None, Flag("the reference, or the unannotated test text", "REFERENCE", is_input=True)
+    )
+    schema: NameOrPath | None = option(
+        None, Flag("a DTD, XSD or RELAX NG, or a folder of DTDs", "FILE_OR_FOLDER", is_input=True)
+    )
+    select: Sequence[str] = option((), _codes("report only these codes"))
+    ignore: Sequence[str] = option((), _codes("leave these codes out"))
 
 
 @dataclass(frozen=True, kw_only=True)
 class ValidationResult(Result):
+    """How much was checked, and what is wrong with it."""
+
     files: int
     documents: int
     entities: int
@@ -37,145 +54,59 @@ class ValidationResult(Result):
         return not has_errors(self.findings)
 
 
-@dataclass
-class _Checked:
-    submission: int
-    findings: list[Finding] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
-    ids: list[tuple[str, str, int, int]] = field(default_factory=list)  # with path, line, column
-    notes: Sequence[str] = ()
+def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
+    """Check files, folders or documents; with `against`, also as answers to that text.
 
-
-@dataclass(frozen=True)
-class _Job:
-    submission: int
-    entries: Sequence[Entry]
-    task: Task
-    against: Matched | None = None
-
-
-@dataclass(frozen=True)
-class _Worker:
-    readers: tuple[Reader, Reader]
-    schema: str | None
-    select: Sequence[str]
-    ignore: Sequence[str]
-
-    def __call__(self, job: _Job) -> _Checked:
-        reference = None
-        if job.against:
-            reference = self.readers[0].read(job.against.reference, job.task)
-            if faults := reference.fatal_findings():
-                raise AnnonormError("The reference cannot be read.", faults)
-        wanted = {*(self.select or CODES.keys() - job.task.ignore)} - {*self.ignore}
-        corpus, findings = self._check(job, reference, wanted)
-        if reference is not None and job.against:
-            compared = _against(reference, corpus, job.against.by_order[0])
-            findings += [finding for finding in compared if finding.code in wanted]
-
-        named = ints(i for i, given in enumerate(corpus.ids) if given is not None)
-        ids = (corpus.names[i] for i in named.tolist())
-        places = corpus.source.coordinates(corpus.anchors[named])
-        counts = Counter(files=len(corpus.source.files), documents=len(corpus))
-        counts["entities"] = len(corpus.spans.alive)
-        listed = list(zip(ids, *places, strict=True)) if "repeated-document" in wanted else []
-        return _Checked(job.submission, findings, counts, listed, corpus.notes)
-
-    def _check(
-        self, job: _Job, reference: Corpus | None, wanted: set[str]
-    ) -> tuple[Corpus, list[Finding]]:
-        format = job.entries[0].clues.format if job.entries else None
-        schema = self.schema or (job.task.schema if format == "xml" else None)
-        violations: list[Future[list[Fault]]] = []
-        with ThreadPoolExecutor(1) as background:  # libxml2 builds its tree without the GIL
-
-            def start_validating(source: Source) -> None:
-                if format in ("xml", "trs"):
-                    from normalizer.formats.inline.schemas import Schemas
-
-                    violations.append(
-                        background.submit(Schemas(str(schema) if schema else None).faults, source)
-                    )
-
-            unscored = reference.unscored if reference else None
-            corpus = self.readers[1].read(job.entries, job.task, unscored, start_validating)
-            labels = reference.spans.labels_used() if reference else {}
-            faults = [
-                *corpus.faults,
-                *label_faults(corpus, job.task, labels),
-                *span_faults(corpus, job.task),
-            ]
-            findings = corpus.source.findings([fault for fault in faults if fault.code in wanted])
-        broken = {corpus.source.files[file].path for file in corpus.broken_files().tolist()}
-        found = corpus.source.findings(
-            [f for done in violations for f in done.result() if f.code in wanted]
-        )
-        return corpus, findings + [finding for finding in found if finding.place.path not in broken]
-
-
-def _against(reference: Corpus, corpus: Corpus, by_order: bool) -> list[Finding]:
-    """A broken file's text is no guide, so its documents are neither compared nor missed."""
-    findings = pair(reference, corpus, by_order=by_order, every_change=True).findings
-    broken = [corpus.source.files[file] for file in corpus.broken_files().tolist()]
-    paths, names = {file.path for file in broken}, {file.name for file in broken}
-    paths |= {f.path for f in reference.source.files if f.name in names or (broken and by_order)}
-    paths |= {f.path for f in corpus.source.files if f.name in names}
-    return [finding for finding in findings if finding.place.path not in paths]
-
-
-def validate(
-    *inputs: Annotated,
-    against: Annotated | None = None,
-    schema: NameOrPath | None = None,
-    select: Sequence[str] = (),
-    ignore: Sequence[str] = (),
-    **options: Unpack[Options],
-) -> ValidationResult:
-    """Check files, folders or documents; with `against`, also as answers to that text."""
-    setup = Setup.of(options)
-    if schema is not None and not os.path.exists(schema):
-        raise AnnonormError(f"{schema} does not exist.")
-    submissions = setup.hypothesis_reader.open_all(inputs)
-    if schema is not None:  # a schema says that the files are meant to be XML
-        submissions = list(map(_as_xml, submissions))
-    notes = [note for submission in submissions for note in submission.notes]
-    if against is None:
-        jobs = [_Job(*batch) for batch in batches(submissions, setup.hypothesis_reader)]
+    The options are the fields of `ValidationSettings`.
+    """
+    settings = ValidationSettings.layered(options)
+    if settings.schema is not None and not os.path.exists(settings.schema):
+        raise AnnonormError(f"{settings.schema} does not exist.")
+    submissions = settings.hypothesis_reader.open_all(inputs)
+    if settings.schema is not None:
+        submissions = [_under_schema(submission) for submission in submissions]
+    checker = Checker(
+        reference_reader=settings.reader,
+        reader=settings.hypothesis_reader,
+        schema=os.fspath(settings.schema) if settings.schema else None,
+        select=settings.select,
+        ignore=settings.ignore,
+    )
+    if settings.against is None:
+        batches = batches_of(submissions, checker.reader)
+        checked = settings.runner.total(checker.check_alone, batches)
     else:
-        reference = setup.reader.open(against, "reference")
-        task = setup.reader.task_of(reference.entries[0])
-        if not task.labels:  # the unannotated test text may be in a format that tells less
-            task = setup.hypothesis_reader.task_of(submissions[0].entries[0])
-        jobs = [
-            _Job(number, batch.systems[0], task, batch)
-            for number, submission in enumerate(_whole_submissions(submissions, reference))
-            for batch in matched(reference, [submission])
-        ]
-    codes = (chosen(names, list(CODES), "finding code") for names in (select, ignore))
-    readers = setup.reader, setup.hypothesis_reader
-    checked = setup.map(_Worker(readers, os.fspath(schema) if schema else None, *codes), jobs)
+        reference = settings.reader.open(settings.against, "reference")
+        checked = _check_against(reference, submissions, checker, settings)
 
-    findings = [finding for part in checked for finding in part.findings]
-    findings += _repeated(checked, findings)
-    counts = sum((part.counts for part in checked), Counter[str]())
+    passed_over = [line for submission in submissions for line in submission.note_lines()]
+    repeats = repeated_documents(checked.named_documents, checked.findings)
     return ValidationResult(
-        task=joined(job.task.name for job in jobs),
-        format=joined(entry.clues.format for given in submissions for entry in given.entries),
-        notes=notes + sorted({note for part in checked for note in part.notes}),
-        files=counts["files"],
-        documents=counts["documents"],
-        entities=counts["entities"],
-        findings=sorted(findings, key=lambda finding: finding.order),
+        task=joined(checked.tasks),
+        format=formats_of(submissions),
+        notes=passed_over + sorted(checked.notes),
+        files=checked.files,
+        documents=checked.documents,
+        entities=checked.entities,
+        findings=in_file_order(checked.findings + repeats),
     )
 
 
-def _as_xml(given: Input) -> Input:
-    entries = [
-        entry._replace(clues=entry.clues._replace(format="xml"))
-        if entry.clues.format == "tagged"
-        else entry
-        for entry in given.entries
-    ]
+def _check_against(
+    reference: Input, submissions: list[Input], checker: Checker, settings: JobSettings
+) -> Checked:
+    task = checker.reference_reader.task_of(reference.entries[0])
+    if not task.labels:  # the unannotated test text may be in a format that tells less
+        task = checker.reader.task_of(submissions[0].entries[0])
+    checked = Checked()
+    for number, submission in enumerate(_whole_submissions(submissions, reference)):
+        work = partial(checker.check_answers, number, task)
+        checked += total_over_pairs(settings.runner, work, reference, [submission])
+    return checked
+
+
+def _under_schema(given: Input) -> Input:
+    entries = [entry.read_as(format_under_schema(entry.format)) for entry in given.entries]
     return replace(given, entries=entries)
 
 
@@ -184,28 +115,7 @@ def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input
     loose = [given for given in submissions if given.path and not given.is_folder]
     if not reference.is_folder or len(loose) < 2:
         return submissions
-    entries = sorted({entry for given in loose for entry in given.entries}, key=lambda e: e.name)
-    rest = [given for given in submissions if given not in loose]
-    return [*rest, replace(loose[0], entries=entries, is_folder=True)]
-
-
-def _repeated(checked: Sequence[_Checked], known: Iterable[Finding]) -> list[Finding]:
-    """Documents whose id was used before in their file or, with one to a file, their folder."""
-    reported = {finding.order[:3] for finding in known if finding.code == "repeated-document"}
-    sizes = Counter(path for part in checked for _, path, _, _ in part.ids)
-    first: dict[tuple[int, str, str], tuple[str, int, int]] = {}
-    findings = []
-    for part in checked:
-        for name, path, line, column in part.ids:
-            place = path, line, column
-            key = (
-                part.submission,
-                path if sizes[path] > 1 else os.path.dirname(path),
-                name,
-            )
-            if key in first and place not in reported:
-                message = f"Document '{name}' occurs more than once."
-                here, there = Place(*place, name, (0, len(name))), Place(*first[key])
-                findings.append(Finding.at(here, "repeated-document", message, related=there))
-            first.setdefault(key, place)
-    return findings
+    entries = [entry for given in loose for entry in given.entries]
+    entries.sort(key=lambda entry: entry.name)
+    others = [given for given in submissions if given not in loose]
+    return [*others, replace(loose[0], entries=entries, is_folder=True)]

@@ -1,0 +1,71 @@
+"""What a command declares, and what it is given when it runs."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from normalizer.console.progress import progress_bar
+from normalizer.settings import Flag, Settings, option
+
+Result = TypeVar("Result")
+# The options of every job that mean nothing to one without a second side, or with every label.
+TWO_SIDED_OPTIONS = ("hypothesis-from", "hypothesis-column")
+LABEL_FILTERS = ("labels", "top-level")
+_FORMAT_HELP = "of the results (default: text)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display(Settings):
+    """The options that only the command line has: how a result is shown."""
+
+    format: str = option("text", Flag(_FORMAT_HELP, choices=("text", "json")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableDisplay(Display):
+    """For a result that is made of tables."""
+
+    format: str = option(
+        "text", Flag(_FORMAT_HELP, choices=("text", "json", "csv", "markdown", "latex"))
+    )
+    report: str | None = option(None, Flag("also write a self-contained page", "FILE.html"))
+
+
+Shown = TypeVar("Shown", bound=Display)
+
+
+class Operand(NamedTuple):
+    """An argument that is no option. `nargs` is argparse's."""
+
+    metavar: str
+    nargs: int | str = "+"
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class Call(Generic[Shown]):
+    """One use of a command."""
+
+    operands: Sequence[str]
+    options: Mapping[str, Any]  # the job's keywords that the user gave
+    display: Shown
+
+    def run(self, job: Callable[..., Result], **implied: Any) -> Result:
+        """Run a job of the API, on all cores and with a progress bar. `implied` adds keywords."""
+        keywords = {**self.options, **implied}
+        with progress_bar() as progress:
+            return job(*self.operands, **keywords, progress=progress, may_start_processes=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    """Each job's `command` module has one `COMMAND`. Options are named by their flags."""
+
+    examples: Sequence[str]
+    operands: Sequence[Operand]
+    run: Callable[[Call[Any]], int]  # gives the exit status
+    settings: type[Settings] = Settings  # the job's
+    display: type[Display] = Display
+    left_out: Collection[str] = ()
+    required: Collection[str] = ()  # though the API can do without them
+    one_of: Collection[str] = ()  # exactly one of these options must be given

@@ -1,0 +1,130 @@
+"""Reading resources into a source, whatever their encoding."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from normalizer.model import limits, thresholds
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import Fault
+from normalizer.model.source import File, Source
+from normalizer.storage.resources import Resource
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    b"<\0?\0": "utf-16-le",  # XML's own sign, where there is no mark
+    b"\0<\0?": "utf-16-be",
+}
+_MARK = re.compile(b"|".join(map(re.escape, _BYTE_ORDER_MARKS)))
+_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?P<name>[A-Za-z][\w.-]*)""")
+_DECLARE = "Declare the encoding that the file is saved in."
+_REPLACEMENT_BYTES = len("\ufffd".encode())
+
+
+class Decoded(NamedTuple):
+    """Some files as UTF-8, with a fault for each that cannot be read whole."""
+
+    source: Source
+    faults: list[Fault]
+
+
+class _Content(NamedTuple):
+    data: bytes  # in UTF-8
+    encoding: str
+    fault: Fault | None = None
+
+
+def encoding_of(data: bytes, default: str) -> str:
+    """The encoding that a file states by a byte order mark or an XML declaration, if any."""
+    if mark := _MARK.match(data):
+        return _BYTE_ORDER_MARKS[mark[0]]
+    declaration = _DECLARATION.match(data)
+    if not declaration:
+        return default
+    name = declaration["name"].decode()
+    if declaration[0].decode(name, "replace") != declaration[0].decode("latin-1"):
+        raise UnicodeError("The declaration itself is in another encoding.")
+    return name.lower()
+
+
+def read_source(resources: Sequence[Resource], names: Sequence[str], encoding: str) -> Decoded:
+    """Read resources, each of which belongs to the document or documents with one of `names`."""
+    files = []
+    contents = []
+    faults = []
+    start = 0
+    for resource, name in zip(resources, names, strict=True):
+        data, own_encoding, fault = _content_of(resource, encoding)
+        if fault:
+            faults.append(fault._replace(start=start + fault.start, end=start + fault.end))
+        files.append(File(resource.path, name, own_encoding, resource.compression))
+        contents.append(data)
+        start += len(data) + 1
+    source = Source.of(files, contents)
+    source.reload = partial(_reread_all, resources, encoding)
+    source.read_stored = partial(_reread_one, resources)
+    return Decoded(source, faults)
+
+
+def _reread_all(resources: Sequence[Resource], encoding: str) -> bytes:
+    return b"\n".join([_content_of(resource, encoding).data for resource in resources])
+
+
+def _reread_one(resources: Sequence[Resource], file: int) -> bytes:
+    try:
+        return resources[file].read()
+    except OSError as error:
+        raise AnnonormError(f"Cannot copy {resources[file].path}: {error.strerror}.") from error
+
+
+def _content_of(resource: Resource, encoding: str) -> _Content:
+    if resource.size > limits.FILE_BYTES:
+        message = f"The file is larger than {limits.FILE_BYTES:,} bytes."
+        return _Content(b"", encoding, Fault("limit-exceeded", 0, 0, message))
+    try:
+        data = resource.read()
+    except OSError as error:
+        return _Content(b"", encoding, Fault("unreadable-file", 0, 0, f"{error.strerror}."))
+    try:
+        return _as_utf8(data, encoding_of(data, encoding))
+    except (LookupError, UnicodeError):
+        message = "The declared encoding is unknown, or is not the one that the file is saved in."
+        return _Content(b"", encoding, Fault("undecodable", 0, 0, message, _DECLARE))
+
+
+def _as_utf8(data: bytes, encoding: str) -> _Content:
+    if encoding == "utf-8" and _is_utf8(data):
+        return _Content(data, encoding)
+    try:
+        return _Content(data.decode(encoding).encode(), encoding)
+    except UnicodeDecodeError as error:
+        at = len(_leniently(data[: error.start], encoding))
+        message = f"Byte 0x{data[error.start]:02X} is not valid {encoding.upper()} here."
+        hint = _DECLARE if _DECLARATION.match(data) else ""
+        fault = Fault("undecodable", at, at + _REPLACEMENT_BYTES, message, hint)
+        return _Content(_leniently(data, encoding), encoding, fault)
+
+
+def _leniently(data: bytes, encoding: str) -> bytes:
+    """As UTF-8, with stand-ins for what cannot be decoded: good enough to show a place."""
+    return data.decode(encoding, "replace").encode(errors="replace")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Decoding in blocks spares a large file a text of up to four times its size."""
+    if data.isascii():
+        return True
+    size = thresholds.BLOCK_BYTES
+    blocks = (data[start : start + size] for start in range(0, len(data), size))
+    try:
+        for _ in codecs.iterdecode(blocks, "utf-8"):
+            pass
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,72 @@
+"""Places where a string that a document marks stands in it unmarked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from normalizer.model.corpus import Corpus
+from normalizer.model.spans import Spans
+
+# Letters and digits in UTF-8. The bytes \xc2 and \xe2 start punctuation.
+_WORD = re.compile(rb"(?:\w|[\xc3-\xe1\xe3-\xf4][\x80-\xbf]+)++")
+_SHORTEST_BYTES = 2  # a lone letter recurs by chance
+_CHARACTER_BYTES = 4
+
+
+def unmarked_mentions(corpus: Corpus, spans: Spans) -> Iterator[tuple[int, int, int]]:
+    """The document, start and end of each place outside the spans where a mention recurs."""
+    first_spans = np.searchsorted(spans.document, np.arange(len(corpus) + 1)).tolist()
+    for document, (first, stop) in enumerate(pairwise(first_spans)):
+        if first == stop:
+            continue
+        own = spans[first:stop]
+        finder = _MentionFinder(corpus.text, own)
+        gap_starts = [int(corpus.bounds[document]), *np.maximum.accumulate(own.end).tolist()]
+        gap_ends = [*own.start.tolist(), int(corpus.bounds[document + 1])]
+        for gap_start, gap_end in zip(gap_starts, gap_ends, strict=True):
+            if finder.may_find(gap_start, gap_end):
+                for start, end in finder.find(gap_start, gap_end):
+                    yield document, start, end
+
+
+class _MentionFinder:
+    """Finds the mentions of some spans in their text, as whole words and the longest first."""
+
+    def __init__(self, text: bytes, spans: Spans) -> None:
+        self._text = text
+        ranges = zip(spans.start.tolist(), spans.end.tolist(), strict=True)
+        self._mentions = {text[start:end] for start, end in ranges}
+        sizes = defaultdict(set)
+        for mention in self._mentions:
+            if len(mention) >= _SHORTEST_BYTES and (word := _WORD.match(mention)):
+                sizes[word[0]].add(len(mention))
+        self._sizes_by_first_word = {word: sorted(own, reverse=True) for word, own in sizes.items()}
+
+    def may_find(self, start: int, end: int) -> bool:
+        """Whether a range holds any mention's first word, which is quick to tell."""
+        words = _WORD.findall(self._text, start, end)
+        return not self._sizes_by_first_word.keys().isdisjoint(words)
+
+    def find(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The mentions in a range."""
+        resume = start
+        for word in _WORD.finditer(self._text, start, end):
+            first = word.start()
+            if first < resume:
+                continue
+            for size in self._sizes_by_first_word.get(word[0], ()):
+                if first + size <= end and self._is_mention(first, first + size):
+                    resume = first + size
+                    yield first, resume
+                    break
+
+    def _is_mention(self, start: int, end: int) -> bool:
+        text = self._text
+        if text[start:end] not in self._mentions:
+            return False
+        before = text[max(start - _CHARACTER_BYTES, 0) : start].decode(errors="ignore")
+        after = text[end : end + _CHARACTER_BYTES].decode(errors="ignore")
+        return not before[-1:].isalnum() and not after[:1].isalnum()

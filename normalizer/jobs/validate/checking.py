@@ -1,0 +1,123 @@
+"""Checking one batch: its syntax, schema, labels and spans, and whether it answers its text."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from normalizer.formats.inputs import Entry
+from normalizer.formats.reader import Reader
+from normalizer.jobs.validate.labels import label_faults
+from normalizer.jobs.validate.repeats import NamedDocuments
+from normalizer.jobs.validate.spans import span_faults
+from normalizer.model.corpus import Corpus
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import CODES, Fault, Finding
+from normalizer.model.source import Source
+from normalizer.pairing.paired import pair
+from normalizer.running.batches import Batch
+from normalizer.running.paired_batches import PairedBatch, PairedPartial
+from normalizer.tasks.task import Task
+
+
+@dataclass
+class Checked(PairedPartial):
+    """What some batches hold, and what is wrong with them."""
+
+    tasks: list[str] = field(default_factory=list)
+    files: int = 0
+    documents: int = 0
+    entities: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    named_documents: list[NamedDocuments] = field(default_factory=list)
+    notes: set[str] = field(default_factory=set)
+
+
+class Checker(NamedTuple):
+    """Checks batches for the findings that the user wants."""
+
+    reference_reader: Reader
+    reader: Reader
+    schema: str | None
+    select: Sequence[str]
+    ignore: Sequence[str]
+
+    def check_alone(self, batch: Batch) -> Checked:
+        """Check files by themselves."""
+        corpus, faults = self._read(batch.entries, batch.task, reference=None)
+        return self._summed_up(batch.input, batch.task, corpus, faults)
+
+    def check_answers(self, submission: int, task: Task, batch: PairedBatch) -> Checked:
+        """Check a submission's files, also against the text that they should answer."""
+        reference = self.reference_reader.read(batch.reference, task)
+        if fatal := reference.fatal_findings():
+            raise AnnonormError("The reference cannot be read.", fatal)
+        (answers,) = batch.systems
+        corpus, faults = self._read(answers.entries, task, reference)
+        checked = self._summed_up(submission, task, corpus, faults)
+
+        differences = _differences(reference, corpus, by_order=answers.by_order)
+        checked.note_unpaired(submission, differences)
+        wanted = self._wanted_codes(task)
+        checked.findings += [finding for finding in differences if finding.code in wanted]
+        return checked
+
+    def _wanted_codes(self, task: Task) -> set[str]:
+        selected = set(self.select) or CODES.keys() - task.ignore
+        return selected - set(self.ignore)
+
+    def _read(
+        self, entries: Sequence[Entry], task: Task, reference: Corpus | None
+    ) -> tuple[Corpus, list[Fault]]:
+        """The files as a corpus, and every fault that they have by themselves."""
+        validations: list[Future[list[Fault]]] = []
+        with ThreadPoolExecutor(1) as background:  # libxml2 builds its tree without the GIL
+
+            def start_validating(source: Source) -> None:
+                format = entries[0].format
+                if format.has_schemas:
+                    validation = background.submit(format.schema_faults, source, task, self.schema)
+                    validations.append(validation)
+
+            unscored = reference.unscored if reference else None
+            corpus = self.reader.read(entries, task, unscored, start_validating)
+            known_labels = reference.spans.labels_used() if reference else {}
+            faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
+            faults += span_faults(corpus, task)
+        for validation in validations:
+            faults += _in_sound_files(corpus, validation.result())
+        return corpus, faults
+
+    def _summed_up(
+        self, submission: int, task: Task, corpus: Corpus, faults: Sequence[Fault]
+    ) -> Checked:
+        wanted = self._wanted_codes(task)
+        checked = Checked(
+            tasks=[task.name],
+            files=len(corpus.source.files),
+            documents=len(corpus),
+            entities=len(corpus.spans.alive),
+            findings=corpus.source.findings([fault for fault in faults if fault.code in wanted]),
+            notes=set(corpus.notes),
+        )
+        if "repeated-document" in wanted:
+            checked.named_documents = [NamedDocuments.of(corpus, submission)]
+        return checked
+
+
+def _in_sound_files(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:
+    """What a schema says of a broken file only repeats that it is broken."""
+    broken = set(corpus.broken_files().tolist())
+    files = corpus.source.files_with(faults).tolist()
+    return [fault for fault, file in zip(faults, files, strict=True) if file not in broken]
+
+
+def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:
+    """A broken file's text is no guide, so its documents are neither compared nor missed."""
+    findings = pair(reference, corpus, by_order=by_order, every_change=True).findings
+    broken = {corpus.source.files[file].name for file in corpus.broken_files().tolist()}
+    if not broken:
+        return list(findings)
+    excused = {file.path for file in corpus.source.files if file.name in broken}
+    excused |= {file.path for file in reference.source.files if by_order or file.name in broken}
+    return [finding for finding in findings if finding.place.path not in excused]

@@ -1,0 +1,59 @@
+"""The options that choose a job's rules."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from normalizer.model.errors import AnnonormError
+from normalizer.rules.ruleset import RuleSet, load_rules
+from normalizer.settings import Flag, Settings, Takes, option
+from normalizer.tasks.datafiles import NameOrPath
+from normalizer.tasks.task import Task
+
+Rules = RuleSet | NameOrPath | Sequence[NameOrPath] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSettings(Settings, section="rules"):
+    """Which rules apply, in place of the task's or besides them."""
+
+    rules: Rules = option(
+        None,
+        Flag(
+            "a rule set in place of the task's; repeat it to chain several",
+            "NAME_OR_FILE",
+            Takes.VALUE_EACH_TIME,
+            is_input=True,
+        ),
+    )
+    enable: Sequence[str] = option(
+        (), Flag("add single rules by id; see `annonorm rules`", "RULES", Takes.NAMES)
+    )
+    disable: Sequence[str] = option((), Flag("leave single rules out", "RULES", Takes.NAMES))
+
+    def rule_set(self, task: Task) -> RuleSet:
+        """The given rules, or else the task's. One that gives a label foreign to it is an error."""
+        rule_set = self._given_rules or self._loaded(task.rules)
+        for rule in rule_set.rules:
+            for key, label in rule.new_labels.items():
+                if not task.accepts(label):
+                    problem = f"'{label}' is not a label of the task '{task.name}'."
+                    raise AnnonormError(f"Rule '{rule.id}', key '{key}': {problem}")
+        return rule_set
+
+    @cached_property
+    def _given_rules(self) -> RuleSet | None:
+        """Loaded once for all tasks, as they may come through a pipe."""
+        if self.rules is None:
+            return None
+        if isinstance(self.rules, RuleSet):
+            if self.enable or self.disable:
+                raise TypeError("Switch rules on and off in load_rules, which made this RuleSet.")
+            return self.rules
+        if isinstance(self.rules, str | os.PathLike):
+            return self._loaded([self.rules])
+        return self._loaded(self.rules)
+
+    def _loaded(self, sets: Sequence[NameOrPath]) -> RuleSet:
+        return load_rules(*sets, enable=self.enable, disable=self.disable)

@@ -1,0 +1,154 @@
+"""One batch of a comparison: read each side, pair it with the reference, and measure the pair."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from normalizer.formats.format import Unscored
+from normalizer.formats.inputs import Entry
+from normalizer.formats.reader import Reader
+from normalizer.measures.signature import fingerprint
+from normalizer.model import thresholds
+from normalizer.model.corpus import Corpus
+from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import Finding
+from normalizer.model.notes import Note, Notes
+from normalizer.model.sums import Partial
+from normalizer.pairing.paired import PairedCorpora, pair
+from normalizer.running.paired_batches import PairedBatch, PairedPartial
+from normalizer.running.results import notes_on
+from normalizer.tasks.task import Task
+
+Value = TypeVar("Value")
+# Given the reference's part of a batch, it prepares what all systems share, and measures each.
+Measurer = Callable[[Corpus], Callable[[PairedCorpora], Value]]
+_LONGEST_BLANK_BYTES = 4  # longer spans are not searched for blank ones, which would take time
+
+
+class Plan(NamedTuple):
+    """What every batch of a comparison needs."""
+
+    reference_reader: Reader
+    hypothesis_reader: Reader
+    task: Task
+    measurer: Measurer[Any]
+    align: bool
+    tolerated: frozenset[str]  # the codes of unpaired documents that do not stop a system
+
+
+@dataclass
+class Side(Partial, Generic[Value]):
+    """What became of the reference, or of one system."""
+
+    value: Value | None = None
+    errors: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # each of which forbids scoring
+    notes: Notes = field(default_factory=Notes)
+    labels: set[str] = field(default_factory=set)
+    markup: set[str] = field(default_factory=set)  # the elements that were not taken for entities
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether it could not be scored."""
+        return bool(self.errors or self.findings)
+
+    def take_stock(self, corpus: Corpus) -> None:
+        """Note what reading it showed."""
+        self.findings = corpus.fatal_findings()
+        self.notes = notes_on(corpus)
+        self.notes[Note.on_findings("empty-span")] = _count_blank_spans(corpus)
+        self.labels = set(corpus.spans.labels_used())
+        self.markup = set(corpus.origin.markup)
+
+
+@dataclass
+class Sides(PairedPartial, Generic[Value]):
+    """What became of the reference and of each system."""
+
+    reference: Side[None] = field(default_factory=Side)
+    systems: dict[int, Side[Value]] = field(default_factory=dict)
+    fingerprint: int = 0  # of the reference
+
+
+def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
+    """Measure each system's part of a batch. One that fails does not stop the others."""
+    sides = Sides[Any]()
+    with ThreadPoolExecutor(1) as background:
+        hypotheses = _Hypotheses(plan, batch, background)
+        reference = _read(plan.reference_reader, batch.reference, plan.task, {})
+        sides.reference.take_stock(reference)
+        if sides.reference.has_failed:
+            return sides
+        hashing = background.submit(fingerprint, reference)
+        measure = plan.measurer(reference)
+
+        def compare_system(number: int, side: Side[Any]) -> None:
+            hypothesis = hypotheses.read(number, reference.unscored)
+            side.take_stock(hypothesis)
+            if side.has_failed:
+                return
+            by_order = batch.systems[number].by_order
+            paired = pair(reference, hypothesis, by_order=by_order, align=plan.align)
+            del hypothesis  # the pair may hold a lighter copy
+            sides.note_unpaired(number, paired.findings)
+            _sort_findings(paired.findings, plan.tolerated, side)
+            if not side.has_failed:
+                side.value = measure(paired)
+
+        for number in range(len(batch.systems)):
+            side = sides.systems[number] = Side()
+            try:
+                compare_system(number, side)
+            except AnnonormError as error:
+                side.errors = [error.message]
+                side.findings = list(error.findings)
+        sides.fingerprint = hashing.result()
+    return sides
+
+
+class _Hypotheses:
+    """Reads the systems' parts of a batch: the first beside the reference, if that pays."""
+
+    def __init__(self, plan: Plan, batch: PairedBatch, background: Executor) -> None:
+        self._plan = plan
+        self._systems = batch.systems
+        self._ahead: dict[int, Future[Corpus]] = {}
+        if batch.systems and batch.reference and batch.reference[0].format.leaves_cores_free:
+            self._ahead[0] = background.submit(self._read_now, 0, {})
+
+    def read(self, number: int, unscored: Unscored) -> Corpus:
+        if number in self._ahead:
+            return self._ahead.pop(number).result()
+        return self._read_now(number, unscored)
+
+    def _read_now(self, number: int, unscored: Unscored) -> Corpus:
+        entries = self._systems[number].entries
+        return _read(self._plan.hypothesis_reader, entries, self._plan.task, unscored)
+
+
+def _read(reader: Reader, entries: Sequence[Entry], task: Task, unscored: Unscored) -> Corpus:
+    corpus = reader.read(entries, task, unscored)
+    if len(corpus.text) > thresholds.BATCH_BYTES:
+        corpus.source.release()
+    return corpus
+
+
+def _sort_findings(findings: Sequence[Finding], tolerated: frozenset[str], side: Side[Any]) -> None:
+    """Put each finding of the pairing among a side's notes, or among those that stop it."""
+    for finding in findings:
+        if finding.severity == "warning":
+            side.notes[Note(f"paired by row. {finding.message} ({finding.place})")] += 1
+        elif finding.code not in tolerated:
+            side.findings.append(finding)
+        elif finding.code == "missing-document":
+            side.notes[Note(f"{finding.message} Its entities are deletions.")] += 1
+
+
+def _count_blank_spans(corpus: Corpus) -> int:
+    """They match nothing, which needs saying."""
+    spans = corpus.spans
+    short = spans[spans.end - spans.start <= _LONGEST_BLANK_BYTES].stripped(corpus.text)
+    return int(np.count_nonzero(short.start == short.end))

@@ -7,147 +7,183 @@ aligned first; each stretch of differing words is then aligned by characters.
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
-from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, factorize, ints, offsets, piece_of
+from normalizer.model.arrays import Bools, Ints, offsets
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
+from normalizer.pairing.letters import Letters
 
-_Stretch = tuple[int, int, int, int]  # a range of reference words, and one of hypothesis words
+# rapidfuzz is far quicker on long texts if it is told about how many edits to expect.
+_WORDS_PER_EDIT = 8
+_CHARACTERS_PER_EDIT = 4
 
 
-class _Letters:
-    """A corpus's letters and digits, and the words that they make."""
+class _Stretch(NamedTuple):
+    """Words of the clean text, and those of the noisy text that answer them."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        text = np.frombuffer(corpus.text.decode().encode("utf-32-le"), "<u4")
-        code, table = factorize(text)
-        characters = list(map(chr, table.tolist()))
-        is_letter = np.array([unicodedata.category(c)[0] in "LNM" for c in characters], bool)[code]
-        is_space = np.array([c.isspace() for c in characters], bool)[code]
-        lower = np.array([ord(c.casefold()[0]) for c in characters], "<u4")[code]
-        index = np.flatnonzero(is_letter)
-        self.text = lower[index].tobytes().decode("utf-32-le")
-        self.start = utf8.CodePoints(corpus.text).to_bytes(index)
-        self.end = utf8.character_end(corpus.text, self.start)
+    clean: range
+    noisy: range
+    is_equal: bool
 
-        document = piece_of(corpus.bounds[:-1], self.start)
-        paragraph = piece_of(corpus.breaks, self.start)
-        starts_word = np.diff(np.cumsum(is_space)[index] + document + paragraph, prepend=-2) > 0
-        self.words = np.append(np.flatnonzero(starts_word), len(index))  # as letter offsets
-        self.documents = np.searchsorted(self.start[self.words[:-1]], corpus.bounds)  # as words
-        # A word's edge, or punctuation, stands before these letters.
-        self.follows_gap = np.append(starts_word | (np.diff(index, prepend=-2) > 1), True)
-        self.is_misrecognised = np.zeros(len(index), bool)
 
-    def spelt(self, first: int, stop: int) -> list[str]:
-        edges = self.words[first : stop + 1].tolist()
-        return [self.text[start:end] for start, end in pairwise(edges)]
+class _CharacterAlignment(NamedTuple):
+    """Where a span that starts, or ends, with each noisy character does so in the clean string."""
 
-    def within(self, spans: Spans) -> tuple[Ints, Ints]:
-        return np.searchsorted(self.start, spans.start), np.searchsorted(self.start, spans.end)
-
-    def noisy(self, spans: Spans) -> Bools:
-        first, stop = self.within(spans)
-        count = offsets(self.is_misrecognised)
-        noisy: Bools = count[stop] > count[first]
-        return noisy
+    starts: Ints
+    ends: Ints
+    is_matched: Bools  # for each clean character: the noisy string has it too
 
 
 class Alignment:
+    """The letters of a hypothesis's noisy text, aligned with those of the reference's clean one.
+
+    `partner` gives the reference's document for each document of the hypothesis.
+
+    Attributes:
+        clean, noisy: The letters of the reference, and those of the hypothesis.
+        words: How many words the reference has.
+        word_errors: How many edits of whole words turn the reference into the hypothesis.
+    """
+
     def __init__(self, reference: Corpus, hypothesis: Corpus, partner: Ints) -> None:
         self._reference = reference
-        self.clean, self.noisy = _Letters(reference), _Letters(hypothesis)
+        self.clean = Letters(reference)
+        self.noisy = Letters(hypothesis)
         # Where a span that starts, or ends, with each noisy letter does so in the clean letters.
-        self._starts, self._ends = np.zeros((2, len(self.noisy.text) + 1), np.int64)
-        self.words = len(self.clean.words) - 1
-        sizes = np.diff(self.clean.documents)
-        self.word_errors = self.words - int(sizes[partner].sum())  # of missing documents
-        for document, other in enumerate(partner.tolist()):
-            clean = self.clean.documents[other : other + 2].tolist()
-            self._align_words(*clean, *self.noisy.documents[document : document + 2].tolist())
+        self._starts = np.zeros(len(self.noisy.text) + 1, np.int64)
+        self._ends = np.zeros(len(self.noisy.text) + 1, np.int64)
 
-    def _align_words(self, first: int, stop: int, other_first: int, other_stop: int) -> None:
-        numbers: dict[str, int] = {}
-        clean, noisy = (
-            [numbers.setdefault(unicodedata.normalize("NFC", w), len(numbers)) for w in words]
-            for words in (self.clean.spelt(first, stop), self.noisy.spelt(other_first, other_stop))
-        )
-        edits = Levenshtein.editops(clean, noisy, score_hint=len(clean) // 8)
-        self.word_errors += len(edits)
-        for same, (a, b, c, d) in _stretches(edits.as_opcodes().as_list()):
-            words = a + first, b + first, c + other_first, d + other_first
-            start, end = self.clean.words[[words[0], words[1]]].tolist()
-            other_start, other_end = self.noisy.words[[words[2], words[3]]].tolist()
-            if same and end - start == other_end - other_start:
-                self._starts[other_start:other_end] = np.arange(start, end)
-                self._ends[other_start:other_end] = np.arange(start + 1, end + 1)
-                continue
-            self.clean.is_misrecognised[start:end] = not same
-            self.noisy.is_misrecognised[other_start:other_end] = not same
-            self._align_letters(words, start, other_start)
-
-    def _align_letters(self, words: _Stretch, start: int, other_start: int) -> None:
-        clean, noisy = (
-            " ".join(self.clean.spelt(*words[:2])),
-            " ".join(self.noisy.spelt(*words[2:])),
-        )
-        letter = start + offsets(np.array([c != " " for c in clean], bool))
-        starts, ends = np.zeros((2, len(noisy)), np.int64)
-        matched = np.zeros(len(clean) + 1, bool)
-        for tag, a, b, c, d in Levenshtein.opcodes(
-            clean, noisy, score_hint=len(clean) // 4
-        ).as_list():
-            if tag == "insert":
-                starts[c:d] = ends[c:d] = a
-            elif tag != "delete":
-                starts[c:d], ends[c:d] = np.arange(a, b), np.arange(a + 1, b + 1)
-                matched[a:b] = tag == "equal"
-
-        # At a noisy word's edge, take in the rest of a clean word that nothing else matches.
-        is_edge = self.clean.follows_gap[letter]
-        for index, character in enumerate(noisy):
-            if character != " " and noisy[index - 1 : index] in ("", " "):
-                at = starts[index]
-                while not is_edge[at] and not matched[at - 1]:
-                    at -= 1
-                starts[index] = at if is_edge[at] else starts[index]
-            if character != " " and noisy[index + 1 : index + 2] in ("", " "):
-                at = ends[index]
-                while not is_edge[at] and not matched[at]:
-                    at += 1
-                ends[index] = at if is_edge[at] else ends[index]
-        letters = ints(index for index, character in enumerate(noisy) if character != " ")
-        own = slice(other_start, other_start + len(letters))
-        self._starts[own], self._ends[own] = letter[starts[letters]], letter[ends[letters]]
+        document_words = np.diff(self.clean.document_bounds)
+        self.words = int(document_words.sum())
+        # Every word of a missing document is an error.
+        self.word_errors = self.words - int(document_words[partner].sum())
+        for noisy_document, clean_document in enumerate(partner.tolist()):
+            clean_words = self.clean.words_of(clean_document)
+            noisy_words = self.noisy.words_of(noisy_document)
+            self._align_words(clean_words, noisy_words)
 
     def place_reference(self, spans: Spans) -> Spans:
-        """In the reference's ink, from each span's first letter to its last."""
-        return self._inked(spans, *self.clean.within(spans))
+        """The reference's spans in its ink, each from its first letter to its last."""
+        first, stop = self.clean.within(spans)
+        return self._inked(spans, first, stop)
 
     def place_hypothesis(self, spans: Spans) -> Spans:
+        """The hypothesis's spans in the reference's ink, over the letters that theirs answer."""
         first, stop = self.noisy.within(spans)
-        starts = self._starts[first]
-        return self._inked(spans, starts, np.where(stop > first, self._ends[stop - 1], starts))
+        clean_first = self._starts[first]
+        clean_stop = np.where(stop > first, self._ends[stop - 1], clean_first)
+        return self._inked(spans, clean_first, clean_stop)
 
     def _inked(self, spans: Spans, first: Ints, stop: Ints) -> Spans:
+        """Spans moved onto ranges of clean letters. One without a letter is empty."""
         start = np.append(self.clean.start, len(self._reference.text))[first]
-        end = np.where(stop > first, np.append(0, self.clean.end)[stop], start)
+        end_of_last = np.append(0, self.clean.end)[stop]
+        end = np.where(stop > first, end_of_last, start)
         return self._reference.inked(replace(spans, start=start, end=end))
 
+    def _align_words(self, clean_words: range, noisy_words: range) -> None:
+        """Align the words of a document and its partner."""
+        vocabulary: dict[str, int] = {}
+        clean = _word_codes(self.clean.spelt(clean_words), vocabulary)
+        noisy = _word_codes(self.noisy.spelt(noisy_words), vocabulary)
+        edits = Levenshtein.editops(clean, noisy, score_hint=len(clean) // _WORDS_PER_EDIT)
+        self.word_errors += len(edits)
+        for stretch in _stretches(edits, clean_words, noisy_words):
+            self._align_stretch(stretch)
 
-def _stretches(opcodes: list[tuple[str, int, int, int, int]]) -> Iterator[tuple[bool, _Stretch]]:
+    def _align_stretch(self, stretch: _Stretch) -> None:
+        clean = self.clean.letters_of(stretch.clean)
+        noisy = self.noisy.letters_of(stretch.noisy)
+        if not stretch.is_equal:
+            self.clean.is_misrecognised[clean] = True
+            self.noisy.is_misrecognised[noisy] = True
+        # Equal words differ in length where only one side composes its accents.
+        if stretch.is_equal and clean.stop - clean.start == noisy.stop - noisy.start:
+            self._starts[noisy] = np.arange(clean.start, clean.stop)
+            self._ends[noisy] = np.arange(clean.start + 1, clean.stop + 1)
+        else:
+            self._starts[noisy], self._ends[noisy] = self._align_letters(stretch, clean.start)
+
+    def _align_letters(self, stretch: _Stretch, first_letter: int) -> tuple[Ints, Ints]:
+        """For each noisy letter of a stretch, the start and the end among the clean letters."""
+        noisy_words = self.noisy.spelt(stretch.noisy)
+        noisy = " ".join(noisy_words)
+        clean = " ".join(self.clean.spelt(stretch.clean))
+        aligned = _align_characters(clean, noisy)
+
+        letter_at = first_letter + offsets(_is_not_space(clean))
+        _widen_to_words(aligned, noisy_words, is_edge=self.clean.follows_gap[letter_at])
+        is_letter = _is_not_space(noisy)
+        return letter_at[aligned.starts[is_letter]], letter_at[aligned.ends[is_letter]]
+
+
+def _word_codes(words: list[str], vocabulary: dict[str, int]) -> list[int]:
+    """A number for each word, whatever the form of its accents. New words join the vocabulary."""
+    return [
+        vocabulary.setdefault(unicodedata.normalize("NFC", word), len(vocabulary)) for word in words
+    ]
+
+
+def _stretches(edits: Editops, clean_words: range, noisy_words: range) -> Iterator[_Stretch]:
     """Runs of equal words, and the whole runs of differing words between them."""
-    clean = noisy = 0
-    for tag, a, b, c, d in opcodes:
-        if tag == "equal":
-            if (clean, noisy) != (a, c):
-                yield False, (clean, a, noisy, c)
-            yield True, (a, b, c, d)
-            clean, noisy = b, d
-    if opcodes and opcodes[-1][0] != "equal":
-        yield False, (clean, opcodes[-1][2], noisy, opcodes[-1][4])
+    clean_done = 0
+    noisy_done = 0
+    # The last block is an empty one, at the end of both texts.
+    for clean_start, noisy_start, size in edits.as_matching_blocks():
+        clean = clean_words[clean_done:clean_start]
+        noisy = noisy_words[noisy_done:noisy_start]
+        if clean or noisy:
+            yield _Stretch(clean, noisy, is_equal=False)
+        clean_done = clean_start + size
+        noisy_done = noisy_start + size
+        if size:
+            clean = clean_words[clean_start:clean_done]
+            noisy = noisy_words[noisy_start:noisy_done]
+            yield _Stretch(clean, noisy, is_equal=True)
+
+
+def _is_not_space(text: str) -> Bools:
+    return np.array([character != " " for character in text], bool)
+
+
+def _align_characters(clean: str, noisy: str) -> _CharacterAlignment:
+    starts = np.zeros(len(noisy), np.int64)
+    ends = np.zeros(len(noisy), np.int64)
+    is_matched = np.zeros(len(clean) + 1, bool)
+    opcodes = Levenshtein.opcodes(clean, noisy, score_hint=len(clean) // _CHARACTERS_PER_EDIT)
+    for operation, clean_start, clean_end, noisy_start, noisy_end in opcodes.as_list():
+        characters = slice(noisy_start, noisy_end)
+        if operation == "insert":
+            starts[characters] = clean_start
+            ends[characters] = clean_start
+        elif operation in ("equal", "replace"):
+            starts[characters] = np.arange(clean_start, clean_end)
+            ends[characters] = np.arange(clean_start + 1, clean_end + 1)
+            is_matched[clean_start:clean_end] = operation == "equal"
+    return _CharacterAlignment(starts, ends, is_matched)
+
+
+def _widen_to_words(aligned: _CharacterAlignment, noisy_words: list[str], is_edge: Bools) -> None:
+    """At a noisy word's edge, take in the rest of a clean word that nothing else matches.
+
+    `is_edge` says whether a word starts or ends at each offset of the clean string.
+    """
+    first = 0
+    for word in noisy_words:
+        start = aligned.starts[first]
+        while not is_edge[start] and not aligned.is_matched[start - 1]:
+            start -= 1
+        if is_edge[start]:
+            aligned.starts[first] = start
+
+        last = first + len(word) - 1
+        end = aligned.ends[last]
+        while not is_edge[end] and not aligned.is_matched[end]:
+            end += 1
+        if is_edge[end]:
+            aligned.ends[last] = end
+        first += len(word) + len(" ")

@@ -1,78 +1,114 @@
 """Spans in their context, on one line."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from normalizer.model.changes import Change
 from normalizer.model.mentions import Mention
 from normalizer.views.page import Line, Piece
 
-_SIDE, _LONGEST = 16, 40
+# In characters: the context on each side, and the most that is shown of a span.
+_CONTEXT = 16
+_LONGEST = 40
+# Corpora hardly use these brackets, so they need no colour.
+_OPEN = "⟦"
+_CLOSE = "⟧"
 
 
-def _flat(text: str) -> str:
+class Stretch(NamedTuple):
+    """A piece of text that no edge of two versions of a span divides."""
+
+    text: str
+    is_inside: bool = False  # of the span that is shown
+    differs: bool = False  # it is inside just one of the versions
+
+
+def marked(mention: Mention, context: int = _CONTEXT, longest: int = _LONGEST) -> list[Piece]:
+    """`before ⟦mention⟧ after`, with so many characters at most. A dropped span has no brackets."""
+    text = _shortened(mention.text, longest)
+    span = Piece(f"{_OPEN}{text}{_CLOSE}", "span") if mention.label else Piece(text)
+    before = Piece(_on_one_line(mention.left[-context:]))
+    after = Piece(_on_one_line(mention.right[:context]))
+    return [before, span, after]
+
+
+def stretches(mention: Mention, other: Mention | None) -> list[Stretch]:
+    """A span's text, cut at the edges of another version, between its left and right context.
+
+    Two spans on the same text give the same stretches, so they line up.
+    """
+    if other is None or not _on_same_text(mention, other):
+        other = mention
+    first = other if other.start < mention.start else mention
+    last = other if other.end > mention.end else mention
+    text = first.text
+    if beyond_first := last.end - first.end:
+        text += last.text[len(last.text) - beyond_first :]
+
+    is_dropped = not mention.label
+    found = [Stretch(first.left)]
+    for start, end in pairwise(sorted({mention.start, mention.end, other.start, other.end})):
+        in_mention = mention.start <= start < mention.end
+        in_other = other.start <= start < other.end
+        piece = text[start - first.start : end - first.start]
+        found.append(Stretch(piece, in_mention and not is_dropped, in_mention != in_other))
+    found.append(Stretch(last.right))
+    return found
+
+
+def diff_lines(change: Change) -> list[Line]:
+    """A `-` line for the span before a change, and a `+` line for the span after it."""
+    old = change.before
+    new = change.after
+    relabelling = ""
+    if old.label != new.label:
+        relabelling = f"  {old.label} → {new.label or 'dropped'}"
+    return [
+        [Piece("- ", "faint"), *_highlighted(old, new)],
+        [Piece("+ ", "faint"), *_highlighted(new, old), relabelling],
+    ]
+
+
+def _on_one_line(text: str) -> str:
     return text.replace("\r\n", " ").replace("\n", " ")
 
 
 def _shortened(text: str, longest: int) -> str:
-    half = longest // 2
-    return _flat(text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}")
-
-
-def marked(mention: Mention, side: int = _SIDE, longest: int = _LONGEST) -> list[Piece]:
-    """`before ⟦mention⟧ after`. Corpora hardly use these brackets, so they need no colour."""
-    span = _shortened(mention.text, longest)
-    inner = Piece(f"⟦{span}⟧", "span") if mention.label else Piece(span)
-    return [Piece(_flat(mention.left[-side:])), inner, Piece(_flat(mention.right[:side]))]
-
-
-def as_text(mention: Mention, side: int = _SIDE, longest: int = _LONGEST) -> str:
-    return "".join(piece.text for piece in marked(mention, side, longest))
+    """A text on one line, without its middle if it is too long."""
+    if len(text) > longest:
+        half = longest // 2
+        text = f"{text[: half - 1]}…{text[-half:]}"
+    return _on_one_line(text)
 
 
 def _on_same_text(one: Mention, other: Mention) -> bool:
-    start, end = max(one.start, other.start), min(one.end, other.end)
-    shared = [m.text[start - m.start : end - m.start] for m in (one, other)]
-    return start <= end and shared[0] == shared[1]
+    """Whether two spans touch or overlap, and agree on the text that they share."""
+    start = max(one.start, other.start)
+    end = min(one.end, other.end)
+    if start > end:
+        return False
+    in_one = one.text[start - one.start : end - one.start]
+    in_other = other.text[start - other.start : end - other.start]
+    return in_one == in_other
 
 
-def segments(mention: Mention, other: Mention | None) -> list[tuple[str, bool, bool]]:
-    """The text around a span in stretches: each with whether it is inside, and inside just one.
-
-    Two spans on the same text give the same stretches, so they line up.
-    """
-    other = other if other and _on_same_text(mention, other) else mention
-    first = min(mention, other, key=lambda m: m.start)
-    last = max(mention, other, key=lambda m: m.end)
-    text = first.text + last.text[len(last.text) - (last.end - first.end) :] * (
-        last.end > first.end
-    )
-    edges = sorted({mention.start, mention.end, other.start, other.end})
-    stretches = [(first.left, False, False)]
-    for start, end in pairwise(edges):
-        inside, in_other = mention.start <= start < mention.end, other.start <= start < other.end
-        stretches.append(
-            (text[start - first.start : end - first.start], inside, inside != in_other)
-        )
-    return [*stretches, (last.right, False, False)]
-
-
-def diff_lines(change: Change) -> list[Line]:
-    old, new = change.before, change.after
-    labels = f"  {old.label} → {new.label or 'dropped'}" * (old.label != new.label)
-    return [
-        [Piece("- ", "faint"), *_moved(old, new)],
-        [Piece("+ ", "faint"), *_moved(new, old), labels],
-    ]
-
-
-def _moved(mention: Mention, other: Mention) -> list[Piece]:
+def _highlighted(mention: Mention, other: Mention) -> list[Piece]:
     """Like `marked`, with the characters that differ from the other version highlighted."""
-    (left, _, _), *middle, (right, _, _) = segments(mention, other)
-    pieces, was_inside = [Piece(_flat(left[-_SIDE:]))], False
-    for text, inside, differs in [*middle, (right[:_SIDE], False, False)]:
-        inside = inside and bool(mention.label)
-        if inside != was_inside:
-            pieces.append(Piece("⟦" if inside else "⟧", "span"))
-        pieces.append(Piece(_shortened(text, _LONGEST), "moved" if differs else "span" * inside))
-        was_inside = inside
+    left, *middle, right = stretches(mention, other)
+    pieces = [Piece(_on_one_line(left.text[-_CONTEXT:]))]
+    is_open = False
+    for stretch in middle:
+        if stretch.is_inside != is_open:
+            pieces.append(Piece(_CLOSE if is_open else _OPEN, "span"))
+            is_open = stretch.is_inside
+        pieces.append(Piece(_shortened(stretch.text, _LONGEST), _style(stretch)))
+    if is_open:
+        pieces.append(Piece(_CLOSE, "span"))
+    pieces.append(Piece(_on_one_line(right.text[:_CONTEXT])))
     return pieces
+
+
+def _style(stretch: Stretch) -> str:
+    if stretch.differs:
+        return "moved"
+    return "span" if stretch.is_inside else ""

@@ -9,55 +9,85 @@ from normalizer.model.findings import CODES, Finding, Place
 from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint
 from normalizer.views.safety import printable
 
-_SHORT_LIST, _EACH_CODE = 40, 10
-_BEFORE, _WIDTH = 24, 74
+_SHORT_LIST = 40  # findings, which are all shown
+_SHOWN_OF_EACH_CODE = 10  # in a longer list
+# In characters: what a snippet shows before its mark, and in all.
+_BEFORE_MARK = 24
+_SNIPPET_WIDTH = 74
 
 
 def finding_blocks(findings: Sequence[Finding], *, every: bool = False) -> list[Block]:
-    """A long list shows the first few findings of each code, and counts the rest."""
-    totals, seen = Counter(finding.code for finding in findings), Counter[str]()
+    """A paragraph for each finding.
+
+    A long list ends with a count by code. Unless `every` is set, it shows only the first few
+    findings of each code, and counts the rest.
+    """
     is_long = len(findings) > _SHORT_LIST
-    blocks: list[Block] = []
-    for finding in findings:
-        seen[finding.code] += 1
-        if every or not is_long or seen[finding.code] <= _EACH_CODE:
-            blocks.append(_lines(finding))
-    if hidden := len(findings) - len(blocks):
-        blocks.append(
-            [faint(f"{hidden:,} more; `validate --all` and --format json list every one.")]
-        )
+    shown = _first_of_each_code(findings) if is_long and not every else findings
+    blocks: list[Block] = [_finding_lines(finding) for finding in shown]
+    if hidden := len(findings) - len(shown):
+        notice = f"{hidden:,} more; `validate --all` and --format json list every one."
+        blocks.append([faint(notice)])
     if is_long:
-        rows = [
-            [code, CODES[code].severity, count(n), CODES[code].meaning]
-            for code, n in totals.most_common()
-        ]
-        blocks.append(Table("", ["Code", "Severity", "Count", "Meaning"], rows))
+        blocks.append(_code_table(findings))
     return blocks
 
 
 def tally(findings: Sequence[Finding]) -> str:
+    """How many of the findings are of each severity, such as `1 error, 2 warnings`."""
     errors = sum(finding.severity == "error" for finding in findings)
-    return f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+    warnings = len(findings) - errors
+    return f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
 
 
-def _lines(finding: Finding) -> list[Line]:
+def _first_of_each_code(findings: Sequence[Finding]) -> list[Finding]:
+    seen = Counter[str]()
+    first = []
+    for finding in findings:
+        seen[finding.code] += 1
+        if seen[finding.code] <= _SHOWN_OF_EACH_CODE:
+            first.append(finding)
+    return first
+
+
+def _code_table(findings: Sequence[Finding]) -> Table:
+    totals = Counter(finding.code for finding in findings)
+    rows = [
+        [code, CODES[code].severity, count(total), CODES[code].meaning]
+        for code, total in totals.most_common()
+    ]
+    return Table("", ["Code", "Severity", "Count", "Meaning"], rows)
+
+
+def _finding_lines(finding: Finding) -> list[Line]:
+    place = Piece(f"{finding.place}: ", "strong")
     kind = Piece(f"{finding.severity}[{finding.code}]", finding.severity)
-    lines: list[Line] = [[Piece(f"{finding.place}: ", "strong"), kind, f" {finding.message}"]]
-    lines += _snippet(finding.place)
+    lines: list[Line] = [[place, kind, f" {finding.message}"]]
+    lines += _snippet_lines(finding.place)
     if finding.related:
-        lines += [faint(f"  see {finding.related}"), *_snippet(finding.related)]
-    return [*lines, [Piece("  hint: ", "faint"), finding.hint]]
+        lines.append(faint(f"  see {finding.related}"))
+        lines += _snippet_lines(finding.related)
+    lines.append([Piece("  hint: ", "faint"), finding.hint])
+    return lines
 
 
-def _snippet(place: Place) -> list[Line]:
+def _snippet_lines(place: Place) -> list[Line]:
+    """The source around a place, and carets under the part at issue. Nothing for a blank line."""
     if not place.snippet.strip():
         return []
     start, end = place.mark
-    before, mark = printable(place.snippet[:start][-_BEFORE:]), printable(place.snippet[start:end])
-    room = _WIDTH - len(before)
+    before = printable(place.snippet[:start][-_BEFORE_MARK:])
+    mark = printable(place.snippet[start:end])
+    room = _SNIPPET_WIDTH - len(before)
     if len(mark) > room:
-        mark = f"{mark[: room // 2 - 1]}…{mark[-(room // 2) :]}"
+        half = room // 2
+        mark = f"{mark[: half - 1]}…{mark[-half:]}"
     after = place.snippet[end:][: room - len(mark)]
-    carets = " " * cell_len(before) + "^" * max(cell_len(mark), 1)
+
+    indent = " " * cell_len(before)
+    carets = "^" * max(cell_len(mark), 1)
     bar = Piece("  | ", "faint")
-    return [[bar, before, Piece(mark, "span"), after], [bar, Piece(carets, "span")]]
+    return [
+        [bar, before, Piece(mark, "span"), after],
+        [bar, Piece(indent + carets, "span")],
+    ]

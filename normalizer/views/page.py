@@ -1,27 +1,15 @@
 """A report as a list of blocks, which each output format renders in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
+Record = TypeVar("Record")
 
-class Number(str):
-    """A formatted figure: aligned right, and never escaped."""
+_UNDEFINED = "n/a"
+_SMALLEST_IN_DECIMALS = 0.0005  # a smaller probability would read as 0.000
 
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    has_total: bool = False  # in its last row
-
-
-class Piece(NamedTuple):
-    text: str
-    style: str = ""  # one of STYLES
-
-
+# What each style looks like, in rich's terms.
 STYLES = {
     "error": "bold red",
     "warning": "bold yellow",
@@ -30,34 +18,119 @@ STYLES = {
     "span": "cyan",
     "moved": "bold reverse",
 }
+
+
+class Number(str):
+    """A formatted figure: aligned right, and never escaped."""
+
+
+class Piece(NamedTuple):
+    """A part of a line, in one style."""
+
+    text: str
+    style: str = ""  # one of STYLES
+
+
+class Column(NamedTuple, Generic[Record]):
+    """A column of a table: its heading, and how to get its cell from a row's record."""
+
+    heading: str
+    cell: Callable[[Record], str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under the headings in `columns`. The title may be empty."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    has_total: bool = False  # in its last row
+
+    @classmethod
+    def of(
+        cls, title: str, columns: Sequence[Column[Record]], records: Iterable[Record]
+    ) -> "Table":
+        """A table with a row for each record."""
+        headings = [column.heading for column in columns]
+        rows = [[column.cell(record) for column in columns] for record in records]
+        return cls(title, headings, rows)
+
+    def numeric_columns(self) -> list[bool]:
+        """Whether each column holds figures."""
+        return [
+            any(isinstance(row[column], Number) for row in self.rows)
+            for column in range(len(self.columns))
+        ]
+
+
 Line = Sequence[Piece | str]
-Block = Table | Sequence[Line]  # a table, or a paragraph of lines
+Paragraph = Sequence[Line]
+Block = Table | Paragraph
 Page = Sequence[Block]
 
 
+class Located(Protocol):
+    """A record that has a place in a file."""
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def line(self) -> int: ...
+
+    @property
+    def column(self) -> int: ...
+
+
+def place_text(record: Located) -> str:
+    """A record's place as `path:line:column`, which editors can open."""
+    return f"{record.path}:{record.line}:{record.column}"
+
+
 def count(value: int) -> Number:
+    """A whole number, as a cell."""
     return Number(value)
 
 
 def percent(value: float | None) -> Number:
-    return Number("n/a" if value is None else f"{100 * value:.2f}")
+    """A fraction as a percentage, without the sign."""
+    if value is None:
+        return Number(_UNDEFINED)
+    return Number(f"{100 * value:.2f}")
 
 
 def points(value: float | None) -> Number:
-    """A change, in percentage points."""
+    """The change in a fraction, in percentage points."""
     if value is None:
-        return Number("n/a")
-    return Number(f"{100 * value:+.2f}" if value else "0.00")
+        return Number(_UNDEFINED)
+    if not value:
+        return Number("0.00")
+    return Number(f"{100 * value:+.2f}")
 
 
 def probability(value: float | None) -> Number:
-    return Number("n/a" if value is None else f"{value:.3f}" if value >= 0.0005 else f"{value:.0e}")
+    """A p-value, with an exponent if it is very small."""
+    if value is None:
+        return Number(_UNDEFINED)
+    if value < _SMALLEST_IN_DECIMALS:
+        return Number(f"{value:.0e}")
+    return Number(f"{value:.3f}")
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, such as `1 file` or `2,000 entities`."""
+    if number == 1:
+        return f"1 {noun}"
     plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
+    return f"{number:,} {plural}"
 
 
 def faint(text: str) -> Line:
+    """A line of lesser importance."""
     return [Piece(text, "faint")]
+
+
+def plain(line: Line) -> str:
+    """The text of a line, without its styles."""
+    return "".join(piece if isinstance(piece, str) else piece.text for piece in line)

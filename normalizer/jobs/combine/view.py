@@ -5,17 +5,23 @@ from normalizer.views.page import Block, Number, Table, count, counted, faint
 
 
 def combination_page(result: CombinationResult) -> list[Block]:
-    labels = sorted({label for own in result.weights.values() for label in own})
-    rows = [
-        [name, count(proposed), *(Number(f"{result.weights[name][label]:.2f}") for label in labels)]
-        for name, proposed in result.proposed.items()
-    ]
-    quorum = f", with at least {counted(result.min_votes, 'vote')}" if result.min_votes else ""
-    summary = (
-        f"Wrote {counted(result.entities, 'entity')} to {counted(len(result.written), 'file')}."
-    )
-    chosen = faint(f"Task {result.task}, read as {result.format}, method {result.method}{quorum}.")
-    return [
-        Table("Weights by label" * bool(labels), ["System", "Entities", *labels], rows),
-        [[summary], chosen],
-    ]
+    """What each system proposed, and what was written."""
+    entities = counted(result.entities, "entity")
+    files = counted(len(result.written), "file")
+    summary = f"Wrote {entities} to {files}."
+    method: str = result.method
+    if result.min_votes:
+        method += f", with at least {counted(result.min_votes, 'vote')}"
+    choices = f"Task {result.task}, read as {result.format}, method {method}."
+    return [_system_table(result), [[summary], faint(choices)]]
+
+
+def _system_table(result: CombinationResult) -> Table:
+    """Each system's entities and, if the vote was weighted, its weight for each label."""
+    labels = sorted({label for by_label in result.weights.values() for label in by_label})
+    rows = []
+    for system, proposed in result.proposed.items():
+        weights = [Number(f"{result.weights[system][label]:.2f}") for label in labels]
+        rows.append([system, count(proposed), *weights])
+    title = "Weights by label" if labels else ""
+    return Table(title, ["System", "Entities", *labels], rows)

@@ -1,16 +1,20 @@
 """The summary of `convert`."""
 
-from typing import TYPE_CHECKING
-
+from normalizer.jobs.convert.job import ConversionResult
 from normalizer.views.page import Block, Table, count, counted, faint
 
-if TYPE_CHECKING:
-    from normalizer.jobs.convert.job import ConversionResult
 
+def conversion_page(result: ConversionResult) -> list[Block]:
+    """What was lost, if anything, and what was written."""
+    blocks: list[Block] = []
+    if result.losses:
+        rows = [[kind, count(lost)] for kind, lost in result.losses.items()]
+        blocks.append(Table("", ["Lost", "Count"], rows))
 
-def conversion_page(result: "ConversionResult") -> list[Block]:
-    rows = [[kind, count(number)] for kind, number in result.losses.items()]
-    content = f"{counted(result.documents, 'document')} with {counted(result.entities, 'entity')}"
-    summary = f"Wrote {content} to {counted(len(result.written), 'file')}, as {result.to}."
-    chosen = faint(f"Task {result.task}, read as {result.format}.")
-    return [*[Table("", ["Lost", "Count"], rows)] * bool(rows), [[summary], chosen]]
+    documents = counted(result.documents, "document")
+    entities = counted(result.entities, "entity")
+    files = counted(len(result.written), "file")
+    summary = f"Wrote {documents} with {entities} to {files}, as {result.to}."
+    choices = f"Task {result.task}, read as {result.format}."
+    blocks.append([[summary], faint(choices)])
+    return blocks

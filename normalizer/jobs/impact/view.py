@@ -1,15 +1,17 @@
 """The tables of `impact`."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from normalizer.jobs.impact.effects import varied
+from normalizer.jobs.impact.effects import Effect, RuleImpact, varied
 from normalizer.jobs.impact.job import ImpactResult, SystemImpact
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import difference
-from normalizer.measures.scores import SystemScore, ranks
+from normalizer.measures.scores import ranks
 from normalizer.views.excerpts import diff_lines
 from normalizer.views.page import (
     Block,
+    Column,
     Line,
     Number,
     Piece,
@@ -22,99 +24,154 @@ from normalizer.views.page import (
 )
 
 _OUTCOMES = {"fixed": "fixed an error", "broken": "broke a correct pair", "neutral": "no effect"}
+_EXAMPLES_OF_A_RULE = 2
+
+
+class _Standing(NamedTuple):
+    """A row of the leaderboard."""
+
+    system: SystemImpact
+    rank_before: int
+    rank_after: int
+
+
+_LEADERBOARD_COLUMNS: list[Column[_Standing]] = [
+    Column("System", lambda row: row.system.name),
+    Column("SER before", lambda row: percent(row.system.before.ser)),
+    Column("After", lambda row: percent(row.system.after.ser)),
+    Column("Change", lambda row: points(difference(row.system.before.ser, row.system.after.ser))),
+    Column("p", lambda row: probability(row.system.p_value)),
+    Column("Floor", lambda row: percent(row.system.floor)),
+    Column("Fixed", lambda row: count(row.system.fixed)),
+    Column("Broken", lambda row: count(row.system.broken)),
+    Column("Rank", lambda row: _rank_text(row)),
+]
+_RULE_COLUMNS: list[Column[RuleImpact]] = [
+    Column("Rule", lambda rule: rule.rule),
+    Column("In ref", lambda rule: count(rule.reference_changed)),
+    Column("In hyp", lambda rule: count(rule.hypothesis_changed)),
+    Column("Fixed", lambda rule: count(rule.fixed)),
+    Column("Broken", lambda rule: count(rule.broken)),
+    Column("ΔSER alone", lambda rule: points(rule.ser_change_alone)),
+    Column("ΔSER without", lambda rule: points(rule.ser_change_without)),
+]
+
+
+def impact_page(result: ImpactResult, view: scores.View) -> list[Block]:
+    """The leaderboard, the scores before and after the rules, and what each rule did."""
+    systems = in_rank_order(result)
+    blocks: list[Block] = [leaderboard(result, resampled=view.resampled)]
+    blocks.append([[sentence] for sentence in verdict(result)])
+    blocks += _score_tables(result, systems, view)
+    blocks += _rule_blocks(systems)
+    if view.errors:
+        blocks += [scores.error_block(system.after, as_table=view.flat) for system in systems]
+    legend = scores.legend(
+        result.task, result.format, result.costs, result.second_costs, result.signature
+    )
+    return [*blocks, legend]
 
 
 def in_rank_order(result: ImpactResult) -> list[SystemImpact]:
+    """The systems from the lowest SER after the rules to the highest."""
     return sorted(result.systems, key=lambda system: system.after.ser or 0)
 
 
-def before_and_after(systems: Sequence[SystemImpact]) -> list[tuple[str, SystemScore]]:
-    return [
-        (f"{system.name} {when}", score)
-        for system in systems
-        for when, score in [("before", system.before), ("after", system.after)]
-    ]
+def before_and_after(systems: Sequence[SystemImpact]) -> list[scores.NamedSystem]:
+    """Each system's score before the rules, and then its score after them."""
+    named = []
+    for system in systems:
+        named.append(scores.NamedSystem(f"{system.name} before", system.before))
+        named.append(scores.NamedSystem(f"{system.name} after", system.after))
+    return named
 
 
 def leaderboard(result: ImpactResult, *, resampled: bool) -> Table:
+    """A row for each system: with a p-value if `resampled`, and a rank if there are several."""
     systems = in_rank_order(result)
-    places = zip(ranks([s.before for s in systems]), ranks([s.after for s in systems]), strict=True)
-    columns: dict[str, list[str]] = {
-        "System": [s.name for s in systems],
-        "SER before": [percent(s.before.ser) for s in systems],
-        "After": [percent(s.after.ser) for s in systems],
-        "Change": [points(difference(s.before.ser, s.after.ser)) for s in systems],
-        "p": [probability(s.p_value) for s in systems if resampled],
-        "Floor": [percent(s.floor) for s in systems],
-        "Fixed": [count(s.fixed) for s in systems],
-        "Broken": [count(s.broken) for s in systems],
-        "Rank": [Number(f"{a} → {b}" if a != b else b) for a, b in places if len(systems) > 1],
-    }
-    columns = {heading: cells for heading, cells in columns.items() if cells}
-    return Table("", list(columns), list(zip(*columns.values(), strict=True)))
+    ranks_before = ranks([system.before for system in systems])
+    ranks_after = ranks([system.after for system in systems])
+    standings = map(_Standing, systems, ranks_before, ranks_after)
+
+    hidden = set()
+    if not resampled:
+        hidden.add("p")
+    if len(systems) == 1:
+        hidden.add("Rank")
+    columns = [column for column in _LEADERBOARD_COLUMNS if column.heading not in hidden]
+    return Table.of("", columns, standings)
 
 
 def verdict(result: ImpactResult) -> list[str]:
-    total, changed = result.systems[0].before.counts.R, result.reference_changed
+    """Sentences on how much of the reference the rules changed, and whether the ranking did."""
+    total = result.systems[0].before.counts.R
+    changed = result.reference_changed
     share = f" ({100 * changed / total:.1f}%)" if total else ""
     sentences = [f"The rules changed {changed:,} of the reference's {total:,} spans{share}."]
     if len(result.systems) > 1:
-        sentences.append(
-            f"The ranking {'changed' if result.ranking_changed else 'did not change'}."
-        )
+        outcome = "changed" if result.ranking_changed else "did not change"
+        sentences.append(f"The ranking {outcome}.")
     return sentences
 
 
 def rule_table(system: SystemImpact) -> Table:
-    rows = [
-        [
-            rule.rule,
-            *map(count, (rule.reference_changed, rule.hypothesis_changed, rule.fixed, rule.broken)),
-            points(rule.ser_change_alone),
-            points(rule.ser_change_without),
-        ]
+    """A row for each rule that changed a span, or that would change the SER if it ran alone."""
+    active = [
+        rule
         for rule in system.rules
         if rule.reference_changed or rule.hypothesis_changed or rule.ser_change_alone
     ]
-    columns = ["Rule", "In ref", "In hyp", "Fixed", "Broken", "ΔSER alone", "ΔSER without"]
-    return Table(f"{system.name}: spans changed, and effect, by rule", columns, rows)
+    return Table.of(f"{system.name}: spans changed, and effect, by rule", _RULE_COLUMNS, active)
 
 
-def _examples(systems: Sequence[SystemImpact]) -> list[Line]:
-    """For each rule, what it broke if anything, and else what it fixed."""
-    lines: list[Line] = []
-    for by_system in zip(*(system.rules for system in systems), strict=True):
-        examples = varied([effect for rule in by_system for effect in rule.examples])
-        for effect in examples[:1] + [
-            other for other in examples[1:2] if other.outcome != "neutral"
-        ]:
-            style = "error" if effect.outcome == "broken" else "faint"
-            outcome = Piece(f" in the {effect.side}: {_OUTCOMES[effect.outcome]}", style)
-            lines += [[Piece(effect.change.rule, "strong"), outcome], *diff_lines(effect.change)]
-    return lines
+def _rank_text(standing: _Standing) -> Number:
+    if standing.rank_before == standing.rank_after:
+        return count(standing.rank_after)
+    return Number(f"{standing.rank_before} → {standing.rank_after}")
 
 
-def impact_page(result: ImpactResult, view: scores.View) -> list[Block]:
-    measures, by, resampled, errors, flat = view
-    systems, second = in_rank_order(result), result.second_costs
-    blocks: list[Block] = [leaderboard(result, resampled=resampled), [[s] for s in verdict(result)]]
+def _score_tables(
+    result: ImpactResult, systems: Sequence[SystemImpact], view: scores.View
+) -> list[Table]:
+    """The tables that `score` would show, before and after the rules."""
     named = before_and_after(systems)
-    blocks += scores.family_tables("", "System", named, measures, second)
+    tables = scores.system_tables(named, view.measures, result.second_costs)
     for name, score in named:
-        blocks += scores.breakdown_tables(score, name, by, measures, second)
-    blocks += scores.detail_tables([system.after for system in systems], measures)
-    blocks += [scores.intervals_table(named)] * resampled
-    blocks += scores.tests_table(result.tests, "Paired tests, after the rules")
-    tables = [table for table in map(rule_table, systems) if table.rows]
-    blocks += tables or [[faint("No rule changed a span.")]]
-    blocks.append(_examples(systems))
-    blocks += [
-        block
-        for system in systems
-        if errors
-        for block in scores.error_blocks(system.after, as_table=flat)
-    ]
-    return [
-        *blocks,
-        scores.legend(result.task, result.format, result.costs, second, result.signature),
-    ]
+        tables += scores.breakdown_tables(score, name, view.by, view.measures, result.second_costs)
+    tables += scores.detail_tables([system.after for system in systems], view.measures)
+    if view.resampled:
+        tables.append(scores.intervals_table(named))
+    if result.tests:
+        tables.append(scores.tests_table(result.tests, "Paired tests, after the rules"))
+    return tables
+
+
+def _rule_blocks(systems: Sequence[SystemImpact]) -> list[Block]:
+    """Each system's table of rules, and examples of each rule."""
+    tables = [rule_table(system) for system in systems]
+    blocks: list[Block] = [table for table in tables if table.rows]
+    if not blocks:
+        blocks.append([faint("No rule changed a span.")])
+
+    examples: list[Line] = []
+    rules_by_system = [system.rules for system in systems]
+    for impacts_of_rule in zip(*rules_by_system, strict=True):
+        for effect in _chosen_examples(impacts_of_rule):
+            examples += _example_lines(effect)
+    return [*blocks, examples]
+
+
+def _chosen_examples(impacts_of_rule: Sequence[RuleImpact]) -> list[Effect]:
+    """What a rule broke in any system, and else what it fixed. Only the first may be neutral."""
+    effects = varied([effect for impact in impacts_of_rule for effect in impact.examples])
+    if not effects:
+        return []
+    first, *others = effects[:_EXAMPLES_OF_A_RULE]
+    return [first, *(effect for effect in others if effect.outcome != "neutral")]
+
+
+def _example_lines(effect: Effect) -> list[Line]:
+    rule = Piece(effect.change.rule, "strong")
+    style = "error" if effect.outcome == "broken" else "faint"
+    outcome = Piece(f" in the {effect.side}: {_OUTCOMES[effect.outcome]}", style)
+    return [[rule, outcome], *diff_lines(effect.change)]

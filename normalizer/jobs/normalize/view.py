@@ -1,27 +1,40 @@
 """The output of `normalize`."""
 
+from collections.abc import Iterable
+
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.model.changes import Change
 from normalizer.views.excerpts import diff_lines
 from normalizer.views.findings import finding_blocks, tally
-from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint
-
-
-def _diff(change: Change) -> list[Line]:
-    place = Piece(f"{change.path}:{change.line}:{change.column}: ", "strong")
-    return [[place, change.rule], *diff_lines(change)]
+from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint, place_text
 
 
 def normalization_page(result: NormalizationResult, *, diff: bool, written: bool) -> list[Block]:
-    blocks: list[Block] = [[line for change in result.changes for line in _diff(change)] * diff]
+    """The findings, the changes by rule and a summary; with `diff`, every change before them.
+
+    `written` says whether the changes were saved, or only found.
+    """
+    blocks: list[Block] = [_change_lines(result.changes) if diff else []]
     blocks += finding_blocks(result.findings)
     if result.by_rule:
         rows = [[rule, count(changed)] for rule, changed in result.by_rule.items()]
         blocks.append(Table("", ["Rule", "Spans"], rows))
-    summary = (
-        f"{'Changed' if written else 'Would change'} {result.changed_entities:,} of "
-        f"{counted(result.entities, 'span')}, in {len(result.changed_files):,} of "
-        f"{counted(result.files, 'file')}. {tally(result.findings)}."
-    )
-    chosen = f"Task {result.task}, read as {result.format}, rules {result.rule_set}."
-    return [*blocks, [[summary], faint(chosen)]]
+    choices = f"Task {result.task}, read as {result.format}, rules {result.rule_set}."
+    blocks.append([[_summary(result, written=written)], faint(choices)])
+    return blocks
+
+
+def _change_lines(changes: Iterable[Change]) -> list[Line]:
+    lines: list[Line] = []
+    for change in changes:
+        place = Piece(f"{place_text(change)}: ", "strong")
+        lines.append([place, change.rule])
+        lines += diff_lines(change)
+    return lines
+
+
+def _summary(result: NormalizationResult, *, written: bool) -> str:
+    verb = "Changed" if written else "Would change"
+    spans = f"{result.changed_entities:,} of {counted(result.entities, 'span')}"
+    files = f"{len(result.changed_files):,} of {counted(result.files, 'file')}"
+    return f"{verb} {spans}, in {files}. {tally(result.findings)}."

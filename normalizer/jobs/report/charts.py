@@ -2,69 +2,69 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 from typing import NamedTuple
 
 from normalizer.jobs.impact.job import SystemImpact
-from normalizer.jobs.report.rows import OUTCOMES
-from normalizer.matching.pairs import OUTCOMES as CODES
+from normalizer.jobs.report.rows import ERROR_NAMES
+from normalizer.matching.pairs import OUTCOMES
 from normalizer.measures.figures import COST
 from normalizer.measures.scores import SystemScore
 from normalizer.tasks.task import Costs
 
+_NARROWEST_RANGE = 0.004  # so that equal values still have an axis
+_USUAL_STEPS = 5  # between the lowest value and the highest
+_MOST_STEPS = 6
+_ROUND_FACTORS = (1, 2, 5, 10)
+
 
 class Axis:
-    """A scale over some fractions, with round ticks."""
+    """A scale over some fractions, with round `ticks` that enclose them. None is passed over."""
 
     def __init__(self, values: Iterable[float | None]) -> None:
-        known = [value for value in values if value is not None] or [0]
-        width = max(max(known) - min(known), 0.004)
-        unit = 10 ** math.floor(math.log10(width / 5))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= width / 6)
-        first = max(math.ceil(min(known) / step) - 1, 0)
-        self.ticks: list[float] = [
-            step * tick for tick in range(first, math.floor(max(known) / step) + 2)
-        ]
+        known = [value for value in values if value is not None]
+        low = min(known, default=0)
+        high = max(known, default=0)
+        step = _round_step(max(high - low, _NARROWEST_RANGE))
+        first = max(math.ceil(low / step) - 1, 0)
+        last = math.floor(high / step) + 1
+        self.ticks = [step * number for number in range(first, last + 1)]
 
     def at(self, value: float) -> float:
-        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+        """The position of a value."""
+        low = self.ticks[0]
+        high = self.ticks[-1]
+        return round(100 * (value - low) / (high - low), 2)
 
     def extent(self, one: float, other: float) -> str:
-        return f"left:{self.at(min(one, other))}%;width:{abs(self.at(one) - self.at(other)):.2f}%"
+        """The CSS that lays a bar between two values."""
+        left = self.at(min(one, other))
+        width = abs(self.at(one) - self.at(other))
+        return f"left:{left}%;width:{width:.2f}%"
 
     @staticmethod
     def label(tick: float) -> str:
+        """A tick as a percentage, without needless decimals."""
         return f"{round(100 * tick, 4):g}"
 
 
-def score_axis(scores: Iterable[SystemScore]) -> Axis:
-    return Axis(
-        value
-        for score in scores
-        for value in (
-            score.ser,
-            *((score.interval.low, score.interval.high) if score.interval else ()),
-        )
-    )
+class Step(NamedTuple):
+    """The SER before and after one more rule is added."""
 
-
-class Fall(NamedTuple):
     rule: str
     start: float
     end: float
 
 
-def waterfall(system: SystemImpact) -> tuple[Axis, list[Fall]]:
-    """Each rule's step, as the rules are added one by one."""
-    level, steps = system.before.ser or 0, []
-    for rule in system.rules:
-        if change := rule.ser_change_in_order:
-            steps.append(Fall(rule.rule, level, level + change))
-            level += change
-    return Axis([system.before.ser, system.after.ser, *(step.end for step in steps)]), steps
+class Waterfall(NamedTuple):
+    """A chart of the SER, as the rules are added one by one."""
+
+    axis: Axis
+    steps: list[Step]
 
 
 class Share(NamedTuple):
+    """What one kind of error adds to a SER."""
+
     code: str
     name: str
     errors: int
@@ -72,14 +72,51 @@ class Share(NamedTuple):
     width: float
 
 
+def score_axis(scores: Iterable[SystemScore]) -> Axis:
+    """An axis that holds each score's SER and its interval."""
+    values = []
+    for score in scores:
+        values.append(score.ser)
+        if score.interval:
+            values += [score.interval.low, score.interval.high]
+    return Axis(values)
+
+
+def waterfall(system: SystemImpact) -> Waterfall:
+    """A step for each rule that changes the system's SER, given the rules before it."""
+    level = system.before.ser or 0
+    steps = []
+    for rule in system.rules:
+        if change := rule.ser_change_in_order:
+            steps.append(Step(rule.rule, level, level + change))
+            level += change
+    levels = [step.end for step in steps]
+    return Waterfall(Axis([system.before.ser, system.after.ser, *levels]), steps)
+
+
 def make_up(score: SystemScore, costs: Costs, others: Sequence[SystemScore]) -> list[Share]:
-    """What each kind of error adds to the SER, on a scale shared with other scores."""
-    widest, size = max(other.ser or 0 for other in others) or 1, score.counts.R or 1
-    kinds = zip(CODES, astuple(score.counts)[2:], COST[costs], strict=True)
-    return [
-        Share(
-            code, OUTCOMES[code], errors, errors * cost / size, 100 * errors * cost / size / widest
+    """What each kind of error adds to a score's SER, on a scale shared with other scores."""
+    counts = score.counts
+    errors_by_code = {"T": counts.T, "F": counts.F, "TF": counts.TF, "I": counts.I, "D": counts.D}
+    cost_by_code = dict(zip(OUTCOMES, COST[costs], strict=True))
+    entities = counts.R or 1
+    highest_ser = max(other.ser or 0 for other in others) or 1
+    shares = []
+    for code, errors in errors_by_code.items():
+        cost = errors * cost_by_code[code]
+        share = Share(
+            code=code,
+            name=ERROR_NAMES[code],
+            errors=errors,
+            points=cost / entities,
+            width=100 * cost / entities / highest_ser,
         )
-        for code, errors, cost in kinds
-        if cost
-    ]
+        shares.append(share)
+    return shares
+
+
+def _round_step(width: float) -> float:
+    """A round distance between ticks, for values that spread over some width."""
+    power_of_ten: float = 10 ** math.floor(math.log10(width / _USUAL_STEPS))
+    steps = [power_of_ten * factor for factor in _ROUND_FACTORS]
+    return min(step for step in steps if step >= width / _MOST_STEPS)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,31 +13,67 @@ from normalizer.model.findings import Fault
 from normalizer.tasks.task import Task
 
 _RARER = 10  # times, for a label to pass for a misspelling of a like one
+_COMMON_LABELS = 100  # the most that a rare label is compared with
+# How like a label something must be, from 0 to 1, to pass for a misspelling of it.
+_LABEL_LIKENESS = 0.75
+_ELEMENT_LIKENESS = 0.85
+
+
+class _Complaint(NamedTuple):
+    """What is wrong with a label, wherever it is used."""
+
+    label: str
+    code: str
+    message: str
+    hint: str = ""
 
 
 def label_faults(corpus: Corpus, task: Task, of_reference: Mapping[str, int]) -> Iterator[Fault]:
-    used = corpus.spans.labels_used()
-    counts = Counter(used) + Counter(of_reference)
-    explained = {fault.start for fault in corpus.faults if fault.code == "unknown-label"}
-    common = [label for label, _ in counts.most_common(100)]
+    """A fault for each span whose label is unknown or misspelt, and each element much like one.
+
+    `of_reference` counts the labels of the reference, if there is one. They are taken as right.
+    """
+    spans = corpus.spans
+    reported = {fault.start for fault in corpus.faults if fault.code == "unknown-label"}
+    for complaint in _complaints(spans.labels_used(), task, of_reference):
+        rows = np.flatnonzero(spans.label == spans.labels.index(complaint.label))
+        for fault in faults_at(corpus, complaint.code, rows, complaint.message, complaint.hint):
+            if fault.start not in reported:
+                yield fault
+    yield from _misspelt_elements(corpus, task)
+
+
+def _complaints(
+    used: Mapping[str, int], task: Task, of_reference: Mapping[str, int]
+) -> Iterator[_Complaint]:
+    uses = Counter(used) + Counter(of_reference)
+    # Without a list of labels, the common ones set the spelling. Subtypes are all alike.
+    common = [label for label, _ in uses.most_common(_COMMON_LABELS) if "." not in label]
     for label in used:
         if not task.accepts(label):
-            code, message = "unknown-label", f"'{label}' is not a label of the task '{task.name}'."
-            hint = suggestion(label, task.labels) or f"Its labels: {', '.join(task.labels)}."
-        elif task.labels or label in of_reference:
-            continue
-        else:
-            # Without a list of labels, the common ones set the spelling. Subtypes are all alike.
-            known = [o for o in common if counts[o] >= _RARER * counts[label] or o in of_reference]
-            like = closest(label, [other for other in known if "." not in other], cutoff=0.75)
-            if not like or like.casefold() == label.casefold():
-                continue
-            code, message, hint = "similar-label", f"'{label}' is rare, and much like '{like}'.", ""
-        rows = np.flatnonzero(corpus.spans.label == corpus.spans.labels.index(label))
-        faults = faults_at(corpus, code, rows, message, hint)
-        yield from (fault for fault in faults if fault.start not in explained)
+            yield _unknown(label, task)
+        elif not task.labels and label not in of_reference:
+            fewest_uses = _RARER * uses[label]
+            known = [name for name in common if uses[name] >= fewest_uses or name in of_reference]
+            like = closest(label, known, cutoff=_LABEL_LIKENESS)
+            if like and like.casefold() != label.casefold():
+                message = f"'{label}' is rare, and much like '{like}'."
+                yield _Complaint(label, "similar-label", message)
 
-    for element, extent in corpus.origin.markup.items():
-        if not task.declares(element) and (like := closest(element, task.labels, cutoff=0.85)):
+
+def _unknown(label: str, task: Task) -> _Complaint:
+    return _Complaint(
+        label=label,
+        code="unknown-label",
+        message=f"'{label}' is not a label of the task '{task.name}'.",
+        hint=suggestion(label, task.labels) or f"Its labels: {', '.join(task.labels)}.",
+    )
+
+
+def _misspelt_elements(corpus: Corpus, task: Task) -> Iterator[Fault]:
+    for element, (start, end) in corpus.origin.markup.items():
+        if task.declares(element):
+            continue
+        if like := closest(element, task.labels, cutoff=_ELEMENT_LIKENESS):
             message = f"<{element}> is read as markup, but is much like the label '{like}'."
-            yield Fault("similar-label", *extent, message)
+            yield Fault(code="similar-label", start=start, end=end, message=message)

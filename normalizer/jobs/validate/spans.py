@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, piece_of
+from normalizer.model.arrays import Bools, Ints, ints, piece_of
 from normalizer.model.brackets import BRACKETS, Pairs, SymbolIndex
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
@@ -14,6 +14,7 @@ from normalizer.model.spans import DROPPED, Spans
 from normalizer.tasks.task import Task
 
 _BRACKETS = Pairs(BRACKETS)
+_WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
 _SCRIPTS_WITHOUT_SPACES = (
     "CJK",
     "HIRAGANA",
@@ -28,26 +29,17 @@ _SCRIPTS_WITHOUT_SPACES = (
 
 
 def span_faults(corpus: Corpus, task: Task) -> Iterator[Fault]:
-    spans = corpus.spans
-    tight = spans.stripped(corpus.text)
-    alive = spans.label != DROPPED
-    is_empty = tight.start == tight.end
-    filled = np.flatnonzero(alive & ~is_empty)
+    """The faults in the ranges of a corpus's spans. An empty span has no other."""
+    stripped = corpus.spans.stripped(corpus.text)
+    is_alive = corpus.spans.label != DROPPED
+    is_blank = stripped.start == stripped.end
+    yield from _empty_spans(corpus, np.flatnonzero(is_alive & is_blank))
 
-    blank = np.flatnonzero(alive & is_empty)
-    messages = [
-        "The span holds only whitespace." if size else "The span is empty."
-        for size in (spans.end - spans.start)[blank].tolist()
-    ]
-    yield from faults_at(corpus, "empty-span", blank, messages)
-    for edge, loose in [("starts", tight.start > spans.start), ("ends", tight.end < spans.end)]:
-        rows = filled[loose[filled]]
-        yield from faults_at(corpus, "edge-whitespace", rows, f"The span {edge} with whitespace.")
-    for edge, at_end in [("starts", False), ("ends", True)]:
-        rows = _mid_word(corpus, filled, at_end)
-        yield from faults_at(corpus, "mid-word", rows, f"The span {edge} inside a word.")
-    yield from _overlaps(corpus, tight, filled, task.nesting)
-    yield from _unbalanced(corpus, filled)
+    rows = np.flatnonzero(is_alive & ~is_blank)
+    yield from _edge_whitespace(corpus, stripped, rows)
+    yield from _cut_words(corpus, rows)
+    yield from _overlaps(corpus, stripped, rows, nesting=task.nesting)
+    yield from _unbalanced_brackets(corpus, rows)
 
 
 def faults_at(
@@ -56,63 +48,124 @@ def faults_at(
     rows: Ints,
     messages: str | list[str],
     hint: str = "",
-    others: Ints | None = None,
+    related_rows: Ints | None = None,
 ) -> Iterator[Fault]:
-    def extents(rows: Ints) -> Iterator[tuple[int, int]]:
-        starts, ends = corpus.origin.locate_spans(corpus.spans, rows)
-        return zip(starts.tolist(), ends.tolist(), strict=True)
+    """A fault at each of some rows of the corpus's spans.
 
-    messages = [messages] * len(rows) if isinstance(messages, str) else messages
-    related = [None] * len(rows) if others is None else extents(others)
-    for (start, end), message, other in zip(extents(rows), messages, related, strict=True):
+    `messages` is one for all, or one for each. `related_rows` gives each a second span to point at.
+    """
+    if isinstance(messages, str):
+        messages = [messages] * len(rows)
+    places = _source_ranges(corpus, rows)
+    related = [None] * len(rows) if related_rows is None else _source_ranges(corpus, related_rows)
+    for (start, end), message, other in zip(places, messages, related, strict=True):
         yield Fault(code, start, end, message, hint, other)
 
 
-def _is_in_word(character: str) -> bool:
-    is_letter = unicodedata.category(character)[0] in "LNM"
-    return is_letter and not unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
+def _source_ranges(corpus: Corpus, rows: Ints) -> Iterator[tuple[int, int]]:
+    starts, ends = corpus.origin.locate_spans(corpus.spans, rows)
+    return zip(starts.tolist(), ends.tolist(), strict=True)
 
 
-def _mid_word(corpus: Corpus, rows: Ints, at_end: bool) -> Ints:
-    text, spans = corpus.text, corpus.spans
-    positions = (spans.end if at_end else spans.start)[rows]
-    outside = positions if at_end else utf8.character_start(text, positions)
-    touches = utf8.characters_pass(text, outside, _is_in_word)
-    rows, positions = rows[touches], positions[touches]
-    inside = utf8.character_start(text, positions) if at_end else positions
-    cuts: Bools = utf8.characters_pass(text, inside, _is_in_word)
-    cuts &= positions != corpus.bounds[spans.document[rows] + at_end]
+def _empty_spans(corpus: Corpus, rows: Ints) -> Iterator[Fault]:
+    sizes = corpus.spans.end[rows] - corpus.spans.start[rows]
+    messages = [
+        "The span holds only whitespace." if size else "The span is empty."
+        for size in sizes.tolist()
+    ]
+    return faults_at(corpus, "empty-span", rows, messages)
+
+
+def _edge_whitespace(corpus: Corpus, stripped: Spans, rows: Ints) -> Iterator[Fault]:
+    has_leading = stripped.start > corpus.spans.start
+    leading = rows[has_leading[rows]]
+    yield from faults_at(corpus, "edge-whitespace", leading, "The span starts with whitespace.")
+
+    has_trailing = stripped.end < corpus.spans.end
+    trailing = rows[has_trailing[rows]]
+    yield from faults_at(corpus, "edge-whitespace", trailing, "The span ends with whitespace.")
+
+
+def _cut_words(corpus: Corpus, rows: Ints) -> Iterator[Fault]:
+    if corpus.tokens is not None:
+        return  # a token is a word, whatever stands next to it
+    cut_by_start = _cutting_a_word(corpus, rows, at_end=False)
+    yield from faults_at(corpus, "mid-word", cut_by_start, "The span starts inside a word.")
+    cut_by_end = _cutting_a_word(corpus, rows, at_end=True)
+    yield from faults_at(corpus, "mid-word", cut_by_end, "The span ends inside a word.")
+
+
+def _cutting_a_word(corpus: Corpus, rows: Ints, *, at_end: bool) -> Ints:
+    """The rows whose start, or end, stands between two characters of one word."""
+    spans = corpus.spans
+    if at_end:
+        edges = spans.end
+        document_edges = corpus.bounds[1:]
+        outside, inside = _word_follows, _word_precedes
+    else:
+        edges = spans.start
+        document_edges = corpus.bounds[:-1]
+        outside, inside = _word_precedes, _word_follows
+
+    # Few spans touch a word outside, so that test comes first and leaves little to do.
+    rows = rows[outside(corpus.text, edges[rows])]
+    positions = edges[rows]
+    cuts = inside(corpus.text, positions)
+    cuts &= positions != document_edges[spans.document[rows]]
     if cuts.any() and (fences := corpus.origin.fences(spans, rows, at_end=at_end)):
         cuts &= (positions > fences.low) & (positions < fences.high)  # markup parts words too
-    if corpus.tokens:
-        cuts[:] = False  # a token is a word, whatever stands next to it
     return rows[cuts]
 
 
-def _overlaps(corpus: Corpus, tight: Spans, rows: Ints, nesting: bool) -> Iterator[Fault]:
-    spans = tight.renamed(str.casefold)[rows]
+def _word_follows(text: bytes, positions: Ints) -> Bools:
+    return utf8.characters_pass(text, positions, _is_in_word)
+
+
+def _word_precedes(text: bytes, positions: Ints) -> Bools:
+    return utf8.characters_pass(text, utf8.character_start(text, positions), _is_in_word)
+
+
+def _is_in_word(character: str) -> bool:
+    if unicodedata.category(character)[0] not in _WORD_CATEGORIES:
+        return False
+    return not unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
+
+
+def _overlaps(corpus: Corpus, stripped: Spans, rows: Ints, *, nesting: bool) -> Iterator[Fault]:
+    """Spans that are marked twice and, unless the task allows nesting, any that overlap."""
+    spans = stripped.renamed(str.casefold)[rows]
     if np.all(spans.start[1:] >= spans.end[:-1]):
         return
     order = spans.reading_order()
-    rows, spans = rows[order], spans[order]
+    rows = rows[order]
+    spans = spans[order]
+
     is_duplicate = np.append(False, ~spans[1:].differs_from(spans[:-1]))
     later = np.flatnonzero(is_duplicate)
     message = "The same span, with the same label, is marked twice."
-    yield from faults_at(corpus, "duplicate-span", rows[later], message, others=rows[later - 1])
-    if not nesting:
-        reach = np.maximum.accumulate(spans.end)
-        inner = np.flatnonzero(np.append(False, spans.start[1:] < reach[:-1]) & ~is_duplicate)
-        outer = piece_of(reach, spans.start[inner]) + 1
-        messages = [f"This span overlaps a '{name}' span." for name in tight[rows[outer]].names()]
-        yield from faults_at(corpus, "nested-span", rows[inner], messages, others=rows[outer])
+    yield from faults_at(
+        corpus, "duplicate-span", rows[later], message, related_rows=rows[later - 1]
+    )
+    if nesting:
+        return
+
+    reach = np.maximum.accumulate(spans.end)  # the furthest end so far
+    starts_in_another = np.append(False, spans.start[1:] < reach[:-1])
+    inner = np.flatnonzero(starts_in_another & ~is_duplicate)
+    outer = piece_of(reach, spans.start[inner]) + 1  # the first span that reaches past that start
+    messages = [f"This span overlaps a '{name}' span." for name in stripped[rows[outer]].names()]
+    yield from faults_at(corpus, "nested-span", rows[inner], messages, related_rows=rows[outer])
 
 
-def _unbalanced(corpus: Corpus, rows: Ints) -> Iterator[Fault]:
+def _unbalanced_brackets(corpus: Corpus, rows: Ints) -> Iterator[Fault]:
     spans = corpus.spans
-    rows = rows[SymbolIndex(corpus.text, _BRACKETS).doubtful(spans.start[rows], spans.end[rows])]
-    lone = []
-    for mention in corpus.mentions(spans[rows]):
-        openers, closers, _ = _BRACKETS.balance(mention)
-        lone.append(mention[min(openers + closers)] if openers or closers else "")
-    messages = [f"'{symbol}' has no partner in the span." for symbol in lone if symbol]
-    yield from faults_at(corpus, "unbalanced-bracket", rows[np.array(lone, str) != ""], messages)
+    is_doubtful = SymbolIndex(corpus.text, _BRACKETS).doubtful(spans.start[rows], spans.end[rows])
+    doubtful = rows[is_doubtful]
+    unbalanced = []
+    messages = []
+    for row, mention in zip(doubtful.tolist(), corpus.mentions(spans[doubtful]), strict=True):
+        balance = _BRACKETS.balance(mention)
+        if lone := balance.openers + balance.closers:
+            unbalanced.append(row)
+            messages.append(f"'{mention[min(lone)]}' has no partner in the span.")
+    return faults_at(corpus, "unbalanced-bracket", ints(unbalanced), messages)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -17,6 +18,8 @@ Weights = Sequence[Mapping[str, float]]  # of each system, by case-folded label;
 # The share of its weight that a vote gives to a span that it overlaps.
 _SAME_RANGE_SHARE = 0.5
 _SAME_LABEL_SHARE = 0.5
+
+_ROW = attrgetter("row")  # of a vote; an earlier system's are lower
 
 
 class Ballot(NamedTuple):
@@ -59,7 +62,8 @@ class _Candidate(NamedTuple):
 def merge(systems: Sequence[Spans], ballot: Ballot) -> Spans:
     """The spans that win the ballot, in reading order. Ties go to the earlier system.
 
-    A winner has the range of one vote, and that vote's details. Its label may be another's.
+    A winner keeps the details of the earliest system that proposed its range with its label. If no
+    system did, they come from the earliest that proposed its range.
     """
     systems = [spans[(spans.label != DROPPED) & (spans.end > spans.start)] for spans in systems]
     for spans in systems:
@@ -125,12 +129,22 @@ def _winners(votes: list[_Vote], ballot: Ballot) -> list[_Vote]:
         if candidate.support >= ballot.quorum:
             candidates.append(candidate)
 
-    winners: dict[int, _Vote] = {}
+    winners: dict[int, _Vote] = {}  # by the candidate's row
     for candidate in sorted(candidates, key=_Candidate.precedence):
         rivals = [winners[other.row] for other in candidate.overlapping if other.row in winners]
         if all(_may_nest(candidate, rival, ballot) for rival in rivals):
-            winners[candidate.vote.row] = candidate.vote
+            winners[candidate.vote.row] = _earliest_proposal(candidate)
     return list(winners.values())
+
+
+def _earliest_proposal(candidate: _Candidate) -> _Vote:
+    """The candidate's span as the earliest system proposed it, for the sake of its details."""
+    span = candidate.vote
+    same_range = [vote for vote in candidate.overlapping if vote.has_range_of(span)]
+    same_span = [vote for vote in same_range if vote.label == span.label]
+    if same_span:
+        return min(same_span, key=_ROW)
+    return min(same_range, key=_ROW)._replace(label=span.label)
 
 
 def _overlapping(votes: list[_Vote]) -> list[list[_Vote]]:

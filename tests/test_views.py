@@ -1,0 +1,322 @@
+"""How results are shown: in a terminal, as exports, in excerpts and in the report's charts."""
+
+import io
+import json
+from dataclasses import dataclass, field, replace
+
+import pytest
+from conftest import SAMPLES
+from rich.console import Console
+
+import normalizer
+from normalizer.jobs.report import charts
+from normalizer.jobs.report.rows import rows_of
+from normalizer.model.changes import Change
+from normalizer.model.findings import Finding, Place
+from normalizer.model.mentions import Mention
+from normalizer.views.excerpts import diff_lines, marked, stretches
+from normalizer.views.exports import as_csv, as_latex, as_markdown
+from normalizer.views.findings import finding_blocks
+from normalizer.views.json_output import as_json
+from normalizer.views.page import Piece, Table, count, counted, percent, plain, points, probability
+from normalizer.views.terminal import show
+
+TABLE = Table("Runs", ["Name", "Change"], [["-a_b", points(-0.5)], ["all", points(0)]], True)
+PATENT = [SAMPLES / "patent" / name for name in ("reference", "patterns", "tagger")]
+
+
+def shown(page, width=80, colours=None):
+    file = io.StringIO()
+    console = Console(
+        file=file, width=width, color_system=colours, force_terminal=bool(colours), no_color=False
+    )
+    show(page, console)
+    return file.getvalue()
+
+
+def words_by_line(text):
+    return [line.split() for line in text.splitlines()]
+
+
+def mention(text, part, label="a"):
+    start = text.index(part)
+    end = start + len(part)
+    return Mention(label, start, end, part, left=text[:start], right=text[end:])
+
+
+def finding(code="empty-span", snippet="", mark=(0, 0)):
+    place = Place(path="f.txt", line=1, column=1, snippet=snippet, mark=mark)
+    return Finding.at(place, code, "Wrong.")
+
+
+@pytest.fixture
+def scored(annonorm, write):
+    """What `score` prints for two tagged texts."""
+
+    def scored(reference, run, *options):
+        outcome = annonorm("score", write("r.txt", reference), write("h.txt", run), *options)
+        assert outcome.status == 0, outcome
+        return outcome.out
+
+    return scored
+
+
+# Figures and exports
+
+
+def test_figures_are_formatted():
+    assert [percent(0.12345), percent(0), percent(None)] == ["12.35", "0.00", "n/a"]
+    assert [points(0.01), points(-0.01), points(0), points(None)] == [
+        "+1.00",
+        "-1.00",
+        "0.00",
+        "n/a",
+    ]
+    assert [probability(0.05), probability(0.0001), probability(None)] == ["0.050", "1e-04", "n/a"]
+    assert [counted(1, "entity"), counted(2000, "entity"), counted(0, "file")] == [
+        "1 entity",
+        "2,000 entities",
+        "0 files",
+    ]
+
+
+def test_csv_guards_names_but_not_figures_and_titles_only_several_tables():
+    rows = "Name,Change\n'-a_b,-50.00\nall,0.00\n"
+    assert as_csv([TABLE, [["A note."]]]) == rows
+    assert as_csv([TABLE, TABLE]) == f"Runs\n{rows}\nRuns\n{rows}"
+
+
+def test_markdown():
+    assert as_markdown([TABLE, [], [["*One*"], ["two"]]]).splitlines() == [
+        "**Runs**",
+        "",
+        "| Name | Change |",
+        "| :--- | ---: |",
+        r"| -a\_b | -50.00 |",
+        "| all | 0.00 |",
+        "",
+        r"\*One\*  ",
+        "two",
+    ]
+
+
+def test_latex():
+    assert as_latex([TABLE, [["One\ntwo"]]]).splitlines() == [
+        "% Runs",
+        r"\begin{tabular}{lr}",
+        r"\hline",
+        r"Name & Change \\",
+        r"\hline",
+        r"-a\_b & -50.00 \\",
+        r"\hline",
+        r"all & 0.00 \\",
+        r"\hline",
+        r"\end{tabular}",
+        "",
+        "% One↵two",
+    ]
+
+
+def test_json_is_ascii_and_leaves_out_unpublished_fields():
+    @dataclass
+    class Record:
+        name: str
+        private: int = field(default=0, metadata={"json": False})
+
+    assert as_json(Record("é")) == '{"name": "\\u00e9"}\n'
+    related = replace(finding(), related=replace(finding().place, line=7))
+    assert json.loads(as_json(related))["related"]["line"] == 7
+
+
+# The terminal
+
+
+def test_a_wide_table_goes_on_below_with_its_names():
+    headings = ["Name", "A", "B", "C"]
+    table = Table("", headings, [["run", count(1111111), count(2222222), count(3333333)]])
+    lines = words_by_line(shown([table], width=22))
+    assert [line for line in lines if "run" in line] == [
+        ["run", "1111111", "2222222"],
+        ["run", "3333333"],
+    ]
+
+
+def test_a_long_table_is_aligned_too():
+    table = Table("", ["Name", "N"], [[f"r{number}", count(number)] for number in range(1000)])
+    lines = shown([table]).splitlines()
+    assert [lines[0], lines[1], lines[-1]] == ["Name    N", "r0      0", "r999  999"]
+
+
+@pytest.mark.parametrize("colours", [None, "standard"])
+def test_lines_are_never_wrapped_and_hold_no_control_character(colours):
+    text = shown([[[Piece("place", "strong"), " word" * 30 + "\a\u202e"]]], colours=colours)
+    assert text.endswith(" word" * 30 + "��\n")
+    assert ("\x1b[1m" in text) == bool(colours)
+
+
+# Excerpts
+
+
+def test_an_excerpt_is_short_and_on_one_line():
+    span = "a" * 30 + "z" * 30
+    text = f"{'x' * 30}\n{span}\r\n{'y' * 30}"
+    excerpt = f"{'x' * 15} ⟦{'a' * 19}…{'z' * 20}⟧ {'y' * 14}"
+    assert plain(marked(mention(text, span))) == excerpt
+
+
+@pytest.mark.parametrize(
+    ("part", "label", "line", "moved"),
+    [
+        ("Oslo", "a", "+ in (⟦Oslo⟧) now", [")"]),
+        ("(Oslo", "a", "+ in ⟦(Oslo⟧) now", ["(", ")"]),
+        ("Oslo)", "b", "+ in (⟦Oslo)⟧ now  a → b", []),
+        ("Oslo)", "", "+ in (Oslo) now  a → dropped", []),
+    ],
+)
+def test_a_change_shows_what_moved(part, label, line, moved):
+    text = "in (Oslo) now"
+    change = Change("f", 1, 1, "d", "rule", mention(text, "Oslo)"), mention(text, part, label))
+    before, after = diff_lines(change)
+    assert (plain(before), plain(after)) == ("- in (⟦Oslo)⟧ now", line)
+    pieces = [piece for piece in after if isinstance(piece, Piece)]
+    assert [piece.text for piece in pieces if piece.style == "moved"] == moved
+
+
+@pytest.mark.parametrize("other", [mention("in Rome now", "Rome n"), mention("in Oslo now", "now")])
+def test_spans_on_other_text_are_not_laid_over_each_other(other):
+    found = stretches(mention("in Oslo now", "Oslo"), other)
+    assert [stretch.text for stretch in found] == ["in ", "Oslo", " now"]
+
+
+# Findings
+
+
+def test_carets_stand_under_wide_characters():
+    [lines] = finding_blocks([finding(snippet="東京 と 大阪 です", mark=(5, 7))])
+    assert [plain(line) for line in lines[1:3]] == ["  | 東京 と 大阪 です", "  |         ^^^^"]
+
+
+def test_a_long_snippet_is_cut_to_the_line():
+    [lines] = finding_blocks([finding(snippet="x" * 50 + "m" * 100 + "y" * 50, mark=(50, 150))])
+    assert plain(lines[1]) == f"  | {'x' * 24}{'m' * 24}…{'m' * 25}"
+
+
+def test_a_long_list_shows_the_first_of_each_code_and_counts_them_all():
+    findings = [finding("mid-word")] + [finding()] * 40
+    assert len(finding_blocks(findings[:40])) == 40
+
+    *paragraphs, notice, table = finding_blocks(findings)
+    assert len(paragraphs) == 11
+    assert plain(notice[0]).startswith("30 more")
+    assert [(row[0], row[2]) for row in table.rows] == [("empty-span", "40"), ("mid-word", "1")]
+    assert len(finding_blocks(findings, every=True)) == 42
+
+
+# The pages of the jobs
+
+
+def test_each_column_shows_the_figure_of_its_heading(annonorm):
+    options = *PATENT, "--measures", "all"
+    [system, _] = annonorm.json("score", *options)["systems"]
+    tables = annonorm("score", *options, "--format", "csv").out.splitlines()
+    rows = [line.split(",")[1:] for line in tables if line.startswith(f"{system['name']},")]
+    ser, strict, spatial, by_type, boundaries = rows
+
+    def cells(record, counts, fractions=""):
+        whole = [str(record[key]) for key in counts.split()]
+        return whole + [f"{100 * record[key]:.2f}" for key in fractions.split()]
+
+    detection = "true_positives false_positives false_negatives", "precision recall f1"
+    rates = cells(system, "", "ser precision recall f_measure")
+    assert ser == cells(system["counts"], "R H C T F TF I D") + rates
+    macro = cells(system["strict_macro"], "", "precision recall f1")
+    assert strict == cells(system["strict"], *detection) + macro
+    assert spatial == cells(
+        system["spatial"],
+        "full_matches partial_matches wrong_hits complete_misses",
+        "full_precision partial_precision full_recall partial_recall",
+    )
+    assert by_type == cells(system["type"], *detection)
+    edges = "start_too_early start_too_late end_too_early end_too_late both_edges"
+    assert boundaries == cells(system["boundary_errors"], edges)
+
+
+def test_confusion_has_the_reference_down_and_the_run_across(scored):
+    options = "--measures", "confusion", "--format", "csv"
+    table = scored("<a>x</a> <c>y</c> z", "<c>x</c> y <a>z</a>", *options)
+    assert table.splitlines() == [
+        "Reference,a,c,(deleted)",
+        "a,0,1,0",
+        "c,0,0,1",
+        "(inserted),1,0,0",
+    ]
+
+
+def test_errors_are_exported_as_a_table(scored):
+    table = scored("<a>x y</a> z", "x <c>y</c> z", "--errors", "--format", "csv")
+    assert ",TF,a,⟦x y⟧ z,c,x ⟦y⟧ z\n" in table
+
+
+def test_the_leaderboard_shows_a_change_of_rank(annonorm, write):
+    reference = write("r.txt", "<a>Oslo</a>, <a>Rome</a>, <a>Kiel</a>, <a>New York</a> too")
+    loose = write("loose.txt", "<a>Oslo,</a> <a>Rome,</a> <a>Kiel</a>, <a>New York</a> too")
+    short = write("short.txt", "<a>Oslo</a>, <a>Rome</a>, <a>Kiel</a>, New <a>York</a> too")
+    options = "--rules", "punctuation", "--format", "csv"
+    lines = annonorm("impact", reference, short, loose, *options).out.splitlines()
+    assert lines[:3] == [
+        "System,SER before,After,Change,Floor,Fixed,Broken,Rank",
+        "loose,25.00,0.00,-25.00,0.00,2,0,2 → 1",
+        "short,12.50,12.50,0.00,0.00,0,0,1 → 2",
+    ]
+
+
+def test_normalize_says_whether_it_wrote(annonorm, write):
+    path = write("r.txt", "in <a>Oslo,</a> or <a>Rome</a>")
+    assert "Would change 1 of 2 spans, in 1 of 1 file." in annonorm("normalize", path, "--diff").out
+    assert "Changed 1 of 2 spans" in annonorm("normalize", path, "--in-place").out
+
+
+# The report
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([0.12, None, 0.37], ["10", "15", "20", "25", "30", "35", "40"]),
+        ([0, 1], ["0", "20", "40", "60", "80", "100", "120"]),
+        ([None], ["0", "0.1"]),
+    ],
+)
+def test_an_axis_encloses_its_values_in_round_ticks(values, labels):
+    axis = charts.Axis(values)
+    assert [axis.label(tick) for tick in axis.ticks] == labels
+    assert axis.extent(axis.ticks[-1], axis.ticks[0]) == "left:0.0%;width:100.00%"
+
+
+@pytest.mark.parametrize("costs", ["half", "full"])
+def test_the_shares_of_the_errors_add_up_to_the_ser(costs):
+    systems = normalizer.score(*PATENT, costs=costs).systems
+    highest = max(system.ser for system in systems)
+    for system in systems:
+        shares = charts.make_up(system, costs, systems)
+        assert sum(share.points for share in shares) == pytest.approx(system.ser)
+        assert sum(share.width for share in shares) == pytest.approx(100 * system.ser / highest)
+
+
+def test_the_waterfall_leads_from_the_ser_before_to_the_ser_after():
+    for system in normalizer.impact(*PATENT, details=True).systems:
+        steps = charts.waterfall(system).steps
+        assert steps[0].start == system.before.ser
+        assert steps[-1].end == pytest.approx(system.after.ser)
+
+
+def test_a_row_shows_the_text_on_the_side_that_has_no_span():
+    reference = normalizer.Document("d", "in Oslo", [(3, 7, "a")])
+    result = normalizer.score(reference, normalizer.Document("d", "in Oslo"), errors=True)
+    [row] = rows_of(result)
+    assert row.outcome == "deletion"
+    assert [(version.caption, version.label) for version in row.versions] == [
+        ("reference", "a"),
+        ("system", ""),
+    ]
+    assert [stretch.text for stretch in row.versions[1].stretches] == ["in ", "Oslo", ""]

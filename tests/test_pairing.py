@@ -270,6 +270,7 @@ def test_more_altered_tokens_are_a_changed_text(row_findings):
     [
         ("Oslo", "Osla", True),
         ("Oslo", "Osl", True),
+        ("Oslo", "Oslos", True),
         ("Helsinki", "Helsinky", True),
         ("Stockholm", "Stockholn", True),
         ("Genève", "Gene\u0300ve", False),
@@ -290,6 +291,7 @@ def test_a_break_of_the_reference_ends_an_entity(annonorm, write):
     reference = write("r.conll", rows(WORDS[:10], entity=[9]) + rows(WORDS[10:], entity=[0, 1]))
     run = write("h.conll", rows(WORDS, entity=[9, 10, 11]))
     assert annonorm.counts(reference, run) == {"C": 2}
+    assert annonorm.counts(reference, run, "--align") == {"C": 2}
 
 
 @pytest.mark.parametrize(
@@ -320,6 +322,11 @@ def test_rows_of_a_foreign_document_do_not_pair():
     assert codes(paired) == ["missing-document", "extra-document"]
 
 
+def test_no_document_is_foreign_to_a_reference_without_ids():
+    paired = pair(with_rows(unnamed("x y")), with_rows(corpus(a="x ", b="y")), by_order=False)
+    assert codes(paired) == ["altered-rows"]
+
+
 def test_altered_rows_are_aligned_if_asked_unless_markers_are_lost(annonorm, write):
     reference = write("r.conll", MARKER + rows(WORDS[:10]) + MARKER + rows(WORDS[10:], entity=[0]))
     noisy = altered(WORDS, {2: "x"})
@@ -342,6 +349,8 @@ def test_altered_rows_are_aligned_if_asked_unless_markers_are_lost(annonorm, wri
         ("in Bergen now", "in berge now", "berge", "Bergen"),
         ("in Bergen now", "in ber gen now", "ber", "Ber"),
         ("in Bergen now", "in ber gen now", "gen", "gen"),
+        ("in Bergen now", "in be gen now", "be", "Be"),
+        ("in Bergen now", "in be gen now", "gen", "gen"),
         ("in New York now", "in newyork now", "york", "York"),
         ("by l'Oreal now", "by real now", "real", "Oreal"),
         ("in Bergen now", "in uh bergen now", "uh", ""),
@@ -355,6 +364,19 @@ def test_a_span_is_carried_to_the_clean_text(clean, noisy, marked, carried):
     run = Corpus.of([document("a", noisy, marked)])
     paired = pair(reference, run, by_order=False, align=True)
     assert reference.mentions(paired.on_reference(run.spans)) == [carried]
+
+
+def test_a_span_without_letters_stays_empty_between_reordered_documents():
+    reference = corpus(a="Ana", b="Oslo")
+    run = Corpus.of([document("b", "oslo -", "-"), document("a", "ana")])
+    paired = pair(reference, run, by_order=False, align=True)
+    assert reference.mentions(paired.on_reference(run.spans)) == [""]
+
+
+def test_a_paragraph_starts_a_word_without_a_space():
+    reference = replace(corpus(a="TitleText"), breaks=np.array([0, len("Title")]))
+    paired = pair(reference, corpus(a="title text"), by_order=False, align=True)
+    assert paired.alignment.word_errors == 0
 
 
 def test_only_changed_documents_are_aligned():

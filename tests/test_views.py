@@ -212,6 +212,57 @@ def test_a_long_list_shows_the_first_of_each_code_and_counts_them_all():
     assert len(finding_blocks(findings, every=True)) == 42
 
 
+def validated(spans, text="abc def ghi jkl", **options):
+    """The findings for one document."""
+    return normalizer.validate(normalizer.Document("d", text, spans), **options).findings
+
+
+def test_a_word_ends_with_its_document():
+    documents = [normalizer.Document(name, "word", [(0, 4, "a")]) for name in "xy"]
+    assert not normalizer.validate(documents).findings
+
+
+def test_a_duplicate_in_any_letter_case_is_not_also_an_overlap():
+    found = validated([(0, 3, "gene"), (0, 3, "GENE")], task="gene")
+    assert [finding.code for finding in found] == ["duplicate-span"]
+
+
+def test_each_span_within_a_long_one_points_to_it():
+    found = validated([(0, 15, "gene"), (4, 7, "gene"), (12, 15, "gene")], task="gene")
+    assert [(finding.place.column, finding.related.column) for finding in found] == [
+        (5, 1),
+        (13, 1),
+    ]
+
+
+def labelled(*labels):
+    """A document of eleven words, of which the first have these labels."""
+    spans = [(2 * index, 2 * index + 1, label) for index, label in enumerate(labels)]
+    return normalizer.Document("d", "x " * 11, spans)
+
+
+@pytest.mark.parametrize(
+    ("common", "uses", "rare", "warnings"),
+    [
+        ("person", 10, "persn", 1),
+        ("person", 9, "persn", 0),
+        ("person", 10, "Person", 0),
+        ("pers.ind", 10, "pers.in", 0),
+    ],
+)
+def test_a_label_is_misspelt_if_a_like_one_is_ten_times_as_common(common, uses, rare, warnings):
+    found = normalizer.validate(labelled(rare, *[common] * uses)).findings
+    assert [finding.code for finding in found] == ["similar-label"] * warnings
+
+
+def test_the_references_labels_are_taken_as_right():
+    [finding] = normalizer.validate(labelled("persn"), against=labelled("person")).findings
+    assert finding.message == "'persn' is rare, and much like 'person'."
+
+    reference = labelled("persn", *["person"] * 10)
+    assert not normalizer.validate(reference, against=reference).findings
+
+
 # The pages of the jobs
 
 

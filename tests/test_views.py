@@ -222,6 +222,13 @@ def test_a_word_ends_with_its_document():
     assert not normalizer.validate(documents).findings
 
 
+def test_a_token_is_a_word_even_without_a_space_after_it(annonorm, write):
+    rows = "TOKEN\tNE-COARSE-LIT\tMISC\nOslo\tB-loc\tNoSpaceAfter\ns\tO\t_\n"
+    path = write("r.tsv", rows)
+    assert normalizer.load(path)[0].text.startswith("Oslos")
+    assert annonorm.findings(path) == []
+
+
 def test_a_duplicate_in_any_letter_case_is_not_also_an_overlap():
     found = validated([(0, 3, "gene"), (0, 3, "GENE")], task="gene")
     assert [finding.code for finding in found] == ["duplicate-span"]
@@ -259,7 +266,7 @@ def test_the_references_labels_are_taken_as_right():
     [finding] = normalizer.validate(labelled("persn"), against=labelled("person")).findings
     assert finding.message == "'persn' is rare, and much like 'person'."
 
-    reference = labelled("persn", *["person"] * 10)
+    reference = labelled("perso.n", *["person"] * 10)
     assert not normalizer.validate(reference, against=reference).findings
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.columns.layout import DOCUMENT_START, Layout
-from normalizer.formats.columns.tagging import OUTSIDE, is_tag
+from normalizer.formats.columns.tags import OUTSIDE_TAGS, is_tag
 from normalizer.model import thresholds, utf8
 from normalizer.model.arrays import Bytes, Ints, ints, piece_of
 from normalizer.model.findings import Fault
@@ -18,6 +18,15 @@ _DOCUMENT_ID = re.compile(
 )
 _FIELD = re.compile(rb"[^\0- ]+")
 _TABBED_CELL = re.compile(rb"(?:^|\t) *([^\t]*?) *(?=\t|$)")
+_COMMENT_OR_MARKER = b"#-"  # the first byte of such a line
+_STARTS_ODD_LINE = utf8.one_of(_COMMENT_OR_MARKER + BOM[:1])
+
+
+class DocumentStart(NamedTuple):
+    """The line at which a document starts, and any id that it gives."""
+
+    line: int
+    id: str | None
 
 
 class Rows(NamedTuple):
@@ -29,7 +38,7 @@ class Rows(NamedTuple):
     tag_start: Ints
     tag_end: Ints
     blank_lines: Ints
-    documents: list[tuple[int, str | None]]  # the line and the id of each document marker
+    markers: list[DocumentStart]
     faults: list[Fault]
 
     def before(self, lines: Ints) -> Ints:
@@ -38,99 +47,175 @@ class Rows(NamedTuple):
 
 
 def find_rows(source: Source, layouts: Sequence[Layout]) -> Rows:
-    data, lines = source.data, source.lines
-    first_lines = source.first_lines
-    table = np.array([layout[:3] for layout in layouts]).T
-    cells = np.empty((4, len(lines.start)), utf8.offset_type(data))
-    is_row, is_blank = np.empty((2, len(lines.start)), bool)
-    for first in range(0, len(lines.start), thresholds.ROWS_AT_ONCE):
-        part = slice(first, first + thresholds.ROWS_AT_ONCE)
-        starts = lines.start[part]
-        files = piece_of(first_lines, np.array([first, first + len(starts) - 1]))
-        if files[0] != files[1]:
-            files = piece_of(first_lines, np.arange(first, first + len(starts)))
-        width, token, tag = table[:, files if files[0] != files[-1] else files[0]]
-        edges, field = _fields(utf8.view(data)[starts[0] : lines.end[part][-1]], starts - starts[0])
-        count, field = np.diff(field), field[:-1]
-        for index, column in enumerate([2 * token, 2 * token + 1, 2 * tag, 2 * tag + 1]):
-            cells[index, part] = edges.take(field + column, mode="clip") + starts[0]
-        lead = utf8.byte_at(data, starts)
-        is_row[part] = (
-            (count == 2 * width) & (lead != ord("#")) & (lead != ord("-")) & (lead != BOM[0])
-        )
-        is_blank[part] = count == 0
+    """The rows of some files, given each file's layout."""
+    finder = _RowFinder(source, layouts)
+    finder.read_regular_lines()
+    finder.set_aside_byte_order_marks()
+    finder.set_aside_headers()
+    finder.read_odd_lines()
+    return finder.rows()
 
-    # A byte order mark looks like ink, so the lines on either side of one are read singly.
-    marked = first_lines[:-1][source.starts > source.bounds[:-1]]
-    for line in np.concatenate([marked[marked > 0] - 1, marked]).tolist():
-        is_row[line] = False
-        is_blank[line] = not _FIELD.search(data, lines.start[line], lines.end[line])
-    for file, layout in enumerate(layouts):
-        if layout.header:
-            line = first_lines[file]
-            while is_blank[line] or data[lines.start[line]] in b"#-":
+
+class _RowFinder:
+    """Reads the regular rows as arrays. The other lines are few, and are read one by one."""
+
+    def __init__(self, source: Source, layouts: Sequence[Layout]) -> None:
+        self._source = source
+        self._layouts = layouts
+        line_count = len(source.lines.start)
+        self._is_row = np.empty(line_count, bool)
+        self._is_blank = np.empty(line_count, bool)
+        # For each line: the start and the end of its token, and those of its tag.
+        self._cells = np.empty((4, line_count), utf8.offset_type(source.data))
+        self._markers: list[DocumentStart] = []
+        self._faults: list[Fault] = []
+
+    def read_regular_lines(self) -> None:
+        """Find the blank lines, and the rows that have as many fields as their file has columns."""
+        data = self._source.data
+        lines = self._source.lines
+        widths = ints(layout.width for layout in self._layouts)
+        token_columns = ints(layout.token for layout in self._layouts)
+        tag_columns = ints(layout.tag for layout in self._layouts)
+        token_start, token_end, tag_start, tag_end = self._cells
+
+        for first in range(0, len(lines.start), thresholds.ROWS_AT_ONCE):
+            part = slice(first, first + thresholds.ROWS_AT_ONCE)
+            starts = lines.start[part]
+            file = self._files_of(first, len(starts))
+            fields = _find_fields(utf8.view(data), starts, lines.end[part][-1])
+            token_start[part], token_end[part] = fields.ranges_in(token_columns[file])
+            tag_start[part], tag_end[part] = fields.ranges_in(tag_columns[file])
+            is_odd = _STARTS_ODD_LINE.take(utf8.byte_at(data, starts))
+            self._is_row[part] = (fields.counts == widths[file]) & ~is_odd
+            self._is_blank[part] = fields.counts == 0
+
+    def _files_of(self, first_line: int, line_count: int) -> Ints:
+        """The file of each of some lines or, if they all share one, only that."""
+        first_lines = self._source.first_lines
+        stop = first_line + line_count
+        outer_files = piece_of(first_lines, np.array([first_line, stop - 1]))
+        if outer_files[0] == outer_files[-1]:
+            return outer_files[:1]
+        return piece_of(first_lines, np.arange(first_line, stop))
+
+    def set_aside_byte_order_marks(self) -> None:
+        """A byte order mark looks like ink, so the lines on either side of one are read singly."""
+        source = self._source
+        has_mark = source.starts > source.bounds[:-1]
+        lines_after = source.first_lines[:-1][has_mark]
+        lines_before = lines_after[lines_after > 0] - 1
+        for line in np.concatenate([lines_before, lines_after]).tolist():
+            field = _FIELD.search(source.data, source.lines.start[line], source.lines.end[line])
+            self._is_row[line] = False
+            self._is_blank[line] = field is None
+
+    def set_aside_headers(self) -> None:
+        """A header has as many fields as a row, but is none."""
+        data = self._source.data
+        line_starts = self._source.lines.start
+        for file, layout in enumerate(self._layouts):
+            if not layout.header:
+                continue
+            line = self._source.first_lines[file]
+            while self._is_blank[line] or data[line_starts[line]] in _COMMENT_OR_MARKER:
                 line += 1
-            is_row[line] = False
+            self._is_row[line] = False
 
-    # Comments, markers, headers and irregular rows are few: read them one by one.
-    documents: list[tuple[int, str | None]] = []
-    faults = []
-    odd = np.flatnonzero(~is_row & ~is_blank)
-    columns = odd, lines.start[odd], lines.end[odd], piece_of(first_lines, odd)
-    for line, start, end, file in zip(*(column.tolist() for column in columns), strict=True):
-        layout, content = layouts[file], data[start:end]
+    def read_odd_lines(self) -> None:
+        """Read the comments, markers, headers and irregular rows."""
+        source = self._source
+        lines = np.flatnonzero(~self._is_row & ~self._is_blank)
+        starts = source.lines.start[lines].tolist()
+        ends = source.lines.end[lines].tolist()
+        files = piece_of(source.first_lines, lines).tolist()
+        for line, start, end, file in zip(lines.tolist(), starts, ends, files, strict=True):
+            self._read_odd_line(line, start, end, self._layouts[file])
+
+    def _read_odd_line(self, line: int, start: int, end: int, layout: Layout) -> None:
+        content = self._source.data[start:end]
         text = content.decode()
         if text.lstrip("\ufeff").startswith(DOCUMENT_START):
-            documents.append((line, None))
-            continue
-        found = _cells(content, layout.width)
-        values = [content[low:high].decode() for low, high in found]
-        fits = len(found) == layout.width
-        if text.startswith("#") and not _is_hashtag_row(text, values, layout):
+            self._markers.append(DocumentStart(line, None))
+            return
+        ranges = _cell_ranges(content, layout.width)
+        cells = [content[low:high].decode() for low, high in ranges]
+        if text.startswith("#") and not _is_hashtag_row(text, cells, layout):
             if marker := _DOCUMENT_ID.match(text):
-                documents.append((line, marker[1] or None))
-        elif not fits:
-            message = f"This row has {len(found)} columns; the file has {layout.width}."
-            faults.append(Fault("ragged-row", start, end, message))
-        elif values != layout.header:
-            cells[:, line] = ints([*found[layout.token], *found[layout.tag]]) + start
-            is_row[line] = True
-    rows = np.flatnonzero(is_row).astype(cells.dtype)
-    for column in cells:
-        column[: len(rows)] = column[is_row]
-    token_start, token_end, tag_start, tag_end = cells[:, : len(rows)]
-    blank_lines = np.flatnonzero(is_blank)
-    return Rows(rows, token_start, token_end, tag_start, tag_end, blank_lines, documents, faults)
+                self._markers.append(DocumentStart(line, marker[1] or None))
+        elif len(cells) != layout.width:
+            message = f"This row has {len(cells)} columns; the file has {layout.width}."
+            self._faults.append(Fault("ragged-row", start, end, message))
+        elif cells != layout.header:
+            self._cells[:, line] = ints([*ranges[layout.token], *ranges[layout.tag]]) + start
+            self._is_row[line] = True
+
+    def rows(self) -> Rows:
+        """What was found. The rows' cells are moved together in place, to spare memory."""
+        row_lines = np.flatnonzero(self._is_row).astype(self._cells.dtype)
+        row_count = len(row_lines)
+        for edges in self._cells:
+            edges[:row_count] = edges[self._is_row]
+        token_start, token_end, tag_start, tag_end = self._cells[:, :row_count]
+        return Rows(
+            line=row_lines,
+            token_start=token_start,
+            token_end=token_end,
+            tag_start=tag_start,
+            tag_end=tag_end,
+            blank_lines=np.flatnonzero(self._is_blank),
+            markers=self._markers,
+            faults=self._faults,
+        )
 
 
-def _fields(block: Bytes, starts: Ints) -> tuple[Ints, Ints]:
-    """The start and end of every run of ink, and the index of the first one on each line."""
-    ink = np.zeros(len(block) + 2, bool)
-    np.greater(block, 32, out=ink[1:-1])
-    edges = np.append(np.flatnonzero(ink[1:] != ink[:-1]), len(block))
-    return edges, np.append(np.searchsorted(edges[:-1], starts), len(edges) - 1)
+class _Fields(NamedTuple):
+    """The runs of ink on some consecutive lines."""
+
+    edges: Ints  # in the source: each run's start, then its end
+    first_edges: Ints  # of each line, as an index
+    counts: Ints  # of runs on each line
+
+    def ranges_in(self, column: Ints) -> tuple[Ints, Ints]:
+        """The range of each line's field in a column. It means nothing on a line with too few."""
+        edge = self.first_edges + 2 * column
+        return self.edges.take(edge, mode="clip"), self.edges.take(edge + 1, mode="clip")
 
 
-def _cells(line: bytes, width: int) -> list[tuple[int, int]]:
+def _find_fields(data: Bytes, line_starts: Ints, end: int) -> _Fields:
+    """The fields of the lines that have the given starts, and of which the last has that end."""
+    start = line_starts[0]
+    block = data[start:end]
+    is_ink = np.zeros(len(block) + 2, bool)  # with a blank on either side
+    np.greater(block, ord(" "), out=is_ink[1:-1])
+    edges = np.flatnonzero(is_ink[1:] != is_ink[:-1])
+    edges += start
+    first_edges = np.searchsorted(edges, line_starts)
+    counts = np.diff(first_edges, append=len(edges)) // 2
+    # One more edge, so that even blank lines have some to take.
+    return _Fields(np.append(edges, end), first_edges, counts)
+
+
+def _cell_ranges(line: bytes, width: int) -> list[tuple[int, int]]:
     """Cells split at whitespace or, where they may be empty or hold spaces, at tabs."""
     fields = [field.span() for field in _FIELD.finditer(line)]
     if len(fields) == width or b"\t" not in line:
         return fields
-    cells = [cell.span(1) for cell in _TABBED_CELL.finditer(line)]
-    while len(cells) > width and cells[-1][0] == cells[-1][1]:
+    cells = list(_TABBED_CELL.finditer(line))
+    while len(cells) > width and not cells[-1][1]:
         cells.pop()
-    return cells
+    return [cell.span(1) for cell in cells]
 
 
 def _is_hashtag_row(text: str, cells: Sequence[str], layout: Layout) -> bool:
     """Whether a line that starts with '#' is a token's row, sound or not, and no comment."""
-    if layout.tag < 0:
+    if not layout.has_tags:
         return len(cells) == 1
-    if len(cells) == layout.width and (is_tag(cells[layout.tag]) or cells[layout.tag] in OUTSIDE):
-        return True
-    if len(cells) == layout.width and len(cells[0]) > 1 and cells[layout.tag].isupper():
-        return True
-    first, _, rest = text.partition("\t")
-    return (
-        " " not in first and bool(rest.strip()) and len(cells) <= layout.width + 1 and first != "#"
-    )
+    if len(cells) == layout.width:
+        tag = cells[layout.tag]
+        is_hashtag_with_label = len(cells[0]) > 1 and tag.isupper()
+        if is_tag(tag) or tag in OUTSIDE_TAGS or is_hashtag_with_label:
+            return True
+    before_tab, _, after_tab = text.partition("\t")
+    starts_with_hashtag = before_tab != "#" and " " not in before_tab
+    return starts_with_hashtag and bool(after_tab.strip()) and len(cells) <= layout.width + 1

@@ -102,7 +102,7 @@ class _Reader:
         collector = self.collector
         sequences = [tags or () for _, _, tags in self.pending]
         rows = offsets(ints(map(len, sequences)))
-        tagging = taglists.decode(sequences, rows, rows[files])
+        tagging = taglists.decode_tags(sequences, rows, rows[files])
         for code, row, message in tagging.faults():
             document = int(piece_of(rows, np.array(row)))
             message = f"Token {row - rows[document] + 1}: {message}"

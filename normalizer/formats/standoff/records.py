@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
-from normalizer.formats.columns.tagging import is_tag
+from normalizer.formats.columns.tags import is_tag
 from normalizer.tasks.datafiles import validator
 
 Record = dict[str, Any]

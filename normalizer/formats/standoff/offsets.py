@@ -1,24 +1,36 @@
 """Checking stored offsets against the stored mention, and naming the cause of a mismatch."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import Ints, ints, offsets
+from normalizer.model.arrays import Ints, offsets
 
-_NEARBY = 10  # characters
+WRONG_OFFSETS = "wrong-offsets"
+_NEARBY_CHARACTERS = 10
+_MOST_UNITS_FOR_A_CHARACTER = 4  # in any way of counting
+_FIRST_ACCENT = 0x300
+_LAST_ACCENT = 0x36F
 
 
 def same_mention(one: str, other: str) -> bool:
     """Formats store line ends and tabs as spaces, and editors compose accents."""
+    return one == other or _composed_words(one) == _composed_words(other)
 
-    def fold(text: str) -> list[str]:
-        return unicodedata.normalize("NFC", text).split()
 
-    return one == other or fold(one) == fold(other)
+def _composed_words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
+
+
+class Explanation(NamedTuple):
+    """The wording of a fault in a span's offsets."""
+
+    code: str
+    message: str
+    hint: str = ""
 
 
 class Diagnosis:
@@ -27,42 +39,53 @@ class Diagnosis:
     def __init__(self, text: str) -> None:
         self._text = text
 
-    @cached_property
-    def _countings(self) -> dict[str, Ints]:
-        """For each way, the offset that it gives to each character."""
-        code = np.frombuffer(self._text.encode("utf-32-le"), "<u4").astype(np.int64)
-        marks = ints(m.start() for m in re.finditer("[\u0300-\u036f]", self._text))
-        composed = np.ones(len(code), np.int64)
-        composed[marks] = 0
-        sizes = {
-            "count UTF-16 units": 1 + (code > 0xFFFF),
-            "count UTF-8 bytes": 1 + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF),
-            "ignore the CR of CRLF line ends": (code != 13).astype(np.int64),
-            "count CRLF line ends, but the text has LF": 1 + (code == 10),
-            "count composed accents, but the text's are decomposed": composed,
-        }
-        return {cause: offsets(size) for cause, size in sizes.items()}
+    def explain(self, start: int, end: int, mention: str | None) -> Explanation:
+        """What is wrong with offsets that are no range of the text, or do not give the mention."""
+        stated = f"Offsets {start}–{end}"
+        size = len(self._text)
+        could_be_range = 0 <= start <= end <= _MOST_UNITS_FOR_A_CHARACTER * size
+        if mention and mention.strip() and could_be_range:
+            for cause, low, high in self._candidates(start, end, mention):
+                if high <= size and same_mention(self._text[low:high], mention):
+                    right = self._tight_offsets(low, high)
+                    message = f"{stated} {cause}: '{mention}' is at {right}."
+                    hint = f"Write {right}: code points, end exclusive."
+                    return Explanation(WRONG_OFFSETS, message, hint)
+        if 0 <= start <= end <= size:
+            held = self._text[start:end]
+            return Explanation("mention-mismatch", f"{stated} hold '{held}', not '{mention}'.")
+        return Explanation(WRONG_OFFSETS, f"{stated} are no range of the text's {size} characters.")
 
     def _candidates(self, start: int, end: int, mention: str) -> Iterator[tuple[str, int, int]]:
+        """Each possible cause, the likeliest first, with the range that the offsets then mean."""
         for cause, counted in self._countings.items():
             yield cause, int(np.searchsorted(counted, start)), int(np.searchsorted(counted, end))
         if len(mention) != end - start:
             yield "have an inclusive end", start, end + 1
-        found = self._text.find(mention, max(start - _NEARBY, 0), end + _NEARBY)
-        if found >= 0 and len(mention) == end - start:
+            return
+        earliest = max(start - _NEARBY_CHARACTERS, 0)
+        found = self._text.find(mention, earliest, end + _NEARBY_CHARACTERS)
+        if found >= 0:
             yield f"are off by {start - found:+}", found, found + len(mention)
 
-    def explain(self, start: int, end: int, mention: str | None) -> tuple[str, str, str]:
-        """The code, message and hint for offsets that do not give the mention."""
-        text, stated = self._text, f"Offsets {start}–{end}"
-        in_range = 0 <= start <= end <= len(text)
-        if mention and mention.strip() and 0 <= start <= end <= 4 * len(text):
-            for cause, low, high in self._candidates(start, end, mention):
-                if high <= len(text) and same_mention(found := text[low:high], mention):
-                    low += len(found) - len(found.lstrip())
-                    right = f"{low}–{low + len(found.strip())}"
-                    message = f"{stated} {cause}: '{mention}' is at {right}."
-                    return "wrong-offsets", message, f"Write {right}: code points, end exclusive."
-        if in_range:
-            return "mention-mismatch", f"{stated} hold '{text[start:end]}', not '{mention}'.", ""
-        return "wrong-offsets", f"{stated} are no range of the text's {len(text)} characters.", ""
+    @cached_property
+    def _countings(self) -> dict[str, Ints]:
+        """For each way of counting, the offset that it gives to each character."""
+        code = np.frombuffer(self._text.encode("utf-32-le"), "<u4")
+        utf16_units = np.where(code > 0xFFFF, 2, 1)
+        utf8_bytes = 1 + np.searchsorted([0x7F, 0x7FF, 0xFFFF], code)
+        is_accent = (code >= _FIRST_ACCENT) & (code <= _LAST_ACCENT)
+        sizes = {
+            "count UTF-16 units": utf16_units,
+            "count UTF-8 bytes": utf8_bytes,
+            "ignore the CR of CRLF line ends": np.where(code == ord("\r"), 0, 1),
+            "count CRLF line ends, but the text has LF": np.where(code == ord("\n"), 2, 1),
+            "count composed accents, but the text's are decomposed": np.where(is_accent, 0, 1),
+        }
+        return {cause: offsets(size) for cause, size in sizes.items()}
+
+    def _tight_offsets(self, start: int, end: int) -> str:
+        """A range without the whitespace at its edges, as a message shows it."""
+        held = self._text[start:end]
+        start += len(held) - len(held.lstrip())
+        return f"{start}–{start + len(held.strip())}"

@@ -1,0 +1,211 @@
+"""Reading brat's texts and annotation files."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from normalizer.formats.standoff.brat.details import (
+    EVENT_MARK,
+    KINDS,
+    REFERRING_LINE,
+    EntityStub,
+    build_details,
+    fragments_in_ink,
+    targets_of,
+)
+from normalizer.formats.standoff.brat.lines import TEXT_BOUND, outer_offsets
+from normalizer.formats.standoff.brat.origin import BratOrigin
+from normalizer.formats.standoff.collector import Collector, Range
+from normalizer.formats.standoff.offsets import same_mention
+from normalizer.model.corpus import Corpus
+from normalizer.model.details import Fragment
+from normalizer.model.findings import Fault
+from normalizer.model.source import File, Source
+
+_TRIGGER = "event trigger"
+
+
+def read_brat(source: Source) -> Corpus:
+    """A document for each text file, with the entities of the files that follow it."""
+    collector = Collector(build_details)
+    beyond_spans = Counter[str]()
+    counting_bom = set()
+    text_files = [number for number, file in enumerate(source.files) if _has_suffix(file, ".txt")]
+    annotation_files = [
+        range(text_file + 1, next_text_file)
+        for text_file, next_text_file in pairwise([*text_files, len(source.files)])
+    ]
+    extents = list(source.extents())
+    for document, text_file in enumerate(text_files):
+        start, end = extents[text_file]
+        text = source.data[start:end].decode()
+        collector.start_document(None, text, start)
+        collector.add_piece(0, start)
+
+        annotation = _Annotation(text, collector, beyond_spans)
+        annotation.read(source, annotation_files[document])
+        # brat itself counts a byte order mark as a character.
+        has_bom = start > source.bounds[text_file]
+        if has_bom and annotation.mentions_found(shift=1) > annotation.mentions_found(shift=0):
+            counting_bom.add(document)
+        annotation.add_entities(shift=1 if document in counting_bom else 0)
+    return collector.corpus(
+        source,
+        BratOrigin,
+        beyond_spans=beyond_spans,
+        annotation_files=annotation_files,
+        counting_bom=frozenset(counting_bom),
+    )
+
+
+def _has_suffix(file: File, suffix: str) -> bool:
+    return file.path.lower().endswith(suffix)
+
+
+class _Annotation:
+    """One document's annotation. Faults go to the collector, and so at last do the entities."""
+
+    def __init__(self, text: str, collector: Collector, beyond_spans: Counter[str]) -> None:
+        self._text = text
+        self._collector = collector
+        self._beyond_spans = beyond_spans
+        self._ids: set[str] = set()
+        self._triggers: set[str] = set()
+        # Plain tuples, as there is one for each line.
+        self._entities: list[tuple[re.Match[str], Range]] = []
+        self._referring: list[tuple[str, Range, list[str]]] = []  # the last: the ids it names
+
+    def read(self, source: Source, files: range) -> None:
+        """Read the document's annotation files, and check their ids."""
+        for file in files:
+            self._read_file(source, file)
+        self._check_targets()
+        if self._triggers:
+            self._set_aside_triggers()
+
+    def _read_file(self, source: Source, file: int) -> None:
+        holds_entities = not _has_suffix(source.files[file], ".a2")
+        read_up_to = 0
+        for start, end, line in source.text_lines(file):
+            if start < read_up_to:
+                continue
+            id = line.split(None, 1)[0]
+            if id in self._ids and id != "*":
+                self._add_broken_link((start, end), f"{id} is used twice.")
+            self._ids.add(id)
+
+            entity = TEXT_BOUND.fullmatch(line)
+            if entity is None:
+                self._read_referring_line(line, (start, end))
+                continue
+            whole = self._over_several_lines(entity)
+            if whole and source.data.startswith(whole.encode(), start):
+                end = read_up_to = start + len(whole.encode())
+                entity = TEXT_BOUND.fullmatch(whole) or entity
+            if holds_entities:
+                self._entities.append((entity, (start, end)))
+            else:
+                self._beyond_spans[_TRIGGER] += 1
+
+    def _over_several_lines(self, entity: re.Match[str]) -> str | None:
+        """The line as those tools write it that copy a mention's line ends, if it has any."""
+        start, end = outer_offsets(entity["offsets"])
+        spanned = self._text[start:end]
+        if "\n" in spanned and entity["mention"]:
+            return entity.string[: entity.start("mention")] + spanned
+        return None
+
+    def _read_referring_line(self, line: str, place: Range) -> None:
+        fields = REFERRING_LINE.match(line)
+        if fields is None:
+            self._collector.add_malformed(*place, "This is no brat annotation.")
+            return
+        mark, line_type, arguments = fields.groups()
+        self._referring.append((line, place, targets_of(mark, arguments)))
+        if mark == EVENT_MARK:
+            _, _, trigger = line_type.rpartition(":")
+            self._triggers.add(trigger)
+
+    def _check_targets(self) -> None:
+        for _, place, targets in self._referring:
+            for target in targets:
+                if target not in self._ids:
+                    self._add_broken_link(place, f"Nothing has the id {target}.")
+
+    def _add_broken_link(self, place: Range, message: str) -> None:
+        self._collector.faults.append(Fault("broken-link", *place, message))
+
+    def _set_aside_triggers(self) -> None:
+        entities = [
+            (entity, place)
+            for entity, place in self._entities
+            if entity["id"] not in self._triggers
+        ]
+        self._beyond_spans[_TRIGGER] += len(self._entities) - len(entities)
+        self._entities = entities
+
+    def mentions_found(self, shift: int) -> int:
+        """How many stored mentions stand in the text, `shift` characters before their offsets."""
+        found = 0
+        for entity, _ in self._entities:
+            start, _ = outer_offsets(entity["offsets"])
+            mention = entity["mention"] or ""
+            if self._text.startswith(mention.strip(), start - shift):
+                found += 1
+        return found
+
+    def add_entities(self, shift: int) -> None:
+        """Give the collector the entities, with their offsets less `shift`."""
+        collector = self._collector
+        lines_by_id = self._lines_by_entity()
+        for entity, place in self._entities:
+            id, label, offsets, mention = entity.groups()
+            fragments: tuple[Fragment, ...] = ()
+            if ";" in offsets:
+                (start, end), mention, fragments = self._fragmented(offsets, mention, shift)
+            else:
+                first, last = offsets.split()
+                start = int(first) - shift
+                end = int(last) - shift
+
+            stub: str | EntityStub = id
+            if fragments:
+                collector.frozen.append(collector.span_count)
+                stub = EntityStub(id, fragments, ())
+            if id in lines_by_id:
+                collector.pinned.append(collector.span_count)
+                stub = EntityStub(id, fragments, lines_by_id[id])
+                lines_by_id[id] = []  # if the id is used twice, the lines go to the first
+            collector.add_span(start, end, label, mention or None, place, stub)
+
+    def _lines_by_entity(self) -> dict[str, list[tuple[int, str]]]:
+        """The lines that name each entity. Those that name none count as beyond the spans."""
+        if not self._referring:
+            return {}
+        entity_ids = {entity["id"] for entity, _ in self._entities}
+        lines_by_id: dict[str, list[tuple[int, str]]] = {}
+        for line, (start, _), targets in self._referring:
+            named = entity_ids.intersection(targets)
+            for id in named:
+                lines_by_id.setdefault(id, []).append((start, line))
+            if not named:
+                self._beyond_spans[KINDS[line[0]]] += 1
+        return lines_by_id
+
+    def _fragmented(
+        self, offsets: str, mention: str | None, shift: int
+    ) -> tuple[Range, str | None, tuple[Fragment, ...]]:
+        """The whole range of an entity in several parts, its mention to check, and its fragments.
+
+        It has no fragments if only whitespace, such as a line end, stands between the parts.
+        """
+        edges = [int(number) - shift for number in offsets.replace(";", " ").split()]
+        parts = list(zip(edges[0::2], edges[1::2], strict=True))
+        start = min(edges)
+        end = max(edges)
+        joined = " ".join(self._text[low:high] for low, high in parts)
+        if same_mention(joined, self._text[start:end]):
+            return (start, end), mention, ()
+        if mention and same_mention(joined, mention):
+            mention = None  # it is right, though the whole range holds more
+        return (start, end), mention, fragments_in_ink(self._text, start, parts)

@@ -25,13 +25,15 @@ KINDS: dict[str, str] = {**_LINK_KINDS, **_ATTRIBUTE_KINDS}
 _TARGET = re.compile(r"(?<![^\s:])[TER]\d+(?!\S)")
 _NOT_INK = re.compile(r"[\s\0- ]+")
 
+ReferringLine = tuple[int, str]  # its start in the source, and its text
+
 
 class EntityStub(NamedTuple):
     """What is kept of an entity that has more than an id. For any other, the id is the stub."""
 
     id: str
     fragments: tuple[Fragment, ...]
-    referring_lines: Sequence[tuple[int, str]]  # each one's start in the source, and its text
+    referring_lines: Sequence[ReferringLine]
 
 
 def targets_of(mark: str, arguments: str) -> list[str]:
@@ -71,9 +73,7 @@ def build_details(stub: str | EntityStub) -> Details:
             links.append(_link(fields, place))
         else:
             attributes.append(_attribute(fields))
-    return Details(
-        id=stub.id, fragments=stub.fragments, attributes=tuple(attributes), links=tuple(links)
-    )
+    return Details(stub.id, stub.fragments, tuple(attributes), tuple(links))
 
 
 def _link(fields: re.Match[str], place: int) -> Link:

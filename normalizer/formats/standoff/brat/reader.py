@@ -1,7 +1,8 @@
 """Reading brat's texts and annotation files."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from normalizer.formats.standoff.brat.details import (
@@ -9,6 +10,7 @@ from normalizer.formats.standoff.brat.details import (
     KINDS,
     REFERRING_LINE,
     EntityStub,
+    ReferringLine,
     build_details,
     fragments_in_ink,
     targets_of,
@@ -168,29 +170,28 @@ class _Annotation:
                 start = int(first) - shift
                 end = int(last) - shift
 
-            stub: str | EntityStub = id
             if fragments:
                 collector.frozen.append(collector.span_count)
-                stub = EntityStub(id, fragments, ())
-            if id in lines_by_id:
+            lines = lines_by_id.get(id)
+            if lines is not None:
                 collector.pinned.append(collector.span_count)
-                stub = EntityStub(id, fragments, lines_by_id[id])
-                lines_by_id[id] = []  # if the id is used twice, the lines go to the first
+                lines_by_id[id] = ()  # if the id is used twice, the lines go to the first
+            stub = EntityStub(id, fragments, lines or ()) if fragments or lines else id
             collector.add_span(start, end, label, mention or None, place, stub)
 
-    def _lines_by_entity(self) -> dict[str, list[tuple[int, str]]]:
+    def _lines_by_entity(self) -> dict[str, Sequence[ReferringLine]]:
         """The lines that name each entity. Those that name none count as beyond the spans."""
         if not self._referring:
             return {}
         entity_ids = {entity["id"] for entity, _ in self._entities}
-        lines_by_id: dict[str, list[tuple[int, str]]] = {}
+        lines_by_id: dict[str, list[ReferringLine]] = defaultdict(list)
         for line, (start, _), targets in self._referring:
             named = entity_ids.intersection(targets)
             for id in named:
-                lines_by_id.setdefault(id, []).append((start, line))
+                lines_by_id[id].append((start, line))
             if not named:
                 self._beyond_spans[KINDS[line[0]]] += 1
-        return lines_by_id
+        return dict(lines_by_id)
 
     def _fragmented(
         self, offsets: str, mention: str | None, shift: int

@@ -44,7 +44,7 @@ class DetailsReader:
     def __init__(self, source: Source, chosen_key: str | None) -> None:
         self._source = source
         self._chosen_key = chosen_key
-        self._last_read: tuple[Range, RecordDetails] | None = None
+        self._records: dict[Range, RecordDetails] = {}  # those asked for so far, by line
 
     def build(self, stub: Any) -> Details:
         """A span's details, from its stub."""
@@ -56,17 +56,16 @@ class DetailsReader:
 
     def record_at(self, line: Range) -> RecordDetails:
         """The details in the record, with a text and spans, on a line of the source."""
-        if self._last_read is not None:  # a record's spans are asked for one after another
-            last_line, details = self._last_read
-            if line == last_line:
-                return details
+        if line not in self._records:
+            self._records[line] = self._read_record(line)
+        return self._records[line]
+
+    def _read_record(self, line: Range) -> RecordDetails:
         start, end = line
         record = narrowed(parse(self._source.data[start:end].decode()), self._chosen_key)
         key = annotation_key(record, is_tagged=False)
         spans = record[key] if key else []
-        details = _record_details(spans, relations_of(record), start)
-        self._last_read = line, details
-        return details
+        return _record_details(spans, relations_of(record), start)
 
 
 def relations_of(record: dict[str, Any]) -> Sequence[Any]:
@@ -81,56 +80,69 @@ def repeats_offsets(relations: Sequence[Any]) -> bool:
 
 
 def _record_details(spans: list[Any], relations: Sequence[Any], line_start: int) -> RecordDetails:
-    details = [_own_details(span) for span in spans]
-    if not relations:
-        return RecordDetails(details, 0)
-    numbers = _numbers_by_name(spans, details)
+    ids = [_id_of(span) for span in spans]
+    numbers = _numbers_by_name(spans, ids, relations)
+    links: dict[int, tuple[Link, ...]] = {}  # by the number of the span that holds them
     loose_relations = 0
     for position, relation in enumerate(relations):
-        names = _names_by_role(relation)
-        holders = {numbers[name]: name for name in names.values() if name in numbers}
+        holders = set()
+        arguments = []
+        for role, name in _names_by_role(relation).items():
+            number = numbers.get(name)
+            if number is None:
+                arguments.append((role, name))
+                continue
+            id = ids[number] or name  # a span without an id goes by its offsets
+            ids[number] = id
+            holders.add(number)
+            arguments.append((role, id))
         if not holders:
             loose_relations += 1
             continue
-        for number, name in holders.items():
-            if details[number].id is None:  # it goes by its offsets
-                details[number] = details[number]._replace(id=name)
-        arguments = tuple(
-            (role, str(details[numbers[name]].id) if name in numbers else name)
-            for role, name in names.items()
-        )
-        link = Link(
-            kind="relation",
-            place=line_start + position,  # on the record's line, and no other relation's
-            type=str(relation.get("type", relation.get("label", ""))),
-            arguments=arguments,
-        )
+        place = line_start + position  # on the record's line, and no other relation's
+        link = Link("relation", place, _type_of(relation), tuple(arguments))
         for number in holders:
-            details[number] = details[number]._replace(links=(*details[number].links, link))
+            links[number] = (*links.get(number, ()), link)
+    details = [
+        Details(ids[number], (), _attributes_of(span), links.get(number, ()))
+        for number, span in enumerate(spans)
+    ]
     return RecordDetails(details, loose_relations)
 
 
-def _own_details(span: Any) -> Details:
-    """A span's id and attributes."""
+def _id_of(span: Any) -> str | None:
+    id = span.get("id") if isinstance(span, dict) else None
+    return None if id is None else str(id)
+
+
+def _attributes_of(span: Any) -> tuple[Attribute, ...]:
     if not isinstance(span, dict):
-        return Details()
-    id = span.get("id")
-    attributes = [
-        Attribute("attribute", key, value)
-        for key, value in span.items()
-        if key not in OWN_SPAN_KEYS
-    ]
-    return Details(id=None if id is None else str(id), attributes=tuple(attributes))
+        return ()
+    attributes = []
+    for key in span:
+        if key not in OWN_SPAN_KEYS:
+            attributes.append(Attribute("attribute", key, span[key]))
+    return tuple(attributes)
 
 
-def _numbers_by_name(spans: list[Any], details: list[Details]) -> dict[str, int]:
-    """The first span that has each id, and the first that has each pair of offsets."""
+def _type_of(relation: dict[str, Any]) -> str:
+    return str(relation.get("type", relation.get("label", "")))
+
+
+def _numbers_by_name(
+    spans: list[Any], ids: list[str | None], relations: Sequence[Any]
+) -> dict[str, int]:
+    """The first span that goes by each name by which the relations may refer to one."""
     numbers: dict[str, int] = {}
-    for number, (span, own) in enumerate(zip(spans, details, strict=True)):
-        if own.id is not None:
-            numbers.setdefault(own.id, number)
-        keys = span_keys(span)
-        numbers.setdefault(_offsets_name(span[keys.start], span[keys.end]), number)
+    if not relations:
+        return numbers
+    for number, id in enumerate(ids):
+        if id is not None:
+            numbers.setdefault(id, number)
+    if repeats_offsets(relations):
+        for number, span in enumerate(spans):
+            keys = span_keys(span)
+            numbers.setdefault(_offsets_name(span[keys.start], span[keys.end]), number)
     return numbers
 
 

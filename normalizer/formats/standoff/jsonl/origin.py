@@ -126,6 +126,7 @@ class JsonlOrigin(StandoffOrigin):
 
     lines: list[Range]  # of each document
     lines_with_relations: list[Range]
+    details: DetailsReader
     first_spans: list[int]  # the number of each document's first span, as listed
     tagging: Tagging  # of the records that have tags, laid end to end
     rows: Ints  # where each document starts in that column
@@ -138,9 +139,8 @@ class JsonlOrigin(StandoffOrigin):
 
     def annotations_beyond_spans(self) -> Counter[str]:
         """The count of relations that name no span."""
-        details = DetailsReader(self.source, self.chosen_key)
-        loose = sum(details.record_at(line).loose_relations for line in self.lines_with_relations)
-        return +Counter(relation=loose)
+        records = map(self.details.record_at, self.lines_with_relations)
+        return +Counter(relation=sum(record.loose_relations for record in records))
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """For each range of the text, the empty range at the start of its record's line."""

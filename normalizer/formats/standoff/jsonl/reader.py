@@ -180,6 +180,7 @@ class _Reader:
             JsonlOrigin,
             lines=[record.line for record in self._records],
             lines_with_relations=[record.line for record in self._records if record.relations],
+            details=self._details,
             first_spans=first_spans,
             tagging=tagging,
             rows=rows,

@@ -17,6 +17,7 @@ from normalizer.formats.registry import FORMATS
 from normalizer.model import limits
 from normalizer.model.findings import CODES
 from normalizer.rules.ruleset import built_in_rules
+from normalizer.running.settings import JobSettings
 from normalizer.tasks.datafiles import RULE_SETS, SCHEMAS, TASKS
 
 pytestmark = pytest.mark.one_size
@@ -73,6 +74,23 @@ def test_the_examples_work(annonorm, checkout, write):
     body = '<rs type="person">Ana</rs> <rs type="ship">Ark</rs>'
     path = write("a.xml", f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><p>{body}</p></TEI>')
     assert normalizer.load(path, task=task)[0].spans == ((0, 3, "persName"),)
+
+
+def test_the_example_of_the_four_offsets(write):
+    text = page("architecture")
+    source = re.search(r"The span in `(.+?)`", text)[1]
+    reader = JobSettings().reader
+    (entry,) = reader.open(write("a.xml", source), "").entries
+    corpus = reader.read([entry], reader.task_of(entry))
+    spans = corpus.spans
+    inked = corpus.inked(spans)
+    ranges = [
+        corpus.origin.locate(spans.start, spans.end),
+        (spans.start, spans.end),
+        (inked.start, inked.end),
+        corpus.document_offsets(spans),
+    ]
+    assert re.findall(r"\| (\d+–\d+) \|", text) == [f"{a[0]}–{b[0]}" for a, b in ranges]
 
 
 def test_the_table_of_findings():

@@ -8,3 +8,10 @@ CANDIDATE_PAIRS = 1_000_000
 CANDIDATE_PAIRS_PER_SPAN = 20
 PATTERN_SECONDS = 1.0
 RULE_ROUNDS = 1_000
+# What one archive, stream or folder of compressed files may unpack to. Past the size that is always
+# allowed, it may be only so many times its packed size: text packs to about a fifth, a bomb to a
+# thousandth.
+UNPACKED_BYTES = 2**32
+UNPACKED_BYTES_ALWAYS_ALLOWED = 2**28
+PACKING_RATIO = 200
+ARCHIVE_MEMBERS = 1_000_000

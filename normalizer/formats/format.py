@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from normalizer.formats.head import Head
 from normalizer.formats.settings import ReadingSettings
@@ -12,6 +12,9 @@ from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.tasks.task import Task
+
+if TYPE_CHECKING:  # it needs lxml, whose import takes 14 ms
+    from normalizer.formats.inline.schema_files import SchemaFiles
 
 Unscored = Mapping[str, Sequence[tuple[float, float]]]
 
@@ -93,7 +96,9 @@ class Format:
         """The documents in some files. What is wrong with them is in the corpus's faults."""
         raise NotImplementedError
 
-    def schema_faults(self, source: Source, task: Task, schema: str | None) -> list[Fault]:
+    def schema_faults(
+        self, source: Source, task: Task, schema: "SchemaFiles | None"
+    ) -> list[Fault]:
         """Where the files break the user's schema or, without one, the task's or their own."""
         return []
 

@@ -1,188 +1,159 @@
 """Which elements are entities, and with what label, by the task's markup."""
 
-import re
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.inline.lexer import ATTRIBUTE, Tags, attributes, local_name
+from normalizer.formats.inline.lexer import Tags, attributes
 from normalizer.formats.inline.nesting import Elements
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.model import utf8
-from normalizer.model.arrays import Ints, covered, distinct, ints, piece_of
+from normalizer.model.arrays import Bools, Ints, covered, distinct, factorize, ints, piece_of
 from normalizer.model.errors import suggestion
 from normalizer.model.findings import Fault
 from normalizer.model.spans import DROPPED
-from normalizer.tasks.task import EntityElement, Task
-
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,200}")
-_TAG_NAME = re.compile(r"(</?(?:[^\s<>:/]+:)?)[^\s<>/]+")
+from normalizer.tasks.task import EntityElement
 
 
-class Vocabulary:
-    """What a task makes of each element name, in XML or in tagged text."""
+class Labelled(NamedTuple):
+    """Each element's label as an index into `labels`, or DROPPED for mere markup."""
 
-    def __init__(self, task: Task, *, is_xml: bool) -> None:
-        self.task, self._is_xml = task, is_xml
-        markup = task.markup
-        structure = (*markup.structure, *markup.documents, *markup.outside, markup.wrapper or "")
-        self._structure = _folded((*structure, *(markup.xml_structure if is_xml else ())))
-        self._others = (
-            markup.other_elements or ("markup" if task.labels else "labels")
-        ) == "labels"
-
-    def plain(self, name: str) -> str:
-        return local_name(name) if self._is_xml else name
-
-    def is_among(self, name: str, names: Sequence[str]) -> bool:
-        return self.plain(name).casefold() in _folded(names)
-
-    def rules_for(self, name: str) -> list[EntityElement]:
-        return [rule for rule in self.task.markup.entity if self.is_among(name, [rule.element])]
-
-    def is_declared(self, name: str) -> bool:
-        return self.task.declares(self.plain(name)) or bool(self.rules_for(name))
-
-    def is_structure(self, name: str) -> bool:
-        return self.plain(name).casefold() in self._structure
-
-    def is_label(self, name: str) -> bool:
-        """Whether an element that no `entity` entry covers is an entity, labelled by its name."""
-        return self.task.declares(self.plain(name)) or (
-            self._others and not self.is_structure(name)
-        )
-
-    def markers(self, label: str) -> tuple[str, str]:
-        """The start and end tag that the task would read as this label."""
-        markup = self.task.markup
-        name, given = "entity", {"type": label}
-        if _NAME.fullmatch(label) and self.is_label(label) and not self.rules_for(label):
-            name, given = label, {}
-        for rule in reversed(markup.entity):
-            values = [value for value, mapped in (rule.labels or {}).items() if mapped == label]
-            if values or rule.label == label:
-                name, given = rule.element, {str(rule.attribute): values[0]} if values else {}
-                given |= {"xmlns": rule.namespace} if rule.namespace else {}
-        spelt = "".join(f' {key}="{escape(value)}"' for key, value in given.items())
-        if markup.wrapper and self._is_xml:
-            return f"<{name}{spelt}><{markup.wrapper}>", f"</{markup.wrapper}></{name}>"
-        return f"<{name}{spelt}>", f"</{name}>"
-
-    def relabel(self, tag: str, label: str) -> str:
-        """A start or end tag, changed to mark another label."""
-        name = _TAG_NAME.search(tag)
-        assert name is not None
-        rules = self.rules_for(name[0].lstrip("</"))
-        for rule in rules:
-            if rule.attribute:
-                return _with_value(tag, rule, label)
-        fixed = [rule.element for rule in self.task.markup.entity if rule.label == label]
-        return _TAG_NAME.sub(lambda found: found[1] + (fixed[0] if fixed else label), tag, count=1)
+    label: Ints
+    labels: tuple[str, ...]
+    faults: list[Fault]  # of attributes that should give a label
 
 
-def _folded(names: Sequence[str]) -> set[str]:
-    return {name.casefold() for name in names}
+class _Verdict(NamedTuple):
+    """The label of a start tag. With a message, the tag is at fault and the label a stand-in."""
+
+    label: str | None  # None for mere markup
+    message: str = ""
+    hint: str = ""
 
 
-def _with_value(tag: str, rule: EntityElement, label: str) -> str:
-    value = next((key for key, name in (rule.labels or {}).items() if name == label), label)
-    for found in ATTRIBUTE.finditer(tag):
-        if found[1].lower() == (rule.attribute or "").lower():
-            start, end = found.span(found.lastindex or 0)
-            return tag[:start] + escape(value) + tag[end:]
-    return tag
+def label_elements(data: bytes, tags: Tags, elements: Elements, vocabulary: Vocabulary) -> Labelled:
+    """Label each element by its name or, where the task has an entry for it, by that."""
+    codes: dict[str, int] = {}
 
-
-def label_elements(
-    data: bytes, tags: Tags, elements: Elements, vocabulary: Vocabulary
-) -> tuple[Ints, tuple[str, ...], list[Fault]]:
-    """Each element's label, or DROPPED for mere markup; the labels; and faults of attributes."""
-    table: dict[str, int] = {}
-
-    def code(label: str | None) -> int:
-        return DROPPED if label is None else table.setdefault(label, len(table))
+    def code_of(label: str | None) -> int:
+        return DROPPED if label is None else codes.setdefault(label, len(codes))
 
     name = tags.name[elements.opening]
-    by_name = [vocabulary.plain(n) if vocabulary.is_label(n) else None for n in tags.names]
-    label = ints(map(code, by_name))[name]
-    is_declared = np.array([vocabulary.is_declared(n) for n in tags.names], bool)[name]
-    label[(elements.opening == elements.closing) & ~is_declared] = DROPPED
-    outside = vocabulary.task.markup.outside
-    excluded = np.array([vocabulary.is_among(n, outside) for n in tags.names], bool)[name]
-    is_running_text = np.ones(len(name), bool)
-    if excluded.any():
-        around = elements.opening[excluded], elements.closing[excluded]
-        is_running_text = covered(*around, elements.opening) == 0
+    label = ints(code_of(_label_by_name(own, vocabulary)) for own in tags.names)[name]
+    is_empty = elements.opening == elements.closing
+    is_declared = np.array([vocabulary.is_declared(own) for own in tags.names], bool)[name]
+    label[is_empty & ~is_declared] = DROPPED
+    is_outside = np.array([vocabulary.is_outside(own) for own in tags.names], bool)[name]
+    is_running_text = _within_none(elements, is_outside)
 
     faults = []
-    for index, qualified in enumerate(tags.names):
-        if not (rules := vocabulary.rules_for(qualified)):
+    for name_code, spelt_name in enumerate(tags.names):
+        if not vocabulary.rules_for(spelt_name):
             continue
-        rows = np.flatnonzero((name == index) & is_running_text)
-        opening = elements.opening[rows]
-        namespace, uris = np.zeros(len(rows), np.int64), [""]
-        if any(rule.namespace is not None for rule in rules):
-            namespace, uris = _namespaces(data, tags, elements, opening, qualified)
-        spelling, spellings = utf8.intern(data, tags.start[opening], tags.end[opening])
-        cases = spelling.astype(np.int64) * len(uris) + namespace
-        kinds = distinct(cases)
-        results = [
-            _label_of(spellings[kind // len(uris)], uris[kind % len(uris)], qualified, vocabulary)
-            for kind in kinds.tolist()
-        ]
-        case = np.searchsorted(kinds, cases)
-        label[rows] = ints(code(found) for found, _ in results)[case]
-        for row in np.flatnonzero(np.array([bool(why) for _, why in results], bool)[case]).tolist():
-            faults.append(
-                Fault("unknown-label", *tags.extent(opening[row]), *results[case[row]][1])
-            )
+        rows = np.flatnonzero((name == name_code) & is_running_text)
+        start_tags = elements.opening[rows]
+        case, verdicts = _verdicts(data, tags, elements, start_tags, spelt_name, vocabulary)
+        label[rows] = ints(code_of(verdict.label) for verdict in verdicts)[case]
+        is_at_fault = np.array([bool(verdict.message) for verdict in verdicts], bool)[case]
+        for row in np.flatnonzero(is_at_fault).tolist():
+            verdict = verdicts[case[row]]
+            extent = tags.extent(start_tags[row])
+            faults.append(Fault("unknown-label", *extent, verdict.message, verdict.hint))
     label[~is_running_text] = DROPPED
-    return label, tuple(table), faults
+    return Labelled(label, tuple(codes), faults)
 
 
-def _label_of(
-    tag: str, uri: str, name: str, vocabulary: Vocabulary
-) -> tuple[str | None, tuple[str, str] | tuple[()]]:
-    """The label of a start tag, or failing that a stand-in and a message and hint."""
+def _label_by_name(name: str, vocabulary: Vocabulary) -> str | None:
+    return vocabulary.plain(name) if vocabulary.is_label(name) else None
+
+
+def _within_none(elements: Elements, is_chosen: Bools) -> Bools:
+    """Which elements lie in none of the chosen ones."""
+    if not is_chosen.any():
+        return np.ones(len(is_chosen), bool)
+    around = covered(elements.opening[is_chosen], elements.closing[is_chosen], elements.opening)
+    within_none: Bools = around == 0
+    return within_none
+
+
+def _verdicts(
+    data: bytes, tags: Tags, elements: Elements, start_tags: Ints, name: str, vocabulary: Vocabulary
+) -> tuple[Ints, list[_Verdict]]:
+    """For some start tags with one name, a code each and the verdicts that the codes index.
+
+    Each spelling of the tag is judged once in each namespace.
+    """
+    if any(rule.namespace is not None for rule in vocabulary.rules_for(name)):
+        namespace, uris = _namespaces(data, tags, elements, start_tags, name)
+    else:
+        namespace = np.zeros(len(start_tags), np.int64)
+        uris = [""]
+    spelling, spellings = tags.spellings(data, start_tags)
+    case, pairs = factorize(spelling.astype(np.int64) * len(uris) + namespace)
+    verdicts = []
+    for pair in pairs.tolist():
+        spelling_code, uri_code = divmod(pair, len(uris))
+        verdicts.append(_verdict(spellings[spelling_code], uris[uri_code], name, vocabulary))
+    return case, verdicts
+
+
+def _verdict(tag: str, uri: str, name: str, vocabulary: Vocabulary) -> _Verdict:
     rules = [rule for rule in vocabulary.rules_for(name) if rule.namespace in (None, uri)]
+    if not rules:
+        return _Verdict(None)
     given = attributes(tag)
     for rule in rules:
         value = given.get((rule.attribute or "").lower())
         if value and (rule.labels is None or value in rule.labels):
-            return (rule.labels[value] if rule.labels else value), ()
+            return _Verdict(rule.labels[value] if rule.labels else value)
         if rule.label or not rule.attribute:
-            return rule.label or vocabulary.plain(name), ()
-    is_slip = any(suggestion(other, [rule.attribute or ""]) for rule in rules for other in given)
-    if not rules or not (rules[0].labels or is_slip) or vocabulary.is_structure(name):
-        return (vocabulary.plain(name) if rules and vocabulary.is_label(name) else None), ()
-    attribute, values = str(rules[0].attribute), list(rules[0].labels or vocabulary.task.labels)
-    hint = f"Write {attribute}= with {', '.join(values) or 'a label'}."
+            return _Verdict(rule.label or vocabulary.plain(name))
+    wanted = [rule.attribute or "" for rule in rules]
+    is_meant_as_entity = bool(rules[0].labels) or any(suggestion(own, wanted) for own in given)
+    if is_meant_as_entity and not vocabulary.is_structure(name):
+        return _without_label(name, given, rules[0], vocabulary)
+    return _Verdict(_label_by_name(name, vocabulary))
+
+
+def _without_label(
+    name: str, given: Mapping[str, str], rule: EntityElement, vocabulary: Vocabulary
+) -> _Verdict:
+    """The fault of a tag whose attributes should give a label by this rule, and do not."""
+    attribute = str(rule.attribute)
+    allowed = list(rule.labels or vocabulary.task.labels)
+    hint = f"Write {attribute}= with {', '.join(allowed) or 'a label'}."
     if value := given.get(attribute.lower()):
         message = f'<{name}> has {attribute}="{value}", which gives no label.'
-        return value, (message, suggestion(value, values) or hint)
-    typos = [
-        other for other in given if other != attribute.lower() and suggestion(other, [attribute])
-    ]
-    hint = f"Did you mean '{attribute}' instead of '{typos[0]}'?" if typos else hint
+        return _Verdict(value, message, suggestion(value, allowed) or hint)
+    typos = [own for own in given if own != attribute.lower() and suggestion(own, [attribute])]
+    if typos:
+        hint = f"Did you mean '{attribute}' instead of '{typos[0]}'?"
     message = f"<{name}> lacks the attribute '{attribute}', which gives its label."
-    return vocabulary.plain(name), (message, hint)
+    return _Verdict(vocabulary.plain(name), message, hint)
 
 
 def _namespaces(
-    data: bytes, tags: Tags, elements: Elements, wanted: Ints, name: str
+    data: bytes, tags: Tags, elements: Elements, start_tags: Ints, name: str
 ) -> tuple[Ints, list[str]]:
     """The namespace in force at each of some start tags with one name, as codes and URIs."""
-    key = f"xmlns:{name.partition(':')[0]}".lower() if ":" in name else "xmlns"
-    starts = tags.start[elements.opening]
-    declaring = distinct(np.maximum(piece_of(starts, utf8.find(data, b"xmlns")), 0))
-    opening, closing = elements.opening[declaring], elements.closing[declaring]
-    spelling, spellings = utf8.intern(data, tags.start[opening], tags.end[opening])
-    declared = [attributes(tag).get(key) for tag in spellings]
-    uris = {"": 0}
-    namespace = np.zeros(len(wanted), np.int64)
-    first, stop = np.searchsorted(wanted, opening), np.searchsorted(wanted, closing, "right")
+    prefix, colon, _ = name.partition(":")
+    declaration = f"xmlns:{prefix}".lower() if colon else "xmlns"
+    last_begun = piece_of(tags.start[elements.opening], utf8.find(data, b"xmlns"))
+    may_declare = distinct(np.maximum(last_begun, 0))
+    opening = elements.opening[may_declare]
+    closing = elements.closing[may_declare]
+    spelling, spellings = tags.spellings(data, opening)
+    declared_uris = [attributes(tag).get(declaration) for tag in spellings]
+    first_within = np.searchsorted(start_tags, opening)
+    first_after = np.searchsorted(start_tags, closing, "right")
+
+    codes = {"": 0}
+    namespace = np.zeros(len(start_tags), np.int64)
     # In source order, so that an inner declaration overrides an outer one.
-    for tag, low, high in zip(spelling.tolist(), first.tolist(), stop.tolist(), strict=True):
-        if (uri := declared[tag]) is not None:
-            namespace[low:high] = uris.setdefault(uri, len(uris))
-    return namespace, list(uris)
+    scopes = zip(spelling.tolist(), first_within.tolist(), first_after.tolist(), strict=True)
+    for spelling_code, first, stop in scopes:
+        uri = declared_uris[spelling_code]
+        if uri is not None:
+            namespace[first:stop] = codes.setdefault(uri, len(codes))
+    return namespace, list(codes)

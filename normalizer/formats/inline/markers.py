@@ -1,23 +1,62 @@
 """The origin of inline spans: a boundary moves by moving its marker in the source."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.inline.lexer import NAME, attributes
+from normalizer.formats.inline.lexer import NAME
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, distinct, mask
+from normalizer.model.arrays import NONE, Bools, Ints, mask
 from normalizer.model.origin import Fences, Origin
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit, Splice
 
 _REFERENCE = re.compile(rb"&#?\w+;")
 _IN_REFERENCE = NAME | utf8.one_of(b"#;")
+_LONGEST_REFERENCE = 32
+_STAYS = -1  # as the target of a marker
+_KEEPS_LABEL = -2  # as its new label; no label's code, and not DROPPED
+
+
+class Wrappers(NamedTuple):
+    """The tags of an element that wraps each span's text, and moves with it.
+
+    A span that has none is given its own markers again.
+    """
+
+    opening: Ints
+    closing: Ints
+
+
+class _OtherMarkup(NamedTuple):
+    """The cuts that no boundary may cross, and where each starts and ends in the text."""
+
+    cuts: Ints
+    starts: Ints  # with one more, past any text, for a boundary that no markup follows
+    ends: Ints  # with a last 0, which index -1 finds for a boundary that no markup precedes
+
+
+class _Moves(NamedTuple):
+    """What happens to some markers."""
+
+    cut: Ints
+    target: Ints  # in the source, or _STAYS
+    label: Ints  # a code, DROPPED or _KEEPS_LABEL
+    loses_padding: Bools
+
+    def where(self, is_chosen: Bools) -> "_Moves":
+        return _Moves(
+            cut=self.cut[is_chosen],
+            target=self.target[is_chosen],
+            label=self.label[is_chosen],
+            loses_padding=self.loses_padding[is_chosen],
+        )
 
 
 @dataclass(eq=False, kw_only=True)
@@ -27,136 +66,164 @@ class InlineOrigin(Origin):
     cuts: Splice
     opening: Ints  # each span's start marker
     closing: Ints
-    relabel: Callable[[str, str], str]
+    relabel: Callable[[str, str], str]  # a marker, changed to give a label
     markers: Callable[[str], tuple[str, str]]  # the start and end marker for a label
-    # The tags of an element that wraps a span's text, and moves with it; or the markers again.
-    inner: tuple[Ints, Ints] | None = None
+    wrappers: Wrappers | None = None
     characters: Ints = field(default_factory=lambda: NONE)  # cuts that stand for one character
     padded: Ints = field(default_factory=lambda: NONE)  # spans whose markers hold a space each
-    label_attributes: frozenset[str] = frozenset()
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """The source range of each range of the text, without the markup at its edges."""
         return self.cuts.backward(starts, late=True), self.cuts.backward(ends, late=False)
 
     def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
-        starts, ends = self.cuts.starts[self.opening[rows]], self.cuts.ends[self.closing[rows]]
+        """The source range of each of some spans, with its markers."""
+        starts = self.cuts.starts[self.opening[rows]]
+        ends = self.cuts.ends[self.closing[rows]]
         return starts.astype(np.int64), ends.astype(np.int64)
 
-    @cached_property
-    def _fences(self) -> tuple[Ints, Ints, Ints]:
-        """The cuts that are other markup, and where each starts and ends in the text."""
-        passable = (self.opening, self.closing, self.characters, *(self.inner or ()))
-        cuts = np.flatnonzero(~mask(len(self.cuts.starts), np.concatenate(passable)))
-        starts = self.cuts.new_starts(cuts)
-        ends = starts + self.cuts.sizes[cuts]
-        return cuts, np.append(starts, np.iinfo(np.int64).max), np.append(ends, 0)
-
     def fences(self, spans: Spans, rows: Ints, *, at_end: bool) -> Fences | None:
-        cuts, starts, ends = self._fences
-        following = np.searchsorted(cuts, (self.closing if at_end else self.opening)[rows])
-        return Fences(ends[following - 1], starts[following])
+        """The nearest markup, other than entities', on either side of each start or end marker."""
+        markup = self._other_markup
+        markers = self.closing if at_end else self.opening
+        following = np.searchsorted(markup.cuts, markers[rows])
+        return Fences(low=markup.ends[following - 1], high=markup.starts[following])
 
     def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
         """Tagged text keeps a character reference as it is written, and so in one piece."""
-        possible = np.ones(len(positions), bool)
-        near = utf8.byte_at(text, positions)
-        for index in np.flatnonzero(_IN_REFERENCE[near]).tolist() if b"&" in text else ():
-            at = int(positions[index])
-            found = _REFERENCE.match(text, max(text.rfind(b"&", max(at - 32, 0), at), 0))
-            possible[index] = not (found and found.start() < at < found.end())
-        return possible
+        is_possible = np.ones(len(positions), bool)
+        if b"&" in text:
+            may_be_inside = _IN_REFERENCE[utf8.byte_at(text, positions)]
+            for index in np.flatnonzero(may_be_inside).tolist():
+                is_possible[index] = not _is_inside_reference(text, int(positions[index]))
+        return is_possible
 
     def edits(self, text: bytes, before: Spans, after: Spans) -> Iterable[Edit]:
+        """Move, relabel or remove the markers of the spans that have changed."""
         rows = np.flatnonzero(after.differs_from(before))
-        old, new = before[rows], after[rows]
+        old = before[rows]
+        new = after[rows]
+        label = np.where(new.label == old.label, _KEEPS_LABEL, new.label)
         # Padding would put a space where the text has none.
-        touches = ~is_blank(text, new.start - 1) | ~is_blank(text, new.end)
-        unpadded = mask(len(before), self.padded)[rows] & touches
-        placed: list[tuple[int, Edit]] = []
-        for side, (was, now) in enumerate([(old.start, new.start), (old.end, new.end)]):
-            target = np.where(
-                now < was, self.cuts.backward(now, late=True), self.cuts.backward(now, late=False)
-            )
-            target[now == was] = -1
-            chosen = (now != was) | (new.label != old.label) | unpadded
-            labels = [
-                None if label == DROPPED else "" if label == previous else after.labels[label]
-                for previous, label in zip(
-                    old.label[chosen].tolist(), new.label[chosen].tolist(), strict=True
-                )
-            ]
-            markers = (self.opening, self.closing)[side][rows[chosen]]
-            placed += self._moves(markers, target[chosen], labels, unpadded[chosen])
-            if self.inner:
-                wrappers = self.inner[side][rows[chosen]]
-                kept = [label and "" for label in labels]
-                moves = self._moves(wrappers, target[chosen], kept, unpadded[chosen])
-                own = set(markers.tolist())
-                placed += [move for move in moves if move[0] not in own]
-        placed.sort(key=lambda move: move[0])  # markers that meet keep their order
-        return [edit for _, edit in dict.fromkeys(placed)]  # an empty element is both markers
+        touches_text = ~is_blank(text, new.start - 1) | ~is_blank(text, new.end)
+        loses_padding = mask(len(before), self.padded)[rows] & touches_text
+        starts = _Moves(
+            self.opening[rows], self._targets(old.start, new.start), label, loses_padding
+        )
+        ends = _Moves(self.closing[rows], self._targets(old.end, new.end), label, loses_padding)
 
-    def _moves(
-        self, cuts: Ints, targets: Ints, labels: list[str | None], unpadded: Bools
-    ) -> Iterator[tuple[int, Edit]]:
-        """Edits that move markers (target -1: stay) and relabel them ("": keep; None: drop)."""
-        columns = cuts, self.cuts.starts[cuts], self.cuts.ends[cuts], targets, unpadded
-        rows = zip(*(column.tolist() for column in columns), labels, strict=True)
-        for cut, start, end, target, unpad, label in rows:
-            marker = b"" if label is None else self.source.data[start:end]
-            if label:
-                marker = self.relabel(marker.decode(), label).encode()
-            if unpad:
+        all_moves = [starts, ends]
+        if self.wrappers:
+            all_moves.append(_wrapper_moves(starts, self.wrappers.opening[rows]))
+            all_moves.append(_wrapper_moves(ends, self.wrappers.closing[rows]))
+        by_cut = [edit for moves in all_moves for edit in self._edits_by_cut(moves, after.labels)]
+        by_cut.sort(key=itemgetter(0))  # markers that meet keep their order
+        return [edit for _, edit in dict.fromkeys(by_cut)]  # an empty element is both markers
+
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        """Add markers for the new spans, and remove all of the former ones."""
+        markers = [self.markers(label) for label in spans.labels]
+        start_markers = [marker.encode() for marker, _ in markers]
+        end_markers = [marker.encode() for _, marker in markers]
+        starts, ends = self._balanced_places(spans)
+        # Where markers meet, ends come before starts, and inner spans stay innermost.
+        for end, label in zip(ends[::-1].tolist(), spans.label[::-1].tolist(), strict=True):
+            yield end, end, end_markers[label]
+        for start, label in zip(starts.tolist(), spans.label.tolist(), strict=True):
+            yield start, start, start_markers[label]
+        yield from self.edits(text, before, before.dropped())
+
+    @cached_property
+    def _other_markup(self) -> _OtherMarkup:
+        passable = [self.opening, self.closing, self.characters, *(self.wrappers or ())]
+        cuts = np.flatnonzero(~mask(len(self.cuts.starts), np.concatenate(passable)))
+        starts = self.cuts.new_starts(cuts)
+        ends = starts + self.cuts.sizes[cuts]
+        return _OtherMarkup(cuts, np.append(starts, np.iinfo(np.int64).max), np.append(ends, 0))
+
+    def _targets(self, old: Ints, new: Ints) -> Ints:
+        """Where in the source each boundary goes. It stops short of any markup at its new place."""
+        after_markup = self.cuts.backward(new, late=True)
+        before_markup = self.cuts.backward(new, late=False)
+        targets = np.where(new < old, after_markup, before_markup)
+        targets[new == old] = _STAYS
+        return targets
+
+    def _edits_by_cut(self, moves: _Moves, labels: tuple[str, ...]) -> Iterator[tuple[int, Edit]]:
+        """The edits that make some moves, each after the cut of its marker."""
+        is_needed = (moves.target != _STAYS) | (moves.label != _KEEPS_LABEL) | moves.loses_padding
+        moves = moves.where(is_needed)
+        data = self.source.data
+        rows = zip(
+            moves.cut.tolist(),
+            self.cuts.starts[moves.cut].tolist(),
+            self.cuts.ends[moves.cut].tolist(),
+            moves.target.tolist(),
+            moves.label.tolist(),
+            moves.loses_padding.tolist(),
+            strict=True,
+        )
+        for cut, start, end, target, label, loses_padding in rows:
+            marker = data[start:end]
+            if label == DROPPED:
+                marker = b""
+            elif label != _KEEPS_LABEL and labels[label]:
+                marker = self.relabel(marker.decode(), labels[label]).encode()
+            if loses_padding:
                 marker = marker.strip()
-            if target < 0:
+            if target == _STAYS:
                 yield cut, (start, end, marker)
             else:
                 yield cut, (start, end, b"")
                 yield cut, (target, target, marker)
 
-    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
-        spelt = [[marker.encode() for marker in self.markers(label)] for label in spans.labels]
-        starts, ends = (places.tolist() for places in self._balanced_places(spans))
-        rows = list(zip(starts, ends, spans.label.tolist(), strict=True))
-        yield from ((end, end, spelt[label][1]) for _, end, label in reversed(rows))
-        yield from ((start, start, spelt[label][0]) for start, _, label in rows)
-        yield from self.edits(text, before, before.dropped())
-
     def _balanced_places(self, spans: Spans) -> tuple[Ints, Ints]:
         """Where new markers go: close to the text, but outside any element that they half hold."""
         starts, ends = self.locate(spans.start, spans.end)
-        cuts = self._fences[0]
-        low, high = self.cuts.starts[cuts], self.cuts.ends[cuts]
-        first, stop = np.searchsorted(low, starts), np.searchsorted(low, ends)
-        for row in np.flatnonzero(stop > first).tolist():
-            tags = utf8.slices(
-                self.source.data, low[first[row] : stop[row]], high[first[row] : stop[row]]
+        markup_starts = self.cuts.starts[self._other_markup.cuts]
+        markup_ends = self.cuts.ends[self._other_markup.cuts]
+        first_inside = np.searchsorted(markup_starts, starts)
+        first_after = np.searchsorted(markup_starts, ends)
+        for row in np.flatnonzero(first_after > first_inside).tolist():
+            first = first_inside[row]
+            stop = first_after[row]
+            inside = utf8.slices(
+                self.source.data, markup_starts[first:stop], markup_ends[first:stop]
             )
-            depths = list(accumulate(map(_depth_change, tags), initial=0))
-            if (closed := -min(depths)) and first[row] >= closed:
-                starts[row] = low[first[row] - closed]
-            if (opened := depths[-1] + closed) and stop[row] + opened <= len(high):
-                ends[row] = high[stop[row] + opened - 1]
+            depths = list(accumulate(map(_depth_change, inside), initial=0))
+            only_closed = -min(depths)
+            only_opened = depths[-1] + only_closed
+            if 0 < only_closed <= first:
+                starts[row] = markup_starts[first - only_closed]
+            if 0 < only_opened <= len(markup_ends) - stop:
+                ends[row] = markup_ends[stop + only_opened - 1]
         return starts, ends
 
-    def annotations_beyond_spans(self) -> Counter[str]:
-        cuts = distinct(self.opening)
-        code, tags = utf8.intern(self.source.data, self.cuts.starts[cuts], self.cuts.ends[cuts])
-        others = [
-            sum(not (name in self.label_attributes or name.startswith("xmlns")) for name in found)
-            for found in map(attributes, tags)
-        ]
-        return +Counter({"attribute": int(np.array(others, np.int64)[code].sum())})
+
+def _wrapper_moves(moves: _Moves, wrapper_cuts: Ints) -> _Moves:
+    """A wrapper moves and goes with its entity's marker, but keeps its own name."""
+    label = np.where(moves.label == DROPPED, DROPPED, _KEEPS_LABEL)
+    has_wrapper = wrapper_cuts != moves.cut
+    return moves._replace(cut=wrapper_cuts, label=label).where(has_wrapper)
+
+
+def _is_inside_reference(text: bytes, position: int) -> bool:
+    ampersand = text.rfind(b"&", max(position - _LONGEST_REFERENCE, 0), position)
+    reference = _REFERENCE.match(text, max(ampersand, 0))
+    return reference is not None and reference.start() < position < reference.end()
 
 
 def _depth_change(markup: bytes) -> int:
+    """1 for what opens an element or a CDATA section, -1 for what closes one, and 0 otherwise."""
     if markup.startswith(b"</") or markup == b"]]>":
         return -1
-    is_start_tag = markup[:1] == b"<" and markup[1:2] not in b"!?" and not markup.endswith(b"/>")
-    return int(is_start_tag or markup == b"<![CDATA[")
+    if markup == b"<![CDATA[":
+        return 1
+    is_tag = markup.startswith(b"<") and not markup.startswith((b"<!", b"<?"))
+    return 1 if is_tag and not markup.endswith(b"/>") else 0
 
 
 def is_blank(data: bytes, positions: Ints) -> Bools:
     """Whether each position holds whitespace, or lies outside the data."""
-    blank: Bools = utf8.BLANK[utf8.byte_at(data, positions)]
-    return blank | (positions < 0) | (positions >= len(data))
+    is_whitespace: Bools = utf8.BLANK[utf8.byte_at(data, positions)]
+    return is_whitespace | (positions < 0) | (positions >= len(data))

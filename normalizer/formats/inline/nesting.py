@@ -1,13 +1,14 @@
 """Pairing start tags with end tags."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.formats.inline.lexer import CLOSE, EMPTY, OPEN, Tags
 from normalizer.model import limits
-from normalizer.model.arrays import Ints
+from normalizer.model.arrays import Ints, changes
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
@@ -21,73 +22,100 @@ class Elements(NamedTuple):
 
 
 def nest(source: Source, tags: Tags, identity: Ints) -> tuple[Elements, list[Fault]]:
-    """Pair the tags that have the same `identity`. Those left without a partner are faults."""
-    first = np.searchsorted(tags.start, source.bounds.astype(tags.start.dtype))
-    broken = np.diff(np.cumsum(np.append(np.int8(0), tags.kind), dtype=np.int32)[first]) != 0
-    faults: list[Fault] = []
+    """Pair the tags that have the same `identity`. Those left without a partner are faults.
+
+    Tags are paired by depth, all at once. Only a file in which that fails is walked tag by tag.
+    """
+    file_bounds = tags.count_before(source.bounds)
+    index_type = tags.start.dtype
     kind = tags.kind.copy()
-    unpaired = np.zeros(len(tags), bool)
+    is_unpaired = np.zeros(len(tags), bool)
+    faults: list[Fault] = []
+    broken_files = _unbalanced_files(tags, file_bounds)
     while True:
-        for file in np.flatnonzero(broken).tolist():
-            for tag, fault in _mismatches(tags, identity, first[file], first[file + 1]):
-                kind[tag], unpaired[tag] = EMPTY, True
+        for file in broken_files.tolist():
+            rows = slice(int(file_bounds[file]), int(file_bounds[file + 1]))
+            for tag, fault in _unpaired_tags(tags, identity, rows):
+                kind[tag] = EMPTY
+                is_unpaired[tag] = True
                 faults.append(fault)
         depth = np.cumsum(kind, dtype=np.int32) - (kind == OPEN)
-        opening, closing = _alternating(depth, kind, tags.start.dtype.type)
-        wrong = opening[(kind[opening] != OPEN) | (identity[opening] != identity[closing])]
-        if not len(wrong):
+        # Among the tags of one depth, start and end tags alternate.
+        by_depth = _sorted_by_depth(depth, kind).astype(index_type)
+        start_tags = by_depth[0::2]
+        end_tags = by_depth[1::2]
+        is_mismatched = (kind[start_tags] != OPEN) | (identity[start_tags] != identity[end_tags])
+        if not is_mismatched.any():
             break
-        broken = np.bincount(source.file_of(tags.start[wrong])) > 0
-    partner = np.arange(len(tags), dtype=opening.dtype)
-    partner[opening] = closing
-    opening = np.flatnonzero((kind != CLOSE) & ~unpaired).astype(opening.dtype)
-    too_deep = tags.start[opening[depth[opening] == limits.NESTING_DEPTH]]
+        mismatches_in_file = np.bincount(source.file_of(tags.start[start_tags[is_mismatched]]))
+        broken_files = np.flatnonzero(mismatches_in_file)
+
+    partner = np.arange(len(tags), dtype=index_type)
+    partner[start_tags] = end_tags
+    opening = np.flatnonzero((kind != CLOSE) & ~is_unpaired).astype(index_type)
+    elements = Elements(opening, partner[opening], depth[opening])
+    return elements, faults + _depth_faults(source, tags, elements)
+
+
+def _unbalanced_files(tags: Tags, file_bounds: Ints) -> Ints:
+    """The files that have more start tags than end tags, or fewer."""
+    depth_before = np.zeros(len(tags) + 1, np.int32)
+    np.cumsum(tags.kind, dtype=np.int32, out=depth_before[1:])
+    return np.flatnonzero(np.diff(depth_before[file_bounds]))
+
+
+def _sorted_by_depth(depth: Ints, kind: Ints) -> Ints:
+    """The start and end tags by depth, and within a depth in source order."""
+    fits_16_bits = np.abs(depth).max(initial=0) < np.iinfo(np.int16).max
+    key_type = np.int16 if fits_16_bits else np.int32  # 16 bits sort in linear time
+    keys = depth.astype(key_type)
+    keys[kind == EMPTY] = np.iinfo(key_type).max
+    return np.argsort(keys, kind="stable")[: np.count_nonzero(kind)]
+
+
+def _depth_faults(source: Source, tags: Tags, elements: Elements) -> list[Fault]:
+    """A fault at the first element of each file that lies too deep."""
+    starts = tags.start[elements.opening[elements.depth == limits.NESTING_DEPTH]]
+    first_in_file = starts[changes(source.file_of(starts))]
     message = f"Elements nest more than {limits.NESTING_DEPTH} deep."
-    first_in_file = dict(zip(source.file_of(too_deep[::-1]), too_deep[::-1].tolist(), strict=True))
-    faults += [Fault("limit-exceeded", at, at, message) for at in first_in_file.values()]
-    return Elements(opening, partner[opening], depth[opening]), faults
+    return [Fault("limit-exceeded", at, at, message) for at in first_in_file.tolist()]
 
 
-def _alternating(depth: Ints, kind: Ints, index_type: type[np.integer[Any]]) -> tuple[Ints, Ints]:
-    """Among the tags of one depth, start and end tags alternate."""
-    small = np.abs(depth).max(initial=0) < 2**15 - 1  # these sort in linear time
-    levels = depth.astype(np.int16 if small else np.int32)
-    levels[kind == EMPTY] = 2**15 - 1 if small else 2**31 - 1
-    paired = np.argsort(levels, kind="stable")[: np.count_nonzero(kind)].astype(index_type)
-    return paired[0::2], paired[1::2]
-
-
-def _mismatches(tags: Tags, identity: Ints, first: int, stop: int) -> list[tuple[int, Fault]]:
-    """The tags of one file that have no partner."""
-    found = []
-    stack: list[tuple[int, int]] = []
-    waiting = Counter[int]()
-
-    def name(tag: int) -> str:
-        return tags.names[int(tags.name[tag])]
-
-    def unclosed(tag: int, ended_by: int | None) -> tuple[int, Fault]:
-        where = "the end of the file" if ended_by is None else f"</{name(ended_by)}>"
-        related = None if ended_by is None else tags.extent(ended_by)
-        message = f"<{name(tag)}> is not closed before {where}."
-        hint = f"Add </{name(tag)}>, or remove the start tag."
-        return tag, Fault("unclosed-element", *tags.extent(tag), message, hint, related)
-
-    rows = zip(tags.kind[first:stop].tolist(), identity[first:stop].tolist(), strict=True)
-    for tag, (kind, key) in enumerate(rows, int(first)):
+def _unpaired_tags(tags: Tags, identity: Ints, rows: slice) -> Iterator[tuple[int, Fault]]:
+    """The tags of one file that have no partner, each with its fault."""
+    open_tags: list[tuple[int, int]] = []  # each with its identity, the innermost last
+    open_counts = Counter[int]()
+    kinds_and_keys = zip(tags.kind[rows].tolist(), identity[rows].tolist(), strict=True)
+    for tag, (kind, key) in enumerate(kinds_and_keys, rows.start):
         if kind == OPEN:
-            stack.append((tag, key))
-            waiting[key] += 1
-        elif kind == CLOSE and not waiting[key]:
-            inside = f"; <{name(stack[-1][0])}> is open here" if stack else ""
-            related = tags.extent(stack[-1][0]) if stack else None
-            message = f"</{name(tag)}> closes nothing{inside}."
-            found.append((tag, Fault("stray-end-tag", *tags.extent(tag), message, "", related)))
+            open_tags.append((tag, key))
+            open_counts[key] += 1
+        elif kind == CLOSE and not open_counts[key]:
+            innermost, _ = open_tags[-1] if open_tags else (None, None)
+            yield tag, _stray(tags, tag, innermost)
         elif kind == CLOSE:
             while True:
-                opening, open_key = stack.pop()
-                waiting[open_key] -= 1
+                open_tag, open_key = open_tags.pop()
+                open_counts[open_key] -= 1
                 if open_key == key:
                     break
-                found.append(unclosed(opening, tag))
-    return found + [unclosed(tag, None) for tag, _ in stack]
+                yield open_tag, _unclosed(tags, open_tag, ended_by=tag)
+    for open_tag, _ in open_tags:
+        yield open_tag, _unclosed(tags, open_tag, ended_by=None)
+
+
+def _stray(tags: Tags, tag: int, innermost: int | None) -> Fault:
+    message = f"</{tags.name_of(tag)}> closes nothing"
+    if innermost is None:
+        return Fault("stray-end-tag", *tags.extent(tag), f"{message}.")
+    message += f"; <{tags.name_of(innermost)}> is open here."
+    return Fault("stray-end-tag", *tags.extent(tag), message, related=tags.extent(innermost))
+
+
+def _unclosed(tags: Tags, tag: int, ended_by: int | None) -> Fault:
+    name = tags.name_of(tag)
+    place = "the end of the file" if ended_by is None else f"</{tags.name_of(ended_by)}>"
+    related = None if ended_by is None else tags.extent(ended_by)
+    message = f"<{name}> is not closed before {place}."
+    hint = f"Add </{name}>, or remove the start tag."
+    return Fault("unclosed-element", *tags.extent(tag), message, hint, related)

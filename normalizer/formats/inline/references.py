@@ -1,71 +1,94 @@
 """XML's character and entity references, resolved without opening any other file."""
 
+from collections.abc import Mapping, Sequence
 from html.entities import html5
 
 import numpy as np
 from lxml import etree
 
-from normalizer.formats.inline import wellformed
-from normalizer.formats.inline.assembly import Cuts
+from normalizer.formats.inline import libxml, wellformed
 from normalizer.formats.inline.lexer import LONGEST_NAME, NAME, Ranges
+from normalizer.formats.inline.stripping import Cuts
 from normalizer.model import limits, utf8
 from normalizer.model.arrays import Ints, distinct
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
 _PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
-_REFERENCE = NAME | utf8.one_of(b"#")
+_IN_NAME = NAME | utf8.one_of(b"#")
 
 
 class _UnresolvedError(Exception):
-    """Why an entity has no text, and the code of the finding."""
+    """Why an entity has no text, in the terms of a finding."""
+
+    def __init__(self, code: str, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.hint = hint
 
 
 def find_references(
-    source: Source, markup: list[Ranges], root_starts: Ints
+    source: Source, markup: Sequence[Ranges], root_starts: Ints
 ) -> tuple[Cuts, list[Fault]]:
-    """The references in the text, with a fault for each '&' that starts none."""
+    """The references outside some markup, with a fault for each '&' that starts none."""
     data = source.data
-    start = utf8.find(data, b"&")
+    ampersands = utf8.find(data, b"&")
     for ranges in markup:
-        start = start[~ranges.hold(start)]
-    end = utf8.skip(data, start + 1, _REFERENCE, LONGEST_NAME) + 1
-    whole = (utf8.byte_at(data, end - 1) == ord(";")) & (end > start + 2) & (end <= len(data))
+        ampersands = ampersands[~ranges.hold(ampersands)]
+    name_ends = utf8.skip(data, ampersands + 1, _IN_NAME, LONGEST_NAME)
+    has_name = name_ends > ampersands + 1
+    has_semicolon = (utf8.byte_at(data, name_ends) == ord(";")) & (name_ends < len(data))
+    is_reference = has_name & has_semicolon
     message = "'&' starts no reference; XML reserves it."
-    faults = [Fault("raw-ampersand", at, at + 1, message) for at in start[~whole].tolist()]
-    start, end = start[whole], end[whole]
-    code, names = utf8.intern(data, start + 1, end - 1)
-    known = [_built_in(name) for name in names]
-    values = [value or "" for value in known]
+    raw = ampersands[~is_reference].tolist()
+    faults = [Fault("raw-ampersand", at, at + 1, message) for at in raw]
 
-    # Any other entity has the value that its own file gives it.
-    custom = np.flatnonzero(np.array([value is None for value in known], bool)[code])
-    file = source.file_of(start[custom])
-    for number in distinct(file).tolist():
-        rows = custom[slice(*np.searchsorted(file, [number, number + 1]))]
-        entities = _Entities(data[source.starts[number] : root_starts[number]].lstrip())
-        used = code[rows]
-        for name_code in distinct(used).tolist():
-            uses = rows[used == name_code]
-            try:
-                value = entities.expand(names[name_code], len(uses))
-            except _UnresolvedError as error:
-                value = ""
-                kind, message, hint = error.args
-                faults += [Fault(kind, int(start[u]), int(end[u]), message, hint) for u in uses]
+    references = Ranges(ampersands[is_reference], name_ends[is_reference] + 1)
+    cuts, unresolved = _resolved(source, references, root_starts)
+    return cuts, faults + unresolved
+
+
+def _resolved(source: Source, references: Ranges, root_starts: Ints) -> tuple[Cuts, list[Fault]]:
+    """What each reference stands for. One that is not built in has its own file's value."""
+    name, names = utf8.intern(source.data, references.start + 1, references.end - 1)
+    built_in = [_built_in(own) for own in names]
+    values = [value or "" for value in built_in]
+    code = name.copy()
+    faults = []
+
+    custom = np.flatnonzero(np.array([value is None for value in built_in], bool)[name])
+    files = source.file_of(references.start[custom])
+    for file in distinct(files).tolist():
+        first, stop = np.searchsorted(files, [file, file + 1])
+        rows = custom[first:stop]
+        prolog = source.data[source.starts[file] : root_starts[file]]
+        entities = _Entities(prolog.lstrip())
+        names_in_file = name[rows]
+        for name_code in distinct(names_in_file).tolist():
+            uses = rows[names_in_file == name_code]
             code[uses] = len(values)
-            values.append(value)
-    return Cuts(start, end, code, values), faults
+            try:
+                values.append(entities.expand(names[name_code], len(uses)))
+            except _UnresolvedError as error:
+                values.append("")
+                for use in uses.tolist():
+                    extent = int(references.start[use]), int(references.end[use])
+                    faults.append(Fault(error.code, *extent, error.message, error.hint))
+    return Cuts(references.start, references.end, code, values), faults
 
 
 def _built_in(name: str) -> str | None:
+    """The character for a number, or for one of the five names that XML defines."""
     if not name.startswith("#"):
         return _PREDEFINED.get(name)
     try:
-        character = chr(int(name[2:], 16) if name.startswith("#x") else int(name[1:]))
-        return character.encode().decode()
+        number = int(name[2:], 16) if name.startswith("#x") else int(name[1:])
+        character = chr(number)
+        character.encode()  # fails for a surrogate
     except (ValueError, OverflowError):
         return "\ufffd"  # the check of well-formedness reports it
+    return character
 
 
 class _Entities:
@@ -76,46 +99,60 @@ class _Entities:
         self._budget = limits.ENTITY_EXPANSION_BYTES
 
     def expand(self, name: str, uses: int) -> str:
+        """An entity's text. All its uses, and parsing the prolog again, count against the limit."""
+        self._require_budget()
         value = self._value(name)
         self._budget -= uses * len(value.encode()) + len(self._prolog)
-        if self._budget < 0:
-            raise self._too_much()
+        self._require_budget()
         return value
 
-    def _too_much(self) -> _UnresolvedError:
-        message = f"Entities expand to more than {limits.ENTITY_EXPANSION_BYTES:,} bytes."
-        return _UnresolvedError("limit-exceeded", message, "")
+    def _require_budget(self) -> None:
+        if self._budget < 0:
+            raise _too_much()
 
     def _value(self, name: str) -> str:
-        if self._budget < 0:
-            raise self._too_much()
-        probe = self._prolog + f"<probe>&{name};</probe>".encode()
+        probe = self._probe(name)
+        if probe is None:
+            raise _undefined(name)
+        doctype = probe.getroottree().docinfo
+        subset = doctype.internalDTD
+        declared = subset.iterentities() if subset else ()
+        contents = {str(entity.name): entity.content for entity in declared}
+        if name not in contents:
+            # Published DTDs take their names from the ISO sets, as HTML does; none is opened.
+            if doctype.system_url and f"{name};" in html5:
+                return html5[f"{name};"]
+            raise _undefined(name)
+        if not _is_plain_text(name, contents):
+            raise _UnresolvedError("unresolved-entity", f"&{name}; is external or holds markup.")
+        return str(probe.xpath("string()"))
+
+    def _probe(self, name: str) -> etree._Element | None:
+        """A document of the file's prolog and one reference, for libxml2 to expand."""
         parser = wellformed.parser(builds_tree=True, expands=False)
         try:
-            root = etree.fromstring(probe, parser)
+            root = libxml.parse(self._prolog + f"<probe>&{name};</probe>".encode(), parser)
         except etree.XMLSyntaxError:
             root = None
         if any(entry.type_name == "ERR_RESOURCE_LIMIT" for entry in parser.error_log):
-            raise self._too_much()
-        info = None if root is None else root.getroottree().docinfo
-        declared = info and info.internalDTD
-        contents = {str(e.name): e.content for e in declared.iterentities()} if declared else {}
-        if name not in contents:
-            # Published DTDs take their names from the ISO sets, as HTML does; none is opened.
-            if info and info.system_url and f"{name};" in html5:
-                return html5[f"{name};"]
-            hint = "Write the character itself, or write the '&' as &amp;."
-            raise _UnresolvedError("unresolved-entity", f"&{name}; is not defined.", hint)
-        if not _is_plain_text(name, contents):
-            message = f"&{name}; is external or holds markup."
-            raise _UnresolvedError("unresolved-entity", message, "")
-        assert root is not None
-        return str(root.xpath("string()"))
+            raise _too_much()
+        return root
 
 
-def _is_plain_text(name: str, contents: dict[str, str | None]) -> bool:
+def _too_much() -> _UnresolvedError:
+    message = f"Entities expand to more than {limits.ENTITY_EXPANSION_BYTES:,} bytes."
+    return _UnresolvedError("limit-exceeded", message)
+
+
+def _undefined(name: str) -> _UnresolvedError:
+    hint = "Write the character itself, or write the '&' as &amp;."
+    return _UnresolvedError("unresolved-entity", f"&{name}; is not defined.", hint)
+
+
+def _is_plain_text(name: str, contents: Mapping[str, str | None]) -> bool:
     """Whether an entity, and each that it refers to, is internal and holds no tags."""
-    waiting, seen = [name], set()
+    waiting = [name]
+    seen = set()
     while waiting:
         name = waiting.pop()
         if name in seen or _built_in(name):
@@ -124,5 +161,6 @@ def _is_plain_text(name: str, contents: dict[str, str | None]) -> bool:
         content = contents.get(name)
         if content is None or "<" in content:
             return False
-        waiting += [part.partition(";")[0] for part in content.split("&")[1:]]
+        after_ampersands = content.split("&")[1:]
+        waiting += [part.partition(";")[0] for part in after_ampersands]
     return True

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,9 +19,20 @@ from normalizer.model.splice import Edit, Splice
 _TIME = r"[ \t]+\d+(?:\.\d*)?"
 _FIRST_LINE = re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\S+{_TIME}{_TIME}[ \t]+<[^>]*>")
 _HEADER = re.compile(
-    rb"\s*(\S+)\s+\S+\s+\S+\s+(\d+\.?\d*|\.\d+)\s+(\d+\.?\d*|\.\d+)(?:\s+<[^<>]*>)?(?:\s+|$)"
+    rb"""
+    \s* (?P<show>\S+) \s+ \S+ \s+ \S+  # then the channel and the speaker
+    \s+ (?P<start>\d+\.?\d*|\.\d+) \s+ (?P<end>\d+\.?\d*|\.\d+)
+    (?: \s+ <[^<>]*> )? (?: \s+ | $ )
+    """,
+    re.VERBOSE,
 )
-_BRACKET = re.compile(rb"\[([^\s\[\]]*)(?:(?P<noise>[^\[\]]*\])|[ \t]|$)|[ \t]?\]")
+_BRACKET = re.compile(
+    rb"""
+      \[ (?P<label>[^\s\[\]]*) (?: (?P<rest>[^\[\]]*\]) | [ \t] | $ )  # rest: up to its partner
+    | [ \t]? \]
+    """,
+    re.VERBOSE,
+)
 _IGNORED = re.compile(rb"\[?ignore_time_segment_in_scoring\]?\s*$", re.IGNORECASE)
 
 
@@ -46,117 +56,159 @@ FORMAT = StmFormat()
 read = FORMAT.read
 
 
-class StmOrigin(InlineOrigin):
+class _StmOrigin(InlineOrigin):
     def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
         """Words are the tokens of a transcript."""
         return is_blank(text, positions if at_end else positions - 1)
 
 
-@dataclass
-class _Transcript:
-    """What is cut from the source, and which cuts mark entities."""
-
-    source: Source
-    reading: Reading
-    cuts: list[Edit] = field(default_factory=list)
-    entities: list[tuple[int, int, str, int]] = field(default_factory=list)
-    unclosed: list[tuple[int, str]] = field(default_factory=list)
-    shows: list[tuple[str | None, int]] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
-
-    def begin(self, show: str | None, start: int) -> None:
-        self.close_show()
-        self.shows.append((show, start))
-
-    def close_show(self) -> None:
-        for cut, label in self.unclosed:
-            message = f"[{label} is never closed."
-            self.faults.append(Fault("unclosed-element", *self.cuts[cut][:2], message, "Add ' ]'."))
-        self.unclosed.clear()
-
-    def read_words(self, start: int, end: int) -> None:
-        data = self.source.data
-        while mark := _BRACKET.search(data, start, end):
-            start = mark.end()
-            if mark[1] is None and self.unclosed:
-                opening, label = self.unclosed.pop()
-                self.entities.append((opening, len(self.cuts), label, len(self.shows) - 1))
-            elif mark[1] is None:
-                self.faults.append(Fault("stray-end-tag", *mark.span(), "']' closes nothing."))
-            elif not self._is_noise(mark):
-                start = min(mark.end(1) + 1, end)
-                self.unclosed.append((len(self.cuts), mark[1].decode()))
-            self.cuts.append((mark.start(), start, b""))
-
-    def _is_noise(self, mark: re.Match[bytes]) -> bool:
-        """Noise marks use the same brackets: `[rire]`, `[b-]`, `[bruit de bouche]`."""
-        rest, label = mark["noise"], mark[1].decode()
-        if rest is None:
-            return not label
-        if rest == b"]" or not label:
-            return True
-        stands_apart = rest[-2:-1].isspace() and bool(rest[:-1].strip())
-        return not (stands_apart or "." in label or self.reading.task.declares(label))
-
-
 def _read(source: Source, reading: Reading) -> Corpus:
     transcript = _Transcript(source, reading)
-    unscored = defaultdict(list)
-    done = 0
     for file in range(len(source.files)):
-        first_show = len(transcript.shows)
-        for start, end, line in source.text_lines(file):
+        transcript.read_file(file)
+    return transcript.finish()
+
+
+class _Transcript:
+    """Gathers what is cut from the source, and which cuts mark entities."""
+
+    def __init__(self, source: Source, reading: Reading) -> None:
+        self._source = source
+        self._data = source.data
+        self._reading = reading
+        self._cuts: list[Edit] = []
+        self._words_end = 0  # in the source, of the last segment that was taken
+        self._shows: list[str | None] = []
+        self._anchors: list[int] = []
+        self._unscored: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        self._faults: list[Fault] = []
+        self._unclosed: list[tuple[int, str]] = []  # each open bracket's cut and label
+        # The entities by column, in the order in which they close.
+        self._opening_cuts: list[int] = []
+        self._closing_cuts: list[int] = []
+        self._labels: list[str] = []
+        self._documents: list[int] = []
+
+    def read_file(self, file: int) -> None:
+        """Take the segments of the next file. One without any is a show that has no name."""
+        current_show = None
+        for start, end, line in self._source.text_lines(file):
             if line.lstrip().startswith(";;"):
                 continue
-            header = _HEADER.match(source.data, start, end)
+            header = _HEADER.match(self._data, start, end)
             if not header:
                 message = "A segment needs a show, a channel, a speaker, a start and an end."
-                transcript.faults.append(Fault("malformed-line", start, end, message))
+                self._faults.append(Fault("malformed-line", start, end, message))
                 continue
-            show, times = header[1].decode(), (float(header[2]), float(header[3]))
-            if len(transcript.shows) == first_show or transcript.shows[-1][0] != show:
-                transcript.begin(show, start)
-            if _IGNORED.match(source.data, header.end(), end):
-                unscored[show].append(times)
-            elif not is_unscored(reading, show, *times):
-                split = max(done, start)  # the line end belongs to the show before
-                transcript.cuts.append((done, split, b"\n" if done else b""))
-                transcript.cuts.append((split, header.end(), b""))
-                transcript.read_words(header.end(), end)
-                done = end
-        if len(transcript.shows) == first_show:
-            transcript.begin(None, int(source.bounds[file]))
-    transcript.close_show()
-    transcript.cuts.append((done, len(source.data), b"\n" if done else b""))
-    return _corpus(transcript, dict(unscored))
+            show = header["show"].decode()
+            times = float(header["start"]), float(header["end"])
+            if show != current_show:
+                current_show = show
+                self._begin_show(show, start)
+            if _IGNORED.match(self._data, header.end(), end):
+                self._unscored[show].append(times)
+            elif not is_unscored(self._reading, show, *times):
+                # In two cuts, as the line end belongs to the show before.
+                self._end_line(start)
+                self._cuts.append((start, header.end(), b""))
+                self._read_words(header.end(), end)
+        if current_show is None:
+            self._begin_show(None, int(self._source.bounds[file]))
 
+    def finish(self) -> Corpus:
+        """The corpus of all that was read."""
+        self._end_show()
+        self._end_line(len(self._data))
+        cuts = Splice.of(self._cuts)
+        text = cuts.apply(self._data)
+        anchors = ints(self._anchors)
 
-def _corpus(transcript: _Transcript, unscored: dict[str, list[tuple[float, float]]]) -> Corpus:
-    cuts = Splice.of(transcript.cuts)
-    text = cuts.apply(transcript.source.data)
-    entities = sorted(transcript.entities)
-    opening, closing = ints(e[0] for e in entities), ints(e[1] for e in entities)
-    label, labels = encode_labels(entity[2] for entity in entities)
-    document = ints(entity[3] for entity in entities)
-    anchors = ints(start for _, start in transcript.shows)
-    return Corpus(
-        text=text,
-        bounds=np.append(cuts.forward(anchors), len(text)),
-        ids=[show for show, _ in transcript.shows],
-        anchors=anchors,
-        spans=Spans(cuts.new_starts(opening), cuts.new_starts(closing), label, document, labels),
-        origin=StmOrigin(
-            source=transcript.source,
+        opening = ints(self._opening_cuts)
+        order = np.argsort(opening, kind="stable")
+        opening = opening[order]
+        closing = ints(self._closing_cuts)[order]
+        label, labels = encode_labels(self._labels[row] for row in order.tolist())
+        spans = Spans(
+            start=cuts.new_starts(opening),
+            end=cuts.new_starts(closing),
+            label=label,
+            document=ints(self._documents)[order],
+            labels=labels,
+        )
+        origin = _StmOrigin(
+            source=self._source,
             cuts=cuts,
             opening=opening,
             closing=closing,
             relabel=_relabel,
-            markers=lambda label: (f"[{label} ", " ]"),
+            markers=_markers,
             extras=("times, speakers and noise marks",),
-        ),
-        unscored=unscored,
-        faults=transcript.faults,
-    )
+        )
+        return Corpus(
+            text=text,
+            bounds=np.append(cuts.forward(anchors), len(text)),
+            ids=self._shows,
+            anchors=anchors,
+            spans=spans,
+            origin=origin,
+            unscored=dict(self._unscored),
+            faults=self._faults,
+        )
+
+    def _begin_show(self, show: str | None, start: int) -> None:
+        self._end_show()
+        self._shows.append(show)
+        self._anchors.append(start)
+
+    def _end_show(self) -> None:
+        for cut, label in self._unclosed:
+            start, end, _ = self._cuts[cut]
+            message = f"[{label} is never closed."
+            self._faults.append(Fault("unclosed-element", start, end, message, "Add ' ]'."))
+        self._unclosed.clear()
+
+    def _end_line(self, resume: int) -> None:
+        """Cut all from the last words to `resume`, and leave a line feed if there were any."""
+        self._cuts.append((self._words_end, resume, b"\n" if self._words_end else b""))
+
+    def _read_words(self, position: int, end: int) -> None:
+        """Cut the brackets of entities out of a segment's words, and noise marks whole."""
+        while mark := _BRACKET.search(self._data, position, end):
+            position = mark.end()
+            if mark["label"] is None:
+                self._close_entity(mark)
+            elif not self._is_noise(mark):
+                position = min(mark.end("label") + 1, end)  # with the space after the label
+                self._unclosed.append((len(self._cuts), mark["label"].decode()))
+            self._cuts.append((mark.start(), position, b""))
+        self._words_end = end
+
+    def _close_entity(self, mark: re.Match[bytes]) -> None:
+        if not self._unclosed:
+            self._faults.append(Fault("stray-end-tag", *mark.span(), "']' closes nothing."))
+            return
+        opening_cut, label = self._unclosed.pop()
+        self._opening_cuts.append(opening_cut)
+        self._closing_cuts.append(len(self._cuts))
+        self._labels.append(label)
+        self._documents.append(len(self._shows) - 1)
+
+    def _is_noise(self, mark: re.Match[bytes]) -> bool:
+        """Noise marks use the same brackets: `[rire]`, `[b-]`, `[bruit de bouche]`."""
+        label = mark["label"].decode()
+        if not label:
+            return True
+        if mark["rest"] is None:
+            return False
+        words = mark["rest"].removesuffix(b"]")
+        if not words:
+            return True
+        bracket_stands_apart = words[-1:].isspace() and not words.isspace()
+        return not (bracket_stands_apart or "." in label or self._reading.task.declares(label))
+
+
+def _markers(label: str) -> tuple[str, str]:
+    return f"[{label} ", " ]"
 
 
 def _relabel(marker: str, label: str) -> str:

@@ -9,21 +9,16 @@ import numpy as np
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
-from normalizer.formats.inline.assembly import (
-    Cuts,
-    Entities,
-    Stripped,
-    assemble,
-    file_edges,
-    line_ends,
-)
-from normalizer.formats.inline.labelling import Vocabulary, label_elements
+from normalizer.formats.inline.assembly import Entities, assemble
+from normalizer.formats.inline.labelling import label_elements
 from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
 from normalizer.formats.inline.markers import is_blank
-from normalizer.formats.inline.nesting import nest
+from normalizer.formats.inline.nesting import Elements, nest
+from normalizer.formats.inline.stripping import Cuts, Stripped, file_edges, line_ends
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.formats.inline.writing import as_element, with_tags
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, among, distinct, ints
+from normalizer.model.arrays import Bools, Ints, among, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -66,70 +61,94 @@ def _read(source: Source, reading: Reading) -> Corpus:
     vocabulary = Vocabulary(reading.task, is_xml=False)
     tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]
-    identity = encode_labels(name.casefold() for name in tags.names)[0][tags.name]
-    is_text = _never_closed(source, tags, identity, vocabulary)
+    is_text = _never_closed(source, tags, vocabulary)
     faults = [
-        Fault("tag-as-text", *tags.extent(tag), f"<{tags.names[tags.name[tag]]}> is read as text.")
+        Fault("tag-as-text", *tags.extent(tag), f"<{tags.name_of(tag)}> is read as text.")
         for tag in np.flatnonzero(is_text).tolist()
     ]
-    tags, identity = tags[~is_text], identity[~is_text]
+    tags = tags[~is_text]
 
-    # Only entities need to nest properly.
-    loose = tags.named(lambda n: vocabulary.is_structure(n) and not vocabulary.is_declared(n))
-    kinds = np.where(loose, EMPTY, tags.kind).astype(np.int8)
-    elements, unpaired = nest(source, replace(tags, kind=kinds), identity)
-    label, labels, unlabelled = label_elements(source.data, tags, elements, vocabulary)
-    rows = np.flatnonzero(label != DROPPED)
-    opening, closing = elements.opening[rows], elements.closing[rows]
-
-    padded = np.flatnonzero(_padded(source, tags, opening, closing))
-    markers = Ranges(tags.start.copy(), tags.end.copy())
-    markers.end[opening[padded]] += 1
-    markers.start[closing[padded]] -= 1
-    others = [
-        *file_edges(source, source.starts, source.ends),
-        Cuts.of(*opaque),
-        line_ends(source, [markers, opaque]),
-    ]
+    elements, nesting_faults = _nest_entities(source, tags, vocabulary)
+    labelled = label_elements(source.data, tags, elements, vocabulary)
+    faults += nesting_faults + labelled.faults
+    rows = np.flatnonzero(labelled.label != DROPPED)
+    opening = elements.opening[rows]
+    closing = elements.closing[rows]
     entities = Entities(
         opening=opening,
         closing=closing,
-        label=label[rows],
-        labels=labels,
-        frozen=NONE,
-        pinned=NONE,
-        padded=padded,
+        label=labelled.label[rows],
+        labels=labelled.labels,
+        padded=np.flatnonzero(_padded(source, tags, opening, closing)),
     )
-    starts_document = tags.named(lambda n: vocabulary.is_among(n, reading.task.markup.documents))
-    documents = np.flatnonzero(starts_document & (tags.kind == OPEN))
-    stripped = Stripped(source, markers, others)
-    faults += unpaired + unlabelled
+    documents = np.flatnonzero(tags.named(vocabulary.is_document) & (tags.kind == OPEN))
+    stripped = _strip(source, tags, opaque, entities)
     return assemble(source, tags, stripped, entities, documents, vocabulary, faults)
 
 
 def _well_spelt(data: bytes, tags: Tags) -> Bools:
     """Tell tags from prose such as `a <b and c> d`."""
-    bare_size = ints(len(name.encode()) + 2 for name in tags.names)[tags.name]
-    spelt: Bools = tags.end - tags.start == bare_size + (tags.kind != OPEN)
-    rows = np.flatnonzero(~spelt)
-    code, spellings = utf8.intern(data, tags.start[rows], tags.end[rows])
-    spelt[rows] = np.array([bool(_WHOLE_TAG.fullmatch(tag)) for tag in spellings], bool)[code]
-    return spelt
+    is_well_spelt = tags.are_bare(slice(None))
+    doubtful = np.flatnonzero(~is_well_spelt)
+    spelling, spellings = tags.spellings(data, doubtful)
+    is_whole = np.array([bool(_WHOLE_TAG.fullmatch(tag)) for tag in spellings], bool)
+    is_well_spelt[doubtful] = is_whole[spelling]
+    return is_well_spelt
 
 
-def _never_closed(source: Source, tags: Tags, identity: Ints, vocabulary: Vocabulary) -> Bools:
+def _caseless_names(tags: Tags) -> Ints:
+    """A code for each tag's name, which is the same in any letter case."""
+    codes, _ = encode_labels(name.casefold() for name in tags.names)
+    return codes[tags.name]
+
+
+def _never_closed(source: Source, tags: Tags, vocabulary: Vocabulary) -> Bools:
     """Start tags, such as `<laugh>`, that are no label and that their file never closes."""
-    unknown = tags.named(lambda n: not vocabulary.is_declared(n) and n.lower() not in _LEFT_OPEN)
-    keys = source.file_of(tags.start) * len(tags.names) + identity
-    is_start: Bools = tags.kind == OPEN
-    return unknown & is_start & ~among(keys, distinct(keys[tags.kind == CLOSE]))
+
+    def may_be_text(name: str) -> bool:
+        return not vocabulary.is_declared(name) and name.lower() not in _LEFT_OPEN
+
+    name_in_file = source.file_of(tags.start) * len(tags.names) + _caseless_names(tags)
+    is_ever_closed = among(name_in_file, distinct(name_in_file[tags.kind == CLOSE]))
+    is_start_tag: Bools = tags.kind == OPEN
+    return tags.named(may_be_text) & is_start_tag & ~is_ever_closed
+
+
+def _nest_entities(
+    source: Source, tags: Tags, vocabulary: Vocabulary
+) -> tuple[Elements, list[Fault]]:
+    """Only entities need to nest properly, so each tag of the structure counts as empty."""
+
+    def is_mere_structure(name: str) -> bool:
+        return vocabulary.is_structure(name) and not vocabulary.is_declared(name)
+
+    kind = tags.kind.copy()
+    kind[tags.named(is_mere_structure)] = EMPTY
+    return nest(source, replace(tags, kind=kind), _caseless_names(tags))
 
 
 def _padded(source: Source, tags: Tags, opening: Ints, closing: Ints) -> Bools:
     """Which entities stand between spaces like words, as in `à <loc> Paris </loc> hier`."""
     data = source.data
-    first, last = tags.end[opening], tags.start[closing] - 1
-    padded: Bools = (utf8.byte_at(data, first) == 32) & (utf8.byte_at(data, last) == 32)
-    before = tags.start[opening]
-    padded &= is_blank(data, before - 1) | among(before, source.starts)
-    return padded & is_blank(data, tags.end[closing]) & (first < last)
+    first_inside = tags.end[opening]
+    last_inside = tags.start[closing] - 1
+    is_padded: Bools = first_inside < last_inside
+    is_padded &= utf8.byte_at(data, first_inside) == ord(" ")
+    is_padded &= utf8.byte_at(data, last_inside) == ord(" ")
+    starts = tags.start[opening]
+    is_padded &= is_blank(data, starts - 1) | among(starts, source.starts)
+    is_padded &= is_blank(data, tags.end[closing])
+    return is_padded
+
+
+def _strip(source: Source, tags: Tags, opaque: Ranges, entities: Entities) -> Stripped:
+    """The text. The spaces that pad an entity are cut with its tags."""
+    markers = Ranges(tags.start.copy(), tags.end.copy())
+    markers.end[entities.opening[entities.padded]] += 1
+    markers.start[entities.closing[entities.padded]] -= 1
+    others = [
+        *file_edges(source, Ranges(source.starts, source.ends)),
+        Cuts.of(opaque.start, opaque.end),
+        line_ends(source, [markers, opaque]),
+    ]
+    return Stripped(source, markers, others)

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.inline import xml
-from normalizer.formats.inline.lexer import CLOSE, attributes
-from normalizer.model import utf8
+from normalizer.formats.inline.lexer import CLOSE, Tags, attributes
+from normalizer.formats.inline.stripping import Stripped
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
@@ -19,6 +21,9 @@ from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Splice
 from normalizer.tasks.task import Task
+
+if TYPE_CHECKING:
+    from normalizer.formats.inline.schema_files import SchemaFiles
 
 _NEXT_WORD = re.compile(rb"\s*\S*")
 _LONGEST_WORD = 256
@@ -41,79 +46,17 @@ class TrsFormat(Format):
         """The text of each file, with the entities that its events mark."""
         return _read(source, reading)
 
-    def schema_faults(self, source: Source, task: Task, schema: str | None) -> list[Fault]:
+    def schema_faults(
+        self, source: Source, task: Task, schema: "SchemaFiles | None"
+    ) -> list[Fault]:
         """Where the files break the user's schema or their own. A task's is for its inline XML."""
-        from normalizer.formats.inline.schemas import Schemas  # lxml takes 14 ms to import
+        from normalizer.formats.inline import schemas  # lxml takes 14 ms to import
 
-        return Schemas(schema).faults(source)
+        return schemas.schema_faults(source, schema)
 
 
 FORMAT = TrsFormat()
 read = FORMAT.read
-
-
-def _read(source: Source, reading: Reading) -> Corpus:
-    tags, elements, stripped, faults = xml.parse(source)
-    text = stripped.text
-    bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))
-    events = np.flatnonzero(tags.named("Event".__eq__) & (tags.kind != CLOSE))
-    rows = zip(
-        events.tolist(),
-        utf8.strings(source.data, tags.start[events], tags.end[events]),
-        stripped.position_of(events).tolist(),
-        source.file_of(tags.start[events]).tolist(),
-        strict=True,
-    )
-    begun: dict[tuple[int, str], list[tuple[int, int]]] = defaultdict(list)
-    found: list[tuple[int, int, str, int, int, int]] = []  # start, end, label, file, both tags
-    for tag, spelling, at, file in rows:
-        event = attributes(spelling)
-        label, extent = event.get("desc", "").strip(), event.get("extent")
-        if event.get("type") != "entities":
-            continue
-        if extent == "begin":
-            begun[file, label].append((at, tag))
-        elif extent == "end" and begun[file, label]:
-            start, opening = begun[file, label].pop()
-            found.append((start, at, label, file, opening, tag))
-        elif extent == "end":
-            message = f"The entity '{label}' ends here, but never began."
-            faults.append(Fault("stray-end-tag", *tags.extent(tag), message))
-        else:  # the event applies to the word after it, the word before it, or none
-            after = text[at : min(at + _LONGEST_WORD, bounds[file + 1])]
-            before = text[max(at - _LONGEST_WORD, bounds[file]) : at][::-1]
-            start = at - _word_size(before) * (extent == "previous")
-            found.append(
-                (start, at + _word_size(after) * (extent == "next"), label, file, tag, tag)
-            )
-    for (_, label), unended in begun.items():
-        message = f"The entity '{label}' begins here, but never ends."
-        faults += [Fault("unclosed-element", *tags.extent(tag), message) for _, tag in unended]
-
-    starts, ends, files, first_tag, last_tag = (
-        ints(int(row[i]) for row in found) for i in (0, 1, 3, 4, 5)
-    )
-    codes, labels = encode_labels(row[2] for row in found)
-    # Transcriber puts each event on a line of its own: that whitespace is layout, not a boundary.
-    spans = Spans(starts, ends, codes, files, labels).stripped(text)
-    order = spans.reading_order()
-    turns = elements.opening[tags.named("Turn".__eq__)[elements.opening]]
-    return Corpus(
-        text=text,
-        bounds=bounds,
-        ids=[None] * len(source.files),
-        anchors=source.bounds[:-1],
-        spans=spans[order],
-        origin=_TrsOrigin(
-            source=source,
-            cuts=stripped.cuts,
-            declarations=(tags.start[first_tag[order]], tags.end[last_tag[order]]),
-            extras=("times, speakers and noise marks",),
-        ),
-        breaks=stripped.position_of(turns),
-        unit="turn",
-        faults=faults,
-    )
 
 
 @dataclass(eq=False, kw_only=True)
@@ -124,6 +67,128 @@ class _TrsOrigin(Origin):
         return self.cuts.backward(starts, late=True), self.cuts.backward(ends, late=False)
 
 
-def _word_size(text: bytes) -> int:
+class _Event(NamedTuple):
+    """An `Event` element of the type "entities"."""
+
+    tag: int
+    position: int  # in the text
+    file: int
+    label: str
+    extent: str | None  # what it applies to
+
+
+class _Entities:
+    """The entities that events mark, by column, and the faults of events that lack a partner."""
+
+    def __init__(self, tags: Tags, text: bytes, bounds: Ints) -> None:
+        self._tags = tags
+        self._text = text
+        self._bounds = bounds
+        self._begun: dict[tuple[int, str], list[_Event]] = defaultdict(list)  # by file and label
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.labels: list[str] = []
+        self.files: list[int] = []
+        self.first_tags: list[int] = []
+        self.last_tags: list[int] = []
+        self.faults: list[Fault] = []
+
+    def take(self, event: _Event) -> None:
+        """Note the next event."""
+        if event.extent == "begin":
+            self._begun[event.file, event.label].append(event)
+        elif event.extent != "end":
+            self._add(event, event, *self._range_beside(event))
+        elif begun := self._begun[event.file, event.label]:
+            first = begun.pop()
+            self._add(first, event, first.position, event.position)
+        else:
+            message = f"The entity '{event.label}' ends here, but never began."
+            self.faults.append(Fault("stray-end-tag", *self._tags.extent(event.tag), message))
+
+    def finish(self) -> None:
+        """Report the entities that are still open."""
+        for begun in self._begun.values():
+            for event in begun:
+                message = f"The entity '{event.label}' begins here, but never ends."
+                extent = self._tags.extent(event.tag)
+                self.faults.append(Fault("unclosed-element", *extent, message))
+
+    def _add(self, first: _Event, last: _Event, start: int, end: int) -> None:
+        self.starts.append(start)
+        self.ends.append(end)
+        self.labels.append(first.label)
+        self.files.append(first.file)
+        self.first_tags.append(first.tag)
+        self.last_tags.append(last.tag)
+
+    def _range_beside(self, event: _Event) -> tuple[int, int]:
+        """A lone event applies to the word after it, the word before it, or none."""
+        at = event.position
+        if event.extent == "next":
+            furthest = min(at + _LONGEST_WORD, self._bounds[event.file + 1])
+            return at, at + _first_word_end(self._text[at:furthest])
+        if event.extent == "previous":
+            furthest = max(at - _LONGEST_WORD, self._bounds[event.file])
+            backwards = self._text[furthest:at][::-1]
+            return at - _first_word_end(backwards), at
+        return at, at
+
+
+def _read(source: Source, reading: Reading) -> Corpus:
+    tags, elements, stripped, faults = xml.parse(source)
+    text = stripped.text
+    bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))
+    entities = _Entities(tags, text, bounds)
+    for event in _entity_events(source, tags, stripped):
+        entities.take(event)
+    entities.finish()
+
+    label, labels = encode_labels(entities.labels)
+    spans = Spans(ints(entities.starts), ints(entities.ends), label, ints(entities.files), labels)
+    # Transcriber puts each event on a line of its own: that whitespace is layout, not a boundary.
+    spans = spans.stripped(text)
+    order = spans.reading_order()
+    first_tags = ints(entities.first_tags)[order]
+    last_tags = ints(entities.last_tags)[order]
+    is_turn = tags.named(lambda name: name == "Turn")
+    turns = elements.opening[is_turn[elements.opening]]
+    return Corpus(
+        text=text,
+        bounds=bounds,
+        ids=[None] * len(source.files),
+        anchors=source.bounds[:-1],
+        spans=spans[order],
+        origin=_TrsOrigin(
+            source=source,
+            cuts=stripped.cuts,
+            declarations=(tags.start[first_tags], tags.end[last_tags]),
+            extras=("times, speakers and noise marks",),
+        ),
+        breaks=stripped.position_of(turns),
+        unit="turn",
+        faults=faults + entities.faults,
+    )
+
+
+def _entity_events(source: Source, tags: Tags, stripped: Stripped) -> Iterator[_Event]:
+    rows = np.flatnonzero(tags.named(lambda name: name == "Event") & (tags.kind != CLOSE))
+    spelling, spellings = tags.spellings(source.data, rows)
+    attributes_by_spelling = [attributes(tag) for tag in spellings]
+    events = zip(
+        rows.tolist(),
+        spelling.tolist(),
+        stripped.position_of(rows).tolist(),
+        source.file_of(tags.start[rows]).tolist(),
+        strict=True,
+    )
+    for tag, spelling_code, position, file in events:
+        given = attributes_by_spelling[spelling_code]
+        if given.get("type") == "entities":
+            label = given.get("desc", "").strip()
+            yield _Event(tag, position, file, label, given.get("extent"))
+
+
+def _first_word_end(text: bytes) -> int:
     word = _NEXT_WORD.match(text)
     return word.end() if word else 0

@@ -2,18 +2,38 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from lxml import etree
 
+from normalizer.formats.inline import libxml
 from normalizer.model import utf8
-from normalizer.model.arrays import ints, piece_of
+from normalizer.model.arrays import Ints, ints, piece_of
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
+
+class Complaint(NamedTuple):
+    """What libxml2 objects to. It counts line feeds alone as line ends, and characters from 1."""
+
+    document_start: int  # in the source
+    kind: str
+    message: str = ""
+    line: int = 1
+    column: int = 1
+
+
+class _Wording(NamedTuple):
+    code: str
+    message: str
+    hint: str = ""
+
+
 _LEADING_SPACE = re.compile(rb"\s+(?=<\?xml\s)")
 _DECLARATION = re.compile(rb"<\?xml\s[^<>]*>", re.IGNORECASE)
+_LONGEST_CHARACTER_BYTES = 4
+_LATE_DECLARATION = "late declaration"  # a kind of our own: libxml2 is not shown the whitespace
 # What libxml2 goes on to say about a file once something earlier has broken its nesting.
 _AFTERMATH = {
     "ERR_TAG_NAME_MISMATCH",
@@ -23,24 +43,24 @@ _AFTERMATH = {
     "ERR_INTERNAL_ERROR",
 }
 _ROOTLESS = "Wrap the text in one element, or read it as tagged text with --from tagged."
-_RAW_AMPERSAND = ("raw-ampersand", "'&' starts no reference; XML reserves it.", "")
+_RAW_AMPERSAND = _Wording("raw-ampersand", "'&' starts no reference; XML reserves it.")
 _PLAIN_WORDS = {
-    "ERR_DOCUMENT_EMPTY": ("malformed-xml", "The file has no root element here.", _ROOTLESS),
-    "ERR_DOCUMENT_END": ("malformed-xml", "Something follows the root element.", _ROOTLESS),
-    "ERR_ENTITYREF_SEMICOL_MISSING": _RAW_AMPERSAND,
-    "ERR_LT_IN_ATTRIBUTE": ("raw-less-than", "An attribute value holds a '<'.", ""),
-    "ERR_ATTRIBUTE_NOT_STARTED": (
-        "malformed-xml",
-        "An attribute value has no quotation marks.",
-        'Write name="value".',
+    "ERR_DOCUMENT_EMPTY": _Wording(
+        "malformed-xml", "The file has no root element here.", _ROOTLESS
     ),
-    "ERR_MISPLACED_CDATA_END": ("malformed-xml", "']]>' stands in the text.", "Write ]]&gt;."),
-    "ERR_RESERVED_XML_NAME": ("broken-declaration", "This declaration is misplaced.", ""),
-    "ERR_RESOURCE_LIMIT": ("limit-exceeded", "Entities expand or elements nest too far.", ""),
-    "ERR_ENTITY_LOOP": ("limit-exceeded", "An entity refers to itself.", ""),
+    "ERR_DOCUMENT_END": _Wording("malformed-xml", "Something follows the root element.", _ROOTLESS),
+    "ERR_ENTITYREF_SEMICOL_MISSING": _RAW_AMPERSAND,
+    "ERR_LT_IN_ATTRIBUTE": _Wording("raw-less-than", "An attribute value holds a '<'."),
+    "ERR_ATTRIBUTE_NOT_STARTED": _Wording(
+        "malformed-xml", "An attribute value has no quotation marks.", 'Write name="value".'
+    ),
+    "ERR_MISPLACED_CDATA_END": _Wording(
+        "malformed-xml", "']]>' stands in the text.", "Write ]]&gt;."
+    ),
+    "ERR_RESERVED_XML_NAME": _Wording("broken-declaration", "This declaration is misplaced."),
+    "ERR_RESOURCE_LIMIT": _Wording("limit-exceeded", "Entities expand or elements nest too far."),
+    "ERR_ENTITY_LOOP": _Wording("limit-exceeded", "An entity refers to itself."),
 }
-
-Complaint = tuple[int, int, int, str, str]  # where parsing began, line, column, type, message
 
 
 class _NoTree:
@@ -68,6 +88,7 @@ def parser(*, builds_tree: bool, expands: bool = True) -> "etree.XMLParser":
 
 
 def document_start(source: Source, start: int, end: int) -> int:
+    """Where the XML in a range of the source starts: after any whitespace before a declaration."""
     space = _LEADING_SPACE.match(source.data, start, end)
     return space.end() if space else start
 
@@ -76,18 +97,20 @@ def complaints(source: Source) -> list[Complaint]:
     """What libxml2 objects to in each file."""
     checker = parser(builds_tree=False)
     found: list[Complaint] = []
-    for first, end in source.extents():
-        start = document_start(source, first, end)
-        if start > first:
-            found.append((start, 1, 1, "LATE", ""))
+    for file_start, end in source.extents():
+        start = document_start(source, file_start, end)
+        if start > file_start:
+            found.append(Complaint(start, _LATE_DECLARATION))
         try:
-            etree.fromstring(source.data[start:end] or b" ", checker)
+            libxml.parse(source.data[start:end] or b" ", checker)
         except etree.XMLSyntaxError as error:
             if not checker.error_log:
-                found.append((start, 1, 1, "", str(error)))
+                found.append(Complaint(start, kind="", message=str(error)))
         if log := checker.error_log:
-            errors = log.filter_from_errors()
-            found += [(start, e.line, e.column, e.type_name, e.message.strip()) for e in errors]
+            found += [
+                Complaint(start, entry.type_name, entry.message.strip(), entry.line, entry.column)
+                for entry in log.filter_from_errors()
+            ]
     return found
 
 
@@ -95,39 +118,62 @@ def explain(source: Source, found: Sequence[Complaint], known: Sequence[Fault]) 
     """The faults that the lexer has not already described, one a line."""
     if not found:
         return []
-    lines, feeds = source.lines, utf8.find(source.data, b"\n")
+    line_starts = source.lines.start
+    line_feeds = utf8.find(source.data, b"\n")
     known_starts = ints(fault.start for fault in known)
-    described = set(piece_of(lines.start, known_starts).tolist())
-    broken = set(source.file_of(known_starts).tolist())
+    described_lines = set(piece_of(line_starts, known_starts).tolist())
+    broken_files = set(source.file_of(known_starts).tolist())
+    broken_declarations = set()
     faults = []
-    for start, number, column, kind, message in found:
-        file = int(source.file_of(np.array(start)))
-        end = int(source.ends[file])
-        # libxml2 counts line feeds alone, and columns in characters.
-        feed = int(np.searchsorted(feeds, start)) + number - 2
-        line_start = min(int(feeds[feed]) + 1, end) if number > 1 and feed < len(feeds) else start
-        before = source.data[line_start : min(end, line_start + 4 * column)]
-        at = line_start + len(before.decode(errors="ignore")[: max(column - 1, 0)].encode())
-        line = int(piece_of(lines.start, np.array(at)))
-        declaration = _DECLARATION.match(source.data, start)
-        if kind == "LATE":
+    for complaint in found:
+        start = complaint.document_start
+        if complaint.kind == _LATE_DECLARATION:
             message = "Whitespace precedes the XML declaration."
-            faults.append(Fault("late-declaration", start, start + 5, message))
+            faults.append(Fault("late-declaration", start, start + len("<?xml"), message))
             continue
+        file = int(source.file_of(np.array(start)))
+        at = _position(complaint, source.data, int(source.ends[file]), line_feeds)
+        line = int(piece_of(line_starts, np.array(at)))
+        declaration = _DECLARATION.match(source.data, start)
         if declaration and at <= declaration.end():
-            if faults and faults[-1][:2] == ("broken-declaration", start):
+            if file in broken_declarations:
                 continue
-            if not declaration[0].endswith(b"?>"):
-                message = "The XML declaration ends in '>': the '?' before it is missing."
-            fault = Fault("broken-declaration", start, declaration.end(), message)
-        elif line in described or (file in broken and kind in _AFTERMATH):
+            broken_declarations.add(file)
+            faults.append(_declaration_fault(complaint, declaration))
+        elif line in described_lines or (file in broken_files and complaint.kind in _AFTERMATH):
             continue
         else:
-            code, message, hint = _PLAIN_WORDS.get(kind, ("malformed-xml", f"{message}.", ""))
-            if "EntityRef" in message:
-                code, message, hint = _RAW_AMPERSAND
-            fault = Fault(code, at, at, message, hint)
-        faults.append(fault)
-        described.add(line)
-        broken.add(file)
+            wording = _wording(complaint)
+            faults.append(Fault(wording.code, at, at, wording.message, wording.hint))
+        described_lines.add(line)
+        broken_files.add(file)
     return faults
+
+
+def _position(complaint: Complaint, data: bytes, file_end: int, line_feeds: Ints) -> int:
+    """The offset in the source of a complaint's line and column."""
+    line_start = complaint.document_start
+    if complaint.line > 1:
+        first_feed = int(np.searchsorted(line_feeds, complaint.document_start))
+        feed_before_line = first_feed + complaint.line - 2
+        if feed_before_line < len(line_feeds):
+            line_start = min(int(line_feeds[feed_before_line]) + 1, file_end)
+    furthest = min(line_start + _LONGEST_CHARACTER_BYTES * complaint.column, file_end)
+    characters = data[line_start:furthest].decode(errors="ignore")
+    before = characters[: max(complaint.column - 1, 0)]
+    return line_start + len(before.encode())
+
+
+def _declaration_fault(complaint: Complaint, declaration: re.Match[bytes]) -> Fault:
+    message = complaint.message
+    if not declaration[0].endswith(b"?>"):
+        message = "The XML declaration ends in '>': the '?' before it is missing."
+    return Fault("broken-declaration", declaration.start(), declaration.end(), message)
+
+
+def _wording(complaint: Complaint) -> _Wording:
+    if complaint.kind in _PLAIN_WORDS:
+        return _PLAIN_WORDS[complaint.kind]
+    if "EntityRef" in complaint.message:
+        return _RAW_AMPERSAND
+    return _Wording("malformed-xml", f"{complaint.message}.")

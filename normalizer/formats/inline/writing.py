@@ -5,7 +5,7 @@ from functools import cache
 from html import escape
 
 from normalizer.formats.format import Draft
-from normalizer.formats.inline.labelling import Vocabulary
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.model.document import Document
 from normalizer.tasks.task import load_task
 

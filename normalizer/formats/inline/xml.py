@@ -23,7 +23,8 @@ from normalizer.tasks.datafiles import SCHEMAS
 from normalizer.tasks.task import Task, built_in_tasks, load_task
 
 if TYPE_CHECKING:
-    from normalizer.formats.inline.xml_reading import Parsed
+    from normalizer.formats.inline.schema_files import SchemaFiles
+    from normalizer.formats.inline.xml_parsing import Parsed
 
 _DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|\sxmlns[:=]", re.IGNORECASE)
 _EPILOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
@@ -57,11 +58,13 @@ class XmlFormat(Format):
 
         return xml_reading.read(source, reading)
 
-    def schema_faults(self, source: Source, task: Task, schema: str | None) -> list[Fault]:
+    def schema_faults(
+        self, source: Source, task: Task, schema: "SchemaFiles | None"
+    ) -> list[Fault]:
         """Where the files break the user's schema or, without one, the task's or their own."""
-        from normalizer.formats.inline.schemas import Schemas
+        from normalizer.formats.inline import schemas
 
-        return Schemas(schema or _schema_of(task)).faults(source)
+        return schemas.schema_faults(source, schema or _schema_of(task))
 
     def newly_invalid(
         self, corpus: Corpus, after: Spans, rewritten: Source, task: Task
@@ -72,15 +75,14 @@ class XmlFormat(Format):
         is_foreign = has_users_schema or b"<!ELEMENT" in corpus.source.data
         if not is_foreign and np.array_equal(after.label, corpus.spans.label):
             return []
-        from normalizer.formats.inline.schemas import newly_invalid
+        from normalizer.formats.inline import schemas
 
-        source = corpus.source
-        changed = {
-            file: rewritten.content(file).decode().encode(source.files[file].encoding)
-            for file in range(len(source.files))
-            if rewritten.content(file) != source.content(file)
-        }
-        return newly_invalid(source, changed, _schema_of(task))
+        changed = {}
+        for file in range(len(rewritten.files)):
+            content = rewritten.content(file)
+            if content != corpus.source.content(file):
+                changed[file] = content
+        return schemas.newly_invalid(corpus.source, changed, _schema_of(task))
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file: a `document` element, or a `corpus` of them."""
@@ -96,9 +98,9 @@ read = FORMAT.read
 
 def parse(source: Source) -> "Parsed":
     """The tags, elements, text and faults of syntax, for any format that is written in XML."""
-    from normalizer.formats.inline import xml_reading
+    from normalizer.formats.inline import xml_parsing
 
-    return xml_reading.parse(source)
+    return xml_parsing.parse(source)
 
 
 def _shows_built_in_task(head: Head) -> bool:
@@ -133,8 +135,12 @@ def _document_elements() -> set[str]:
     return {name.casefold() for name in load_task("generic").markup.documents}
 
 
-def _schema_of(task: Task) -> str | None:
-    return str(task.schema) if task.schema else None
+def _schema_of(task: Task) -> "SchemaFiles | None":
+    if task.schema is None:
+        return None
+    from normalizer.formats.inline.schema_files import open_schema
+
+    return open_schema(task.schema)
 
 
 def _quoted(text: str) -> str:

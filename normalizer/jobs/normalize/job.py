@@ -128,9 +128,13 @@ def _schema_refusals(
     )
     if not is_foreign and np.array_equal(after.label, corpus.spans.label):
         return []
+    from normalizer.formats.inline.schema_files import open_schema
     from normalizer.formats.inline.schemas import newly_invalid
 
-    faults = newly_invalid(corpus.source, contents, str(task.schema) if task.schema else None)
+    files = corpus.source.files
+    changed = {file: own.decode(files[file].encoding).encode() for file, own in contents.items()}
+    schema = open_schema(task.schema) if task.schema else None
+    faults = newly_invalid(corpus.source, changed, schema)
     for file in corpus.source.file_of(ints(fault.start for fault in faults)).tolist():
         del contents[file]
     return faults

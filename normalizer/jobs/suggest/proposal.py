@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from normalizer.formats.inline.labelling import Vocabulary
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.jobs.audit.edges import count_edges, disagreements
 from normalizer.jobs.suggest.candidates import Candidate
 from normalizer.jobs.suggest.learning import Lesson, conventional_edges, right_edges

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
+from normalizer.formats.inline import trs, xml
 from normalizer.formats.inputs import Annotated, Entry, Input
 from normalizer.formats.reader import Reader
 from normalizer.jobs.validate.labels import label_faults
@@ -22,6 +23,9 @@ from normalizer.running.options import Options, Setup, chosen
 from normalizer.running.results import Result, has_errors, joined
 from normalizer.tasks.datafiles import NameOrPath
 from normalizer.tasks.task import Task
+
+if TYPE_CHECKING:
+    from normalizer.formats.inline.schema_files import SchemaFiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +61,7 @@ class _Job:
 @dataclass(frozen=True)
 class _Worker:
     readers: tuple[Reader, Reader]
-    schema: str | None
+    schema: "SchemaFiles | None"
     select: Sequence[str]
     ignore: Sequence[str]
 
@@ -85,17 +89,13 @@ class _Worker:
         self, job: _Job, reference: Corpus | None, wanted: set[str]
     ) -> tuple[Corpus, list[Finding]]:
         format = job.entries[0].clues.format if job.entries else None
-        schema = self.schema or (job.task.schema if format == "xml" else None)
         violations: list[Future[list[Fault]]] = []
         with ThreadPoolExecutor(1) as background:  # libxml2 builds its tree without the GIL
 
             def start_validating(source: Source) -> None:
                 if format in ("xml", "trs"):
-                    from normalizer.formats.inline.schemas import Schemas
-
-                    violations.append(
-                        background.submit(Schemas(str(schema) if schema else None).faults, source)
-                    )
+                    check = (xml if format == "xml" else trs).FORMAT.schema_faults
+                    violations.append(background.submit(check, source, job.task, self.schema))
 
             unscored = reference.unscored if reference else None
             corpus = self.readers[1].read(job.entries, job.task, unscored, start_validating)
@@ -133,8 +133,11 @@ def validate(
 ) -> ValidationResult:
     """Check files, folders or documents; with `against`, also as answers to that text."""
     setup = Setup.of(options)
-    if schema is not None and not os.path.exists(schema):
-        raise AnnonormError(f"{schema} does not exist.")
+    schema_files = None
+    if schema is not None:
+        from normalizer.formats.inline.schema_files import open_schema  # lxml takes 14 ms
+
+        schema_files = open_schema(schema)
     submissions = setup.hypothesis_reader.open_all(inputs)
     if schema is not None:  # a schema says that the files are meant to be XML
         submissions = list(map(_as_xml, submissions))
@@ -153,7 +156,7 @@ def validate(
         ]
     codes = (chosen(names, list(CODES), "finding code") for names in (select, ignore))
     readers = setup.reader, setup.hypothesis_reader
-    checked = setup.map(_Worker(readers, os.fspath(schema) if schema else None, *codes), jobs)
+    checked = setup.map(_Worker(readers, schema_files, *codes), jobs)
 
     findings = [finding for part in checked for finding in part.findings]
     findings += _repeated(checked, findings)

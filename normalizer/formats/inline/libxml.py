@@ -1,0 +1,104 @@
+"""Running libxml2 so that it opens no file and no connection of its own.
+
+libxml2 has one loader of files for the whole process. lxml puts its own in place for each parse,
+and puts the former one back afterwards. So a parse that ends in one thread switches off the
+resolver of a parse in another, and what needs a resolver must run alone.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from lxml import etree
+
+Result = TypeVar("Result")
+_XINCLUDE = "{http://www.w3.org/2001/XInclude}include"
+
+
+class _Turns:
+    """Lets any number of parses run together, or one alone."""
+
+    def __init__(self) -> None:
+        self._entrance = threading.Lock()
+        self._changed = threading.Condition()
+        self._running = 0
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with self._entrance, self._changed:
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._entrance:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._running)
+            yield
+
+
+_TURNS = _Turns()
+
+
+def parse(content: bytes, parser: etree.XMLParser) -> etree._Element | None:
+    """The root, if the parser builds a tree and finds one. Raises XMLSyntaxError."""
+    with _TURNS.together():
+        return etree.fromstring(content, parser)
+
+
+def feed(block: bytes, parser: etree.XMLParser) -> None:
+    """Give a parser the next part of its document. Raises XMLSyntaxError."""
+    with _TURNS.together():
+        parser.feed(block)
+
+
+def finish(parser: etree.XMLParser) -> etree._Element:
+    """The root, once a parser has been fed everything. Raises XMLSyntaxError."""
+    with _TURNS.together():
+        return parser.close()
+
+
+def with_resolver(resolver: etree.Resolver, work: Callable[[], Result]) -> Result:
+    """Do some work, during which the resolver serves every file that libxml2 asks for.
+
+    lxml's DTD and RelaxNG take no resolver, but they use that of an XInclude which is under way.
+    The work is therefore done while a stand-in document includes something.
+    """
+    errand = _Errand(resolver, work)
+    parser = etree.XMLParser()
+    parser.resolvers.add(errand)
+    stand_in = parser.makeelement("stand-in")
+    etree.SubElement(stand_in, _XINCLUDE, href="errand")
+    with _TURNS.alone():
+        etree.XInclude()(stand_in)
+    if errand.failure:
+        raise errand.failure
+    result: Result = errand.result
+    return result
+
+
+class _Errand(etree.Resolver):
+    """Does some work at the first request, and hands those that come meanwhile to a resolver."""
+
+    def __init__(self, resolver: etree.Resolver, work: Callable[[], object]) -> None:
+        self._resolver = resolver
+        self._work = work
+        self._has_begun = False
+        self.result: Any = None
+        self.failure: BaseException | None = None
+
+    def resolve(self, url: str | None, id: str | None, context: Any) -> Any:
+        if self._has_begun:
+            return self._resolver.resolve(url, id, context)
+        self._has_begun = True
+        try:
+            self.result = self._work()
+        except BaseException as error:  # lxml would swallow it
+            self.failure = error
+        return self.resolve_string("<done/>", context)

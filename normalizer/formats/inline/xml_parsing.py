@@ -1,0 +1,77 @@
+"""The tags, elements and text of XML. libxml2 judges the syntax, but the bytes are read here."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.formats.inline import wellformed
+from normalizer.formats.inline.lexer import Ranges, Tags, lex
+from normalizer.formats.inline.nesting import Elements, nest
+from normalizer.formats.inline.references import find_references
+from normalizer.formats.inline.stripping import Cuts, Stripped, file_edges, line_ends
+from normalizer.model import utf8
+from normalizer.model.arrays import interleave
+from normalizer.model.findings import Fault
+from normalizer.model.source import Source
+
+_CDATA_START = b"<![CDATA["
+_CDATA_END = b"]]>"
+
+
+class Parsed(NamedTuple):
+    """Some XML files, whatever their vocabulary, and their faults of syntax."""
+
+    tags: Tags
+    elements: Elements
+    stripped: Stripped
+    faults: list[Fault]
+
+
+def parse(source: Source) -> Parsed:
+    """Read as much as can be read, even of files that are not well-formed."""
+    with ThreadPoolExecutor(1) as background:  # libxml2 runs without the GIL
+        complaints = background.submit(wellformed.complaints, source)
+        tags, opaque, strays = lex(source)
+        elements, faults = nest(source, tags, tags.name)
+        message = "'<' starts no tag; XML reserves it."
+        faults += [Fault("raw-less-than", at, at + 1, message) for at in strays.tolist()]
+        stripped, unresolved = _strip(source, tags, opaque)
+        faults += unresolved
+        faults += wellformed.explain(source, complaints.result(), faults)
+    return Parsed(tags, elements, stripped, faults)
+
+
+def _strip(source: Source, tags: Tags, opaque: Ranges) -> tuple[Stripped, list[Fault]]:
+    """The text within the root elements, and the faults of its references."""
+    roots = _root_ranges(source, tags)
+    around_roots = Ranges(
+        start=interleave(source.bounds[:-1], roots.end),
+        end=interleave(roots.start, source.bounds[1:]),
+    )
+    is_cdata = utf8.starts_with(source.data, opaque.start, b"<![")
+    cdata = opaque.where(is_cdata)
+    hidden = opaque.where(~is_cdata)
+    in_tags = Ranges(tags.start, tags.end)
+    references, faults = find_references(source, [in_tags, opaque, around_roots], roots.start)
+    others = [
+        *file_edges(source, roots),
+        Cuts.of(hidden.start, hidden.end).outside(around_roots),
+        Cuts.of(cdata.start, cdata.start + len(_CDATA_START)).outside(around_roots),
+        Cuts.of(cdata.end - len(_CDATA_END), cdata.end).outside(around_roots),
+        references,
+        line_ends(source, [in_tags, hidden, around_roots]),
+    ]
+    return Stripped(source, in_tags, others), faults
+
+
+def _root_ranges(source: Source, tags: Tags) -> Ranges:
+    """From each file's first tag to its last. A file without tags has an empty range at its end."""
+    tag_bounds = tags.count_before(source.bounds)
+    with_tags = np.flatnonzero(np.diff(tag_bounds))
+    first_tags = tag_bounds[with_tags]
+    last_tags = tag_bounds[with_tags + 1] - 1
+    roots = Ranges(source.ends.copy(), source.ends.copy())
+    roots.start[with_tags] = tags.start[first_tags]
+    roots.end[with_tags] = tags.end[last_tags]
+    return roots

@@ -63,7 +63,7 @@ def is_large_and_valid(content: bytes, files: SchemaFiles) -> bool:
         for start in range(prolog.end(), len(content), block_size):
             libxml.feed(content[start : start + block_size], parser)
         libxml.finish(parser)
-    except etree.XMLSyntaxError:
+    except (etree.XMLSyntaxError, FileNotFoundError):
         return False
     # This parse does not wait to run alone. If another thread has therefore kept the DTD or a
     # module from loading, nothing is proved.

@@ -140,7 +140,7 @@ def _namespaces(
     prefix, colon, _ = name.partition(":")
     declaration = f"xmlns:{prefix}".lower() if colon else "xmlns"
     last_begun = piece_of(tags.start[elements.opening], utf8.find(data, b"xmlns"))
-    may_declare = distinct(np.maximum(last_begun, 0))
+    may_declare = distinct(last_begun[last_begun >= 0])
     opening = elements.opening[may_declare]
     closing = elements.closing[may_declare]
     spelling, spellings = tags.spellings(data, opening)

@@ -5,15 +5,19 @@ and puts the former one back afterwards. So a parse that ends in one thread swit
 resolver of a parse in another, and what needs a resolver must run alone.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn, TypeVar
 
 from lxml import etree
 
 Result = TypeVar("Result")
-_XINCLUDE = "{http://www.w3.org/2001/XInclude}include"
+_EMPTY_XSD = b'<schema xmlns="http://www.w3.org/2001/XMLSchema"/>'
+_INCLUDING_XSD = b"""
+<schema xmlns="http://www.w3.org/2001/XMLSchema"><include schemaLocation="errand"/></schema>
+"""
 
 
 class _Turns:
@@ -64,19 +68,28 @@ def finish(parser: etree.XMLParser) -> etree._Element:
         return parser.close()
 
 
+def refuse(url: str | None) -> NoReturn:
+    """For a resolver: make an address count as a file that does not exist.
+
+    Only an exception does that: after any other refusal, lxml lets libxml2 open the address.
+    """
+    # An XSD may do without an import, if libxml2's last error is that a file could not be opened.
+    with suppress(OSError, etree.XMLSyntaxError):
+        etree.parse(os.path.join(os.devnull, "nothing"), etree.XMLParser())
+    raise FileNotFoundError(url)
+
+
 def with_resolver(resolver: etree.Resolver, work: Callable[[], Result]) -> Result:
     """Do some work, during which the resolver serves every file that libxml2 asks for.
 
-    lxml's DTD and RelaxNG take no resolver, but they use that of an XInclude which is under way.
-    The work is therefore done while a stand-in document includes something.
+    lxml's DTD and RelaxNG take no resolver, but they use that of an XSD which is being compiled
+    in their thread. The work is therefore done while a stand-in XSD waits for its include.
     """
     errand = _Errand(resolver, work)
     parser = etree.XMLParser()
     parser.resolvers.add(errand)
-    stand_in = parser.makeelement("stand-in")
-    etree.SubElement(stand_in, _XINCLUDE, href="errand")
     with _TURNS.alone():
-        etree.XInclude()(stand_in)
+        etree.XMLSchema(etree.fromstring(_INCLUDING_XSD, parser))
     if errand.failure:
         raise errand.failure
     result: Result = errand.result
@@ -101,4 +114,4 @@ class _Errand(etree.Resolver):
             self.result = self._work()
         except BaseException as error:  # lxml would swallow it
             self.failure = error
-        return self.resolve_string("<done/>", context)
+        return self.resolve_string(_EMPTY_XSD, context)

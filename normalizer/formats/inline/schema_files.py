@@ -30,7 +30,6 @@ _NAMESPACES = {
 }
 _INCLUDED_ADDRESSES = etree.XPath("//xsd:*/@schemaLocation | //rng:*/@href", namespaces=_NAMESPACES)
 _SIGN_OF_DTD_MODULE = re.compile(rb"<!ENTITY\s+(?:%|&#\w+;)\s+\S+\s+(?:SYSTEM|PUBLIC|%)")
-_NO_FILE = os.path.join(os.devnull, "missing")
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,12 @@ class Resolver(etree.Resolver):
         self.missing: list[str] = []
 
     def resolve(self, url: str | None, id: str | None, context: Any) -> Any:
-        """A file's bytes or, for any other address, a failure."""
+        """A file's bytes. Any other address is refused, and noted as missing."""
         name = _name_at(url or "", self._folder)
         content = None if name is None else self._read(name)
         if content is None:
             self.missing.append(name or str(url))
-            # With no answer, libxml2 would open the address itself.
-            return self.resolve_filename(_NO_FILE, context)
+            libxml.refuse(url)
         return self.resolve_string(content, context, base_url=url)
 
 

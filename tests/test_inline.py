@@ -181,6 +181,17 @@ def test_a_namespace_on_nothing_but_an_unclosed_tag_is_no_obstacle():
     assert [fault.code for fault in corpus.faults] == ["unclosed-element"]
 
 
+def test_an_unknown_element_around_a_paragraph_is_no_entity():
+    corpus = read(xml_format, "<r><box><p>a <x>b</x></p></box></r>")
+    assert mentions(corpus) == [("b", "x")]
+
+
+def test_in_tagged_text_structure_need_not_nest():
+    corpus = read(tagged, "<p><s>a <x>b</s><s>c</x></s>")
+    assert not corpus.faults
+    assert mentions(corpus) == [("bc", "x")]
+
+
 def test_a_lone_event_marks_the_word_beside_it():
     event = '<Event type="entities" desc="{}" extent="{}"/>'
     turn = f"à Lyon {event.format('loc', 'previous')} et {event.format('pers', 'next')} Zoé ici"
@@ -262,6 +273,24 @@ def test_a_wrapper_moves_with_its_entity(normalized):
     before = template.format('<nplcit id="n1"><text>Ito (1976</text></nplcit>)')
     after = template.format('<nplcit id="n1"><text>Ito (1976)</text></nplcit>')
     assert normalized("a.xml", before) == after
+
+
+def test_an_entity_with_fields_for_children_stays(annonorm, write):
+    content = xml("<p><nplcit><book>Ito</book> (1976</nplcit>)</p>", "ep-patent-document")
+    path = write("a.xml", content)
+    annonorm("normalize", path, "--in-place")
+    assert path.read_text() == content
+
+
+def test_a_reference_in_tagged_text_stays_in_one_piece(annonorm, write, rule):
+    path = write("a.txt", "<x>caf&eacute;</x> <x>tea;</x>")
+    annonorm("normalize", path, "--in-place", *rule(action="trim", edge="end", pattern=";"))
+    assert path.read_text() == "<x>caf&eacute;</x> <x>tea</x>;"
+
+
+def test_a_file_that_was_invalid_already_may_change(normalized):
+    doctype = "<!DOCTYPE p [<!ELEMENT p EMPTY>]>"
+    assert normalized("a.xml", f"{doctype}<p><x>a,</x></p>") == f"{doctype}<p><x>a</x>,</p>"
 
 
 def test_padding_goes_where_it_would_part_a_word_from_its_comma(normalized):
@@ -521,6 +550,19 @@ def test_large_files_have_the_violations_of_small_ones(write, large_files):
     assert 10 < len({path for path, _, _ in expected}) < 50
     large_files()
     assert places() == expected
+
+
+def test_no_element_is_validated_with_many_children(large_files):
+    large_files()
+    child_counts = []
+
+    def count_children(root, _):
+        child_counts.extend(len(element) for element in root.iter())
+        return []
+
+    root = etree.fromstring(f"<d>{'<p/>' * 20}</d>")
+    dtd.dtd_violations(root, etree.DTD(io.StringIO(whole_schema(".dtd"))), count_children)
+    assert max(child_counts) == thresholds.CHILDREN_IN_GROUP
 
 
 @pytest.mark.parametrize(

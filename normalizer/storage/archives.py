@@ -166,7 +166,8 @@ def _safe_name(archive: Resource, spelling: str) -> str:
 
 def _refusal(archive: Resource, name: str, reason: str) -> AnnonormError:
     return AnnonormError(
-        f"{archive.path} is refused: '{name}' {reason}. Pack it again, from plain files in a folder."
+        f"{archive.path} is refused: '{name}' {reason}. "
+        "Pack it again, from plain files in a folder."
     )
 
 

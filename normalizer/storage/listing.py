@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -37,7 +38,9 @@ class Listing:
     files: list[Resource] = field(default_factory=list)
     is_folder: bool = False  # or an archive
     is_nameless: bool = False  # a stream, whose name says nothing of its format
-    wrappers: tuple[str, ...] = ()  # the folders around all of an archive's files, left out of names
+    wrappers: tuple[
+        str, ...
+    ] = ()  # the folders around all of an archive's files, left out of names
     links: list[str] = field(default_factory=list)  # which are not followed
     skipped: list[str] = field(default_factory=list)
 
@@ -132,7 +135,9 @@ class _Lister:
         listing = Listing(path=self._path, name=os.path.splitext(resource.name)[0])
 
         # Office documents and spaCy's files are zip archives too, so a zip must be named as one.
-        is_zip = resource.suffix == packing.ZIP_SUFFIX or (is_nameless and packing.is_zip(beginning))
+        is_zip = resource.suffix == packing.ZIP_SUFFIX or (
+            is_nameless and packing.is_zip(beginning)
+        )
         is_tar = resource.suffix in packing.TAR_SUFFIXES or packing.is_tar(beginning)
         if not is_zip and not is_tar:
             listing.files = [resource]
@@ -198,8 +203,9 @@ class _Lister:
 
 def common_folders(names: Iterable[str]) -> tuple[str, ...]:
     """The folders, from the outermost, that hold every one of some paths."""
-    shared = os.path.commonprefix(list(names))
-    return tuple(shared.split("/")[:-1])
+    folders = {posixpath.dirname(name) for name in names}
+    shared = posixpath.commonpath(folders) if folders else ""
+    return tuple(shared.split("/")) if shared else ()
 
 
 def _under_plain_name(resource: Resource) -> Resource:

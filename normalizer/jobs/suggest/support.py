@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.inline.labelling import Vocabulary
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs, right_spans
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from normalizer.formats.inputs import Entry
 from normalizer.formats.reader import Reader
@@ -18,6 +18,9 @@ from normalizer.pairing.paired import pair
 from normalizer.running.batches import Batch
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
 from normalizer.tasks.task import Task
+
+if TYPE_CHECKING:
+    from normalizer.formats.inline.schema_files import SchemaFiles
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Checker(NamedTuple):
 
     reference_reader: Reader
     reader: Reader
-    schema: str | None
+    schema: "SchemaFiles | None"
     select: Sequence[str]
     ignore: Sequence[str]
 

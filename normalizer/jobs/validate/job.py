@@ -1,6 +1,5 @@
 """`validate`: every fault of every file."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +9,6 @@ from normalizer.formats.inputs import Annotated, Input
 from normalizer.formats.recognition import format_under_schema
 from normalizer.jobs.validate.checking import Checked, Checker
 from normalizer.jobs.validate.repeats import repeated_documents
-from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Finding
 from normalizer.model.notes import joined
 from normalizer.running.batches import batches_of
@@ -60,15 +58,18 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
     The options are the fields of `ValidationSettings`.
     """
     settings = ValidationSettings.layered(options)
-    if settings.schema is not None and not os.path.exists(settings.schema):
-        raise AnnonormError(f"{settings.schema} does not exist.")
-    submissions = settings.hypothesis_reader.open_all(inputs)
+    schema = None
     if settings.schema is not None:
+        from normalizer.formats.inline.schema_files import open_schema  # lxml takes 14 ms
+
+        schema = open_schema(settings.schema)
+    submissions = settings.hypothesis_reader.open_all(inputs)
+    if schema is not None:
         submissions = [_under_schema(submission) for submission in submissions]
     checker = Checker(
         reference_reader=settings.reader,
         reader=settings.hypothesis_reader,
-        schema=os.fspath(settings.schema) if settings.schema else None,
+        schema=schema,
         select=settings.select,
         ignore=settings.ignore,
     )

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from lxml import etree
 
-from normalizer.formats.inline import wellformed, xml
+from normalizer.formats.inline import libxml, wellformed
 from normalizer.formats.inline.lexer import CLOSE, lex
 from normalizer.formats.standoff.collector import Collector, Range
 from normalizer.model.corpus import Corpus
@@ -41,7 +41,8 @@ def _read_xml(file: File, content: bytes, file_start: int, collector: Collector)
     if any(fault.code != "late-declaration" for fault in faults):
         return
 
-    root = etree.fromstring(content.lstrip(), wellformed.parser(builds_tree=True))
+    root = libxml.parse(content.lstrip(), wellformed.parser(builds_tree=True))
+    assert root is not None  # the parser builds a tree
     if _base_name(file) == "properties.xml":
         collector.set_metadata(_properties(root))
         return

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from lxml import etree
 
-from normalizer.formats.inline import libxml, wellformed
+from normalizer.formats.inline import libxml, wellformed, xml
 from normalizer.formats.inline.lexer import CLOSE, lex
 from normalizer.formats.standoff.collector import Collector, Range
 from normalizer.model.corpus import Corpus

@@ -29,13 +29,11 @@ Sighting = Marked | Unmarked
 class Earliest(dict[Key, Value]):
     """A table in which, as batches add up, each key keeps its first value."""
 
-    def __iadd__(self, later: Self) -> Self:
-        for key, value in later.items():
+    def add_all(self, keys: Iterable[Key], values: Iterable[Value]) -> None:
+        """Give each key its value, unless it has one."""
+        for key, value in zip(keys, values, strict=True):
             self.setdefault(key, value)
+
+    def __iadd__(self, later: Self) -> Self:
+        self.add_all(later.keys(), later.values())
         return self
-
-
-def first_sightings(keys: Iterable[Key], rows: list[int], batch: int) -> Earliest[Key, Marked]:
-    """The first of some spans to have each key."""
-    first_rows = dict(zip(reversed(list(keys)), reversed(rows), strict=True))
-    return Earliest({key: Marked(batch, row) for key, row in first_rows.items()})

@@ -4,13 +4,14 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.audit import items
 from normalizer.jobs.audit.omissions import unmarked_mentions
-from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked, first_sightings
+from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document, Span
 from normalizer.model.spans import DROPPED, Spans
@@ -40,19 +41,25 @@ class Variant(NamedTuple):
         return self.left + self.marked + self.right
 
 
+# A variant's fields. There are three for each span, and plain tuples are quicker to make and send.
+_Fields = tuple[str, str, str, str]
+
+
 @dataclass
 class StringCounts(Partial):
     """How often each variant of a string occurs, and where it does first."""
 
-    whole: Counter[Variant] = field(default_factory=Counter)  # the spans themselves
-    widened: Counter[Variant] = field(default_factory=Counter)  # with the next item on one side
+    whole: Counter[_Fields] = field(default_factory=Counter)  # the spans themselves
+    widened: Counter[_Fields] = field(default_factory=Counter)  # with the next item on one side
     unmarked: Counter[Variant] = field(default_factory=Counter)
-    first_marked: Earliest[Variant, Marked] = field(default_factory=Earliest)
+    first_marked: Earliest[_Fields, tuple[int, int]] = field(default_factory=Earliest)
     first_unmarked: Earliest[Variant, Unmarked] = field(default_factory=Earliest)
 
     def example_of(self, variant: Variant) -> Sighting:
         """Where a variant first occurs."""
-        return self.first_marked[variant] if variant.marked else self.first_unmarked[variant]
+        if variant.marked:
+            return Marked._make(self.first_marked[variant])
+        return self.first_unmarked[variant]
 
 
 class Conflict(NamedTuple):
@@ -71,23 +78,16 @@ class Conflict(NamedTuple):
 def count_strings(corpus: Corpus, batch: int) -> StringCounts:
     """The corpus's spans must have no whitespace at their edges."""
     is_counted = (corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start)
-    rows = np.flatnonzero(is_counted).tolist()
     spans = corpus.spans[is_counted]
-    mentions = [_folded(mention) for mention in corpus.mentions(spans)]
-    labels = spans.names()
-    counted = StringCounts()
-
-    whole = [
-        Variant("", mention, "", label) for mention, label in zip(mentions, labels, strict=True)
-    ]
-    counted.whole.update(whole)
-    counted.first_marked += first_sightings(whole, rows, batch)
+    sightings = [(batch, row) for row in np.flatnonzero(is_counted).tolist()]
+    mentions = map(_folded, corpus.mentions(spans))
+    whole = [("", text, "", label) for text, label in zip(mentions, spans.names(), strict=True)]
+    counted = StringCounts(whole=Counter(whole))
+    counted.first_marked.add_all(whole, sightings)
     for at_end in (False, True):
-        for row, variant in zip(rows, _widened(corpus, spans, whole, at_end=at_end), strict=True):
-            if variant:
-                counted.widened[variant] += 1
-                if variant not in counted.first_marked:
-                    counted.first_marked[variant] = Marked(batch, row)
+        widened = list(_widened(corpus, spans, whole, at_end=at_end))
+        counted.widened.update(filter(None, widened))
+        counted.first_marked.add_all(filter(None, widened), compress(sightings, widened))
     for document, start, end in unmarked_mentions(corpus, spans):
         variant = Variant.unmarked(_folded(corpus.text[start:end].decode()))
         counted.unmarked[variant] += 1
@@ -101,8 +101,8 @@ def _folded(text: str) -> str:
 
 
 def _widened(
-    corpus: Corpus, spans: Spans, whole: Sequence[Variant], *, at_end: bool
-) -> Iterator[Variant | None]:
+    corpus: Corpus, spans: Spans, whole: Sequence[_Fields], *, at_end: bool
+) -> Iterator[_Fields | None]:
     """Each span with the item beyond one of its edges, if there is any."""
     beyond = corpus.after if at_end else corpus.before
     for (_, marked, _, label), context in zip(
@@ -115,20 +115,22 @@ def _widened(
         item = items.spelling(found)
         gap = " " if items.is_spaced(found) else ""
         if at_end:
-            yield Variant("", marked, gap + item, label)
+            yield "", marked, gap + item, label
         else:
-            yield Variant(item + gap, marked, "", label)
+            yield item + gap, marked, "", label
 
 
 def conflicts(counted: StringCounts) -> list[Conflict]:
     """Every string whose variants disagree, those with most at stake first."""
     whole: dict[str, dict[Variant, int]] = defaultdict(dict)
-    for variant, count in counted.whole.items():
+    for fields, count in counted.whole.items():
+        variant = Variant._make(fields)
         whole[variant.marked][variant] = count
     narrower: dict[str, dict[Variant, int]] = defaultdict(dict)
-    for variant, count in counted.widened.items():
-        if variant.text in whole:
-            narrower[variant.text][variant] = count
+    for (left, marked, right, label), count in counted.widened.items():
+        text = left + marked + right
+        if text in whole:
+            narrower[text][Variant(left, marked, right, label)] = count
 
     def conflict(kind: str, text: str, others: Mapping[Variant, int]) -> Conflict:
         counts = {**whole[text], **others}

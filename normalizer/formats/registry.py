@@ -11,9 +11,12 @@ if TYPE_CHECKING:
 FORMATS = {
     "nerwip": "standoff.nerwip",
     "brat": "standoff.brat",
+    "bioc": "standoff.bioc",
     "trs": "inline.trs",
     "xml": "inline.xml",
     "jsonl": "standoff.jsonl",
+    "tokens": "standoff.jsonl.tokens",
+    "webanno": "columns.webanno",
     "pubtator": "standoff.pubtator",
     "stm": "inline.stm",
     "ctm": "standoff.ctm",

@@ -30,7 +30,7 @@ def rewrite(
     The corpus has its labels as the files spell them, and the table of `after` continues its own.
     With `keep_valid`, a file that would break its schema cannot be changed.
     """
-    if not after.differs_from(corpus.spans).any():
+    if not after.differs_from(corpus.spans).any() and not corpus.origin.miscounted:
         return Rewritten({}, [])
     edits = corpus.origin.edits(corpus.text, corpus.spans, after)
     rewritten, written = _verified(corpus.with_spans(after), edits, format, reading)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from normalizer.formats.registry import FORMATS
+from normalizer.formats.standoff.countings import COUNTINGS
 from normalizer.model.errors import AnnonormError
 from normalizer.settings import Flag, Settings, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
@@ -45,6 +46,14 @@ class ReadingSettings(Settings, section="reading"):
     hypothesis_column: str | int | None = option(
         None, Flag("where it differs from --column", "COLUMN")
     )
+    offsets: str | None = option(
+        None,
+        Flag("how a file that stores no mentions counts", choices=COUNTINGS, noun="way to count"),
+    )
+    hypothesis_offsets: str | None = option(
+        None,
+        Flag("where it differs from --offsets", "UNIT", choices=COUNTINGS, noun="way to count"),
+    )
     tag_names: Sequence[str] = option(
         (), Flag("names of JSON's numbered tags, in order: O,B-PER,...", "TAGS", Takes.NAMES)
     )
@@ -61,23 +70,27 @@ class ReadingSettings(Settings, section="reading"):
         object.__setattr__(self, "encoding", _codec_named(self.encoding))
 
     def for_hypotheses(self) -> Self:
-        """With the hypotheses' own format and column, where those are given."""
+        """With the hypotheses' own format, column and offsets, where those are given."""
         return replace(
             self,
             format=self.hypothesis_format or self.format,
             column=self.hypothesis_column or self.column,
+            offsets=self.hypothesis_offsets or self.offsets,
         )
 
     def signature_fields(self) -> dict[str, str]:
         """The options that change a score, as its signature shows them."""
-        columns = [self.column, self.hypothesis_column]
-        distinct_columns = dict.fromkeys(str(column) for column in columns if column is not None)
         return {
-            "column": ",".join(distinct_columns),
+            "column": _for_both_sides(self.column, self.hypothesis_column),
+            "offsets": _for_both_sides(self.offsets, self.hypothesis_offsets),
             "map": ",".join(f"{old}={new}" for old, new in sorted(self.label_map.items())),
             "labels": ",".join(sorted(self.labels)),
             "level": "top" if self.top_level else "",
         }
+
+
+def _for_both_sides(*values: object) -> str:
+    return ",".join(dict.fromkeys(str(value) for value in values if value is not None))
 
 
 def _codec_named(name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from normalizer.matching.fragments import compare_fragments
 from normalizer.matching.overlaps import overlapping
 from normalizer.matching.rivals import Criterion, Rivals, choose
 from normalizer.model.arrays import Bools, Ints, is_increasing, mask
@@ -131,12 +132,19 @@ def _candidates(reference: Spans, hypothesis: Spans) -> Matching:
     wrong_start = reference.start[reference_rows] != hypothesis.start[hypothesis_rows]
     wrong_end = reference.end[reference_rows] != hypothesis.end[hypothesis_rows]
     wrong_boundary = wrong_start | wrong_end
+    fragmented = compare_fragments(reference, hypothesis, reference_rows, hypothesis_rows)
+    wrong_boundary[fragmented.differ] = True
 
     outcome = np.full(len(reference_rows), C, np.int8)
     outcome[wrong_type] = T
     outcome[wrong_boundary] = F
     outcome[wrong_type & wrong_boundary] = TF
-    return Matching(reference_rows, hypothesis_rows, outcome)
+    candidates = Matching(reference_rows, hypothesis_rows, outcome)
+    # One span may lie wholly in the gaps of another.
+    apart = fragmented.numbers[fragmented.shared == 0]
+    if len(apart):
+        return Matching._make(np.delete(column, apart) for column in candidates)
+    return candidates
 
 
 def _occurs_once(rows: Ints) -> Bools:
@@ -152,12 +160,15 @@ def _rivals(candidates: Matching, numbers: Ints, reference: Spans, hypothesis: S
     hypothesis_rows = candidates.hypothesis[numbers]
     overlap_start = np.maximum(reference.start[reference_rows], hypothesis.start[hypothesis_rows])
     overlap_end = np.minimum(reference.end[reference_rows], hypothesis.end[hypothesis_rows])
+    overlap = overlap_end - overlap_start
+    fragmented = compare_fragments(reference, hypothesis, reference_rows, hypothesis_rows)
+    overlap[fragmented.numbers] = fragmented.shared
     return Rivals(
         number=numbers,
         reference=reference_rows,
         hypothesis=hypothesis_rows,
         outcome=candidates.outcome[numbers],
-        overlap=overlap_end - overlap_start,
+        overlap=overlap,
     )
 
 

@@ -21,14 +21,17 @@ _SHOWN_DIGITS = 12
 def fingerprint(corpus: Corpus) -> int:
     """A sum of each document's hash, so that neither order nor division into files matters.
 
-    It covers what scoring sees: the ink, and the spans in it with their labels.
+    It covers what scoring sees: the ink, and the spans in it with their labels and fragments.
     """
     ink_bounds = corpus.ink.offsets(corpus.bounds)
     records, record_bounds = _span_records(corpus, ink_bounds)
+    fragments = _fragments_by_document(corpus, ink_bounds)
     total = 0
     for document, digest in enumerate(_ink_hashes(corpus.ink, ink_bounds)):
         own_records = records[record_bounds[document] : record_bounds[document + 1]]
         digest.update(_END_OF_INK + own_records)
+        if document in fragments:
+            digest.update(repr(sorted(fragments[document])).encode())
         total += int.from_bytes(digest.digest())
     return total
 
@@ -45,6 +48,20 @@ def _span_records(corpus: Corpus, ink_bounds: Ints) -> tuple[bytes, list[int]]:
     first_span = np.searchsorted(spans.document, np.arange(len(corpus) + 1))
     bounds = first_span * _SPAN_RECORD.itemsize
     return records.tobytes(), bounds.tolist()
+
+
+def _fragments_by_document(corpus: Corpus, ink_bounds: Ints) -> dict[int, list[list[int]]]:
+    """For each discontinuous span, the edges of its fragments in its document's ink."""
+    by_document: dict[int, list[list[int]]] = {}
+    fragments = corpus.spans.fragments()
+    spans = corpus.inked(corpus.spans[ints(fragments)])
+    starts = spans.start - ink_bounds[spans.document]
+    rows = zip(spans.document.tolist(), starts.tolist(), spans.names(), strict=True)
+    for (document, start, label), own in zip(rows, fragments.values(), strict=True):
+        if label:
+            edges = [start + edge for fragment in own for edge in fragment]
+            by_document.setdefault(document, []).append(edges)
+    return by_document
 
 
 def _ink_hashes(ink: Ink, bounds: Ints) -> Iterator["hashlib._Hash"]:

@@ -1,8 +1,12 @@
 """What a span has besides its range and label."""
 
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+_INK_RUN = re.compile(r"[^\s\0- ]+")
 
 
 class Fragment(NamedTuple):
@@ -42,6 +46,74 @@ class Details(NamedTuple):
 
 
 NO_DETAILS = Details()
+Fragments = tuple[Fragment, ...]
+
+
+class DeferredDetails(Sequence[Details]):
+    """A table of details that are built when asked for. Most jobs never ask, and building is slow.
+
+    Only the fragments are known beforehand, as every matching needs them.
+    """
+
+    fragments: Mapping[int, Fragments] = {}  # of the entries that have any
+
+    def build(self, code: int) -> Details:
+        """One entry."""
+        raise NotImplementedError
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.build(range(len(self))[index])
+
+
+def fragments_by_code(table: Sequence[Details]) -> Mapping[int, Fragments]:
+    """The fragments of those entries of a table that have any."""
+    if isinstance(table, DeferredDetails):
+        return table.fragments
+    return {code: details.fragments for code, details in enumerate(table) if details.fragments}
+
+
+def fragments_of(text: str, parts: Iterable[tuple[int, int]]) -> Fragments:
+    """The fragments of a span, given its parts in code points.
+
+    Parts with nothing but whitespace between them are one, and a span in one piece has none.
+    """
+    ordered = sorted(parts)
+    span_start, _ = ordered[0]
+    fragments: list[Fragment] = []
+    for part_start, part_end in ordered:
+        start = _ink_size(text[span_start:part_start])
+        end = _ink_size(text[span_start:part_end])
+        if fragments and start <= fragments[-1].end:
+            fragments[-1] = Fragment(fragments[-1].start, max(end, fragments[-1].end))
+        else:
+            fragments.append(Fragment(start, end))
+    return tuple(fragments) if len(fragments) > 1 else ()
+
+
+def parts_of(mention: str, fragments: Fragments) -> list[tuple[int, int]]:
+    """The code points of a span's whole text that each of its fragments covers."""
+    starts: dict[int, int] = {}
+    ends = {}
+    for position, ink_before, ink_after in _ink_steps(mention):
+        starts.setdefault(ink_before, position)
+        ends[ink_after] = position + 1
+    return [(starts.get(start, 0), ends.get(end, len(mention))) for start, end in fragments]
+
+
+def _ink_steps(text: str) -> Iterator[tuple[int, int, int]]:
+    """The position of each character that is ink, and the ink's size before and after it."""
+    before_run = 0
+    for run in _INK_RUN.finditer(text):
+        size = before_run
+        for position in range(run.start(), run.end()):
+            after = before_run + _ink_size(text[run.start() : position + 1])
+            yield position, size, after
+            size = after
+        before_run = size
+
+
+def _ink_size(text: str) -> int:
+    return len("".join(_INK_RUN.findall(unicodedata.normalize("NFC", text))).encode())
 
 
 def count_details(spans: Iterable[Details]) -> Counter[str]:

@@ -26,6 +26,15 @@ CODES: dict[str, Code] = {
         "The bytes are not in the expected encoding.",
         "Save the file as UTF-8, or name its encoding with --encoding.",
     ),
+    "unknown-format": _fatal(
+        "The file is in a format or a layout that is not read.",
+        "Export it in one of the formats that `--from` lists.",
+    ),
+    "misdecoded-text": Code(
+        "warning",
+        "The text looks like UTF-8 that was read in another encoding.",
+        "Declare the encoding that the file is saved in.",
+    ),
     "limit-exceeded": _fatal("The input is past a stated limit.", "Split or simplify the file."),
     "broken-declaration": _fatal(
         "The XML declaration is malformed.",
@@ -52,6 +61,11 @@ CODES: dict[str, Code] = {
     "ragged-row": _fatal(
         "A row has another number of columns than the rest.", "Give every row the same columns."
     ),
+    "short-row": Code(
+        "warning",
+        "A row has its token and its tag, but lacks later columns.",
+        "Give every row the same columns.",
+    ),
     "bad-tag": _fatal(
         "A cell of the tag column is no tag.",
         "Write O, or B-, I-, E-, S-, L- or U- and a label; --column picks another column.",
@@ -60,8 +74,17 @@ CODES: dict[str, Code] = {
         "A line or record does not follow its format.", "Mend it, or name the format with --from."
     ),
     "wrong-offsets": _fatal(
-        "Offsets lie outside the text, or are counted in another way.",
+        "Offsets lie outside the text, or beside their mention for no one cause.",
         "Count code points from 0, with an exclusive end.",
+    ),
+    "doubtful-offsets": _fatal(
+        "No mention is stored, and the offsets seem to count something else.",
+        "Say how the file counts, with --offsets.",
+    ),
+    "miscounted-offsets": Code(
+        "error",
+        "The stored mentions prove that the offsets count something else, and they are read so.",
+        "`annonorm normalize` mends them.",
     ),
     "mention-mismatch": Code(
         "error",
@@ -90,8 +113,8 @@ CODES: dict[str, Code] = {
     ),
     "unaccepted-record": Code(
         "warning",
-        "A Prodigy record with spans was rejected or ignored.",
-        "Its spans are read like any other. Export accepted records only.",
+        "A record or a span was rejected or ignored, and gives no entity.",
+        "It stays in the file. Export only what was accepted.",
     ),
     # Schemas
     "schema-violation": Code(
@@ -103,6 +126,11 @@ CODES: dict[str, Code] = {
         "Give the DTD, or a folder that holds it, with --schema.",
     ),
     # Labels and spans
+    "no-entities": Code(
+        "warning",
+        "An input holds no entity at all.",
+        "That is fine for a test text. Otherwise, check --from, --column, --task and --labels.",
+    ),
     "unknown-label": Code("error", "The task has no such label.", "Use one of the task's labels."),
     "similar-label": Code(
         "warning",
@@ -122,6 +150,11 @@ CODES: dict[str, Code] = {
     ),
     "mid-word": Code(
         "warning", "A boundary cuts a word.", "Move it to the word's edge, unless it is meant."
+    ),
+    "mid-token": Code(
+        "warning",
+        "A boundary cuts one of the record's own tokens.",
+        "Move it to the token's edge, or split the token.",
     ),
     "edge-whitespace": Code(
         "warning", "A span starts or ends with whitespace.", "`annonorm normalize` moves it out."

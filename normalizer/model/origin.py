@@ -31,6 +31,10 @@ class Origin:
     declarations: tuple[Ints, Ints] | None = None
     frozen: Ints = field(default_factory=lambda: NONE)  # spans whose boundaries cannot move
     pinned: Ints = field(default_factory=lambda: NONE)  # spans that must keep their label
+    # Spans that are only taken for entities, as nothing names their element. No rule changes them.
+    presumed: Ints = field(default_factory=lambda: NONE)
+    # The stated offsets of the spans that count in a foreign way, by row. `edits` mends them.
+    miscounted: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
     # The elements that are not entities, each with the source range of its first tag.
     markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)

@@ -8,8 +8,8 @@ from itertools import count
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, ints, is_increasing
-from normalizer.model.details import NO_DETAILS, Details
+from normalizer.model.arrays import Bools, Ints, among, ints, is_increasing
+from normalizer.model.details import NO_DETAILS, Details, Fragments, fragments_by_code
 
 # As an index this is the last entry, so a table by label ends with one for dropped spans.
 DROPPED = -1
@@ -63,6 +63,23 @@ class Spans:
         if self.detail is None:
             return [NO_DETAILS] * len(self)
         return [self.details[code] for code in self.detail.tolist()]
+
+    def fragments(self) -> dict[int, Fragments]:
+        """The fragments of the discontinuous spans, by row."""
+        by_code = {} if self.detail is None else fragments_by_code(self.details)
+        if self.detail is None or not by_code:
+            return {}
+        rows = np.flatnonzero(among(self.detail, ints(sorted(by_code))))
+        codes = self.detail[rows].tolist()
+        return {row: by_code[code] for row, code in zip(rows.tolist(), codes, strict=True)}
+
+    def shapes(self) -> Ints:
+        """A number for each span that is the same for equal fragments, and 0 without any."""
+        shapes = np.zeros(len(self), np.int64)
+        numbers: dict[Fragments, int] = {}
+        for row, fragments in self.fragments().items():
+            shapes[row] = numbers.setdefault(fragments, len(numbers) + 1)
+        return shapes
 
     def labels_used(self) -> dict[str, int]:
         """How many spans bear each label, leaving out the labels that none bears."""

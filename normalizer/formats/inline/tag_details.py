@@ -1,17 +1,16 @@
 """The attributes of entities' start tags, as the details of their spans."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 from html import unescape
-from typing import overload
 
 from normalizer.formats.inline.lexer import ATTRIBUTE
 from normalizer.formats.inline.markers import InlineOrigin
 from normalizer.model import utf8
-from normalizer.model.details import Attribute, Details
+from normalizer.model.details import Attribute, DeferredDetails, Details
 
 
-class TagDetails(Sequence[Details]):
+class TagDetails(DeferredDetails):
     """The details of each span of an origin. They are parsed when the first is asked for.
 
     Namespace declarations are left out, and so are `label_attributes`, which are in lower case.
@@ -24,14 +23,9 @@ class TagDetails(Sequence[Details]):
     def __len__(self) -> int:
         return len(self._origin.opening)
 
-    @overload
-    def __getitem__(self, index: int) -> Details: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Details]: ...
-
-    def __getitem__(self, index: int | slice) -> Details | Sequence[Details]:
-        return self._parsed[index]
+    def build(self, code: int) -> Details:
+        """One span's details."""
+        return self._parsed[code]
 
     def __reduce__(self) -> tuple[type[list[Details]], tuple[list[Details]]]:
         """Spans that go to another process take their details along, and not the whole source."""

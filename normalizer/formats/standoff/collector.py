@@ -1,50 +1,61 @@
 """Gathering documents whose spans are listed by offset: the part that these formats share."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from normalizer.formats.standoff.offsets import WRONG_OFFSETS, Diagnosis, same_mention
+from normalizer.formats.standoff.countings import CODE_POINTS, Counting, Range
+from normalizer.formats.standoff.offsets import StatedDocument, StatedSpan
 from normalizer.formats.standoff.origin import StandoffOrigin
+from normalizer.formats.standoff.settling import Unsettled, settle_offsets
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus, tabulate
-from normalizer.model.details import NO_DETAILS, Details
+from normalizer.model.details import NO_DETAILS, DeferredDetails, Details, Fragments
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
-from normalizer.model.spans import Spans
+from normalizer.model.spans import DROPPED, Spans
 
-Range = tuple[int, int]  # a plain pair, as there is one for each span
+_ONLY_CODE_POINTS = (CODE_POINTS,)
 
 
-class DeferredDetails(Sequence[Details]):
-    """Details that are built when asked for: most jobs never ask, and building slows reading.
+class _DetailsFromStubs(DeferredDetails):
+    """A stub is the least that a format must keep to build a span's details. Entry 0 has none."""
 
-    A stub is the least that a format must keep to build one span's. Item 0 is NO_DETAILS.
-    """
-
-    def __init__(self, stubs: Sequence[Any], build: Callable[[Any], Details]) -> None:
+    def __init__(
+        self,
+        stubs: Sequence[Any],
+        build: Callable[[Any], Details] | None,
+        fragments: Mapping[int, Fragments],
+    ) -> None:
         self._stubs = stubs
         self._build = build
+        self.fragments = fragments
 
     def __len__(self) -> int:
-        return len(self._stubs) + 1
+        return len(self._stubs)
 
-    def __getitem__(self, index: Any) -> Any:
-        if index < 0:
-            index = range(len(self))[index]
-        return self._build(self._stubs[index - 1]) if index else NO_DETAILS
+    def build(self, code: int) -> Details:
+        stub = self._stubs[code]
+        details = self._build(stub) if self._build and stub is not None else NO_DETAILS
+        if code in self.fragments:
+            return details._replace(fragments=self.fragments[code])
+        return details
 
 
 class Collector:
     """Call `start_document`, then `add_span` for each of its spans, and at last `corpus`.
 
-    A format whose spans have details gives the function that builds them from a span's stub.
+    `offsets` names the way in which the user says that files without mentions count. A format
+    whose spans have details gives the function that builds them from a span's stub.
     """
 
-    def __init__(self, build_details: Callable[[Any], Details] | None = None) -> None:
+    def __init__(
+        self, offsets: str | None, build_details: Callable[[Any], Details] | None = None
+    ) -> None:
         self.ids: list[str | None] = []
         self.faults: list[Fault] = []
         # Spans by their number as listed, which for the next one is `span_count`.
@@ -52,6 +63,7 @@ class Collector:
         self.pinned: list[int] = []
         self.span_count = 0
 
+        self._offsets = offsets
         self._texts: list[str] = []
         self._anchors: list[int] = []
         self._metadata: dict[int, Mapping[str, str]] = {}
@@ -60,16 +72,28 @@ class Collector:
         self._pieces = array("q")  # each one's document, offset in it, and offset in the source
         self._build_details = build_details
         self._detailed_spans = array("q")
-        self._stubs: list[object] = []
-        self._diagnosis: Diagnosis | None = None  # of the current document
+        self._stubs: list[object] = [None]
+        self._parts: dict[int, Sequence[Range]] = {}  # of the spans that have several
+        self._unsettled: list[Unsettled] = []
 
-    def start_document(self, id: str | None, text: str, anchor: int) -> None:
-        """Begin a document, which starts at `anchor` in the source."""
+        # Of the current document.
+        self._native: Sequence[Counting] = _ONLY_CODE_POINTS
+        self._mentions: list[str | None] = []
+        self._is_plain = True  # so far, code points give every stored mention
+
+    def start_document(
+        self, id: str | None, text: str, anchor: int, native: Sequence[Counting] = _ONLY_CODE_POINTS
+    ) -> None:
+        """Begin a document, which starts at `anchor` in the source.
+
+        `native` are the ways of counting that are no fault in its format, the usual one first.
+        """
+        self._end_document()
         self.ids.append(id)
         self._texts.append(text)
         self._anchors.append(anchor)
         self._spans.append([])
-        self._diagnosis = None
+        self._native = native
 
     def add_text(self, text: str) -> None:
         """Lengthen the current document, whose text comes in several lines."""
@@ -92,19 +116,15 @@ class Collector:
         declaration: Range,
         stub: object = None,
     ) -> None:
-        """Add a span of the current document, in code points, or a fault for its wrong offsets.
+        """Add a span of the current document, with its offsets as the file states them.
 
         `mention` is the stored one, if any, and `declaration` the span's place in the source.
         `stub` stands for its details, if it has any.
         """
         text = self._texts[-1]
         is_range = 0 <= start <= end <= len(text)
-        if not is_range or (mention is not None and not same_mention(text[start:end], mention)):
-            fault = self._diagnose(start, end, mention, declaration)
-            self.faults.append(fault)
-            if fault.code == WRONG_OFFSETS:
-                return
-            self.frozen.append(self.span_count)  # rewriting it would lose the stored mention
+        if not is_range or (mention is not None and text[start:end] != mention):
+            self._is_plain = False
         label = label.strip()
         if not label:
             self.add_malformed(*declaration, "The span has no label.")
@@ -112,55 +132,111 @@ class Collector:
             self._detailed_spans.append(self.span_count)
             self._stubs.append(stub)
         self._spans[-1].append((start, end, label))
+        self._mentions.append(mention)
         self._declarations += declaration
         self.span_count += 1
 
-    def _diagnose(self, start: int, end: int, mention: str | None, declaration: Range) -> Fault:
-        if self._diagnosis is None:
-            self._diagnosis = Diagnosis(self._texts[-1])
-        code, message, hint = self._diagnosis.explain(start, end, mention)
-        return Fault(code, *declaration, message, hint)
+    def add_span_in_parts(
+        self,
+        parts: Sequence[Range],
+        label: str,
+        mention: str | None,
+        declaration: Range,
+        stub: object = None,
+    ) -> None:
+        """Like `add_span`, for a span with several ranges. Its mention may hold only those."""
+        self._parts[self.span_count] = parts
+        self._is_plain = False
+        if stub is None:  # its fragments need an entry
+            self._detailed_spans.append(self.span_count)
+            self._stubs.append(None)
+        self.add_span(*parts[0], label, mention, declaration, stub)
 
     def add_malformed(self, start: int, end: int, message: str) -> None:
         """Add the fault that a range of the source does not follow the format."""
         self.faults.append(Fault("malformed-line", start, end, message))
 
+    def _end_document(self) -> None:
+        """Keep what is stated of the current document, unless its offsets are beyond doubt."""
+        mentions = self._mentions
+        if not mentions:
+            return
+        text = self._texts[-1]
+        is_proven = self._native[0] is CODE_POINTS and any(mentions)
+        all_count_alike = text.isascii() and "\r" not in text
+        if not (self._is_plain and (is_proven or all_count_alike)):
+            first_span = self.span_count - len(mentions)
+            stated = StatedDocument(text, self._stated_spans(first_span))
+            document = len(self.ids) - 1
+            self._unsettled.append(
+                Unsettled(document, first_span, self._native, stated, self._is_plain)
+            )
+        self._mentions = []
+        self._is_plain = True
+
+    def _stated_spans(self, first_span: int) -> list[StatedSpan]:
+        stated = []
+        listed = zip(self._spans[-1], self._mentions, strict=True)
+        for number, ((start, end, _), mention) in enumerate(listed, first_span):
+            declaration = self._declarations[2 * number], self._declarations[2 * number + 1]
+            parts = self._parts.get(number) or [(start, end)]
+            stated.append(StatedSpan(parts, mention, declaration))
+        return stated
+
     def corpus(
         self, source: Source, origin: type[StandoffOrigin] = StandoffOrigin, **origin_fields: Any
     ) -> Corpus:
         """All that was added, with an origin of the given class that gets the other keywords."""
+        self._end_document()
+        anchors = ints(self._anchors)
+        files = source.file_of(anchors)
+        by_file = defaultdict(list)
+        for unsettled in self._unsettled:
+            by_file[files.item(unsettled.document)].append(unsettled)
+        settled = settle_offsets(by_file.values(), self._offsets)
+        for document, ranges in settled.ranges.items():
+            labels = (label for _, _, label in self._spans[document])
+            self._spans[document] = [
+                (*own, label) for own, label in zip(ranges, labels, strict=True)
+            ]
+
         text, bounds, spans = tabulate(self._texts, self._spans)
+        spans.label[settled.unplaced] = DROPPED
         listed = spans.reading_order()
+        row_of = np.argsort(listed)
         declared_start, declared_end = _columns(self._declarations, 2)[:, listed]
         document, in_document, in_source = _columns(self._pieces, 3)
         return Corpus(
             text=text,
             bounds=bounds,
             ids=self.ids,
-            anchors=ints(self._anchors),
-            spans=self._with_details(spans)[listed],
+            anchors=anchors,
+            spans=self._with_details(spans, settled.fragments)[listed],
             origin=origin(
                 source=source,
                 bounds=bounds,
                 listed=listed,
+                countings=settled.countings,
+                miscounted={row_of.item(span): own for span, own in settled.miscounted.items()},
                 pieces=(bounds[document] + in_document, in_source),
                 declarations=(declared_start, declared_end),
-                frozen=np.flatnonzero(np.isin(listed, self.frozen)),
-                pinned=np.flatnonzero(np.isin(listed, self.pinned)),
+                frozen=np.sort(row_of[list({*self.frozen, *settled.frozen})]),
+                pinned=np.sort(row_of[list({*self.pinned, *settled.pinned})]),
                 **origin_fields,
             ),
             metadata=self._metadata,
-            faults=self.faults,
+            faults=self.faults + settled.faults,
+            notes=settled.notes,
         )
 
-    def _with_details(self, spans: Spans) -> Spans:
+    def _with_details(self, spans: Spans, fragments: Mapping[int, Fragments]) -> Spans:
         """The spans, which must be as listed, with their details."""
-        if not self._stubs:
+        if not self._detailed_spans:
             return spans
-        assert self._build_details is not None
         detail = np.zeros(len(spans), np.int32)
-        detail[np.asarray(self._detailed_spans)] = np.arange(1, len(self._stubs) + 1)
-        details = DeferredDetails(self._stubs, self._build_details)
+        detail[np.asarray(self._detailed_spans)] = np.arange(1, len(self._stubs))
+        by_code = {detail.item(span): own for span, own in fragments.items()}
+        details = _DetailsFromStubs(self._stubs, self._build_details, by_code)
         return replace(spans, detail=detail, details=details)
 
 

@@ -1,19 +1,60 @@
-"""Checking stored offsets against the stored mention, and naming the cause of a mismatch."""
+"""Telling how a document's offsets count: from its stored mentions, or from its words' edges."""
 
 import unicodedata
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
+from normalizer.formats.standoff.countings import PROVABLE, Counting, Range, Ruler
+from normalizer.model.findings import Fault
+from normalizer.model.words import is_in_word
 
-from normalizer.model.arrays import Ints, offsets
-
-WRONG_OFFSETS = "wrong-offsets"
 _NEARBY_CHARACTERS = 10
-_MOST_UNITS_FOR_A_CHARACTER = 4  # in any way of counting
-_FIRST_ACCENT = 0x300
-_LAST_ACCENT = 0x36F
+_CLEAR_MAJORITY = 10  # times as many spans put right as left wrong
+
+
+class StatedSpan(NamedTuple):
+    """A span as its file gives it."""
+
+    parts: Sequence[Range]  # several if it is discontinuous
+    mention: str | None
+    declaration: Range  # in the source
+
+    def read(self, ruler: Ruler) -> list[Range] | None:
+        """Its parts in code points, if a way of counting makes each a range of the text."""
+        parts = [part for start, end in self.parts if (part := ruler.read(start, end))]
+        return parts if len(parts) == len(self.parts) else None
+
+    @property
+    def offsets(self) -> str:
+        """For a message."""
+        return _spelt(self.parts)
+
+
+class StatedDocument(NamedTuple):
+    """A text, and its spans as its file gives them."""
+
+    text: str
+    spans: Sequence[StatedSpan]
+
+    @property
+    def has_mentions(self) -> bool:
+        """Whether any span stores its text."""
+        return any(span.mention is not None for span in self.spans)
+
+    def holds_mention(self, span: StatedSpan, parts: Sequence[Range]) -> bool:
+        """Whether some ranges hold a span's mention, as is taken on trust if it has none."""
+        if span.mention is None:
+            return True
+        start, end = hull(parts)
+        if same_mention(self.text[start:end], span.mention):
+            return True
+        pieces = [self.text[start:end] for start, end in parts]
+        return len(parts) > 1 and _ink("".join(pieces)) == _ink(span.mention)
+
+
+def hull(parts: Sequence[Range]) -> Range:
+    """From the first start to the last end."""
+    return min(start for start, _ in parts), max(end for _, end in parts)
 
 
 def same_mention(one: str, other: str) -> bool:
@@ -21,71 +62,126 @@ def same_mention(one: str, other: str) -> bool:
     return one == other or _composed_words(one) == _composed_words(other)
 
 
+def proven_counting(document: StatedDocument, native: Sequence[Counting]) -> Counting | None:
+    """The way of counting that finds every stored mention that any way finds.
+
+    The format's `native` ways come first. None means that the mentions contradict each other.
+    """
+    stored = {number for number, span in enumerate(document.spans) if span.mention is not None}
+    found = {}
+    for counting in dict.fromkeys([*native, *PROVABLE]):
+        # A foreign way must not pass merely by taking in a space.
+        found[counting] = set(_found(document, counting, exactly=counting not in native))
+        if found[counting] == stored:
+            return counting
+    findable = set().union(*found.values())
+    return next((counting for counting, own in found.items() if own == findable), None)
+
+
+def _found(document: StatedDocument, counting: Counting, *, exactly: bool) -> Iterator[int]:
+    ruler = Ruler(document.text, counting)
+    for number, span in enumerate(document.spans):
+        parts = span.read(ruler)
+        if span.mention is None or parts is None or not document.holds_mention(span, parts):
+            continue
+        start, end = hull(parts)
+        if not exactly or _edge_spaces(document.text[start:end]) == _edge_spaces(span.mention):
+            yield number
+
+
+def explain(document: StatedDocument, span: StatedSpan, parts: Sequence[Range] | None) -> Fault:
+    """What is wrong with a span whose `parts` are no ranges, or do not hold its mention."""
+    stated = f"Offsets {span.offsets}"
+    for cause, right_parts in _other_readings(document, span):
+        if document.holds_mention(span, right_parts):
+            right = _spelt([_tight(document.text, *part) for part in right_parts])
+            message = f"{stated} {cause}: '{span.mention}' is at {right}."
+            hint = f"Write {right}: code points, end exclusive."
+            return Fault("wrong-offsets", *span.declaration, message, hint)
+    if parts is None:
+        message = f"{stated} are no range of the text's {len(document.text)} characters."
+        return Fault("wrong-offsets", *span.declaration, message)
+    held = " ".join(document.text[start:end] for start, end in parts)
+    message = f"{stated} hold '{held}', not '{span.mention}'."
+    return Fault("mention-mismatch", *span.declaration, message)
+
+
+def _other_readings(
+    document: StatedDocument, span: StatedSpan
+) -> Iterator[tuple[str, list[Range]]]:
+    """Each possible cause, the likeliest first, with the ranges that the offsets then mean."""
+    if not span.mention or span.mention.isspace():
+        return
+    for counting in PROVABLE:
+        if parts := span.read(Ruler(document.text, counting)):
+            yield counting.description, parts
+    start, end = hull(span.parts)
+    if start >= 0 and len(span.mention) == end - start:
+        earliest = max(start - _NEARBY_CHARACTERS, 0)
+        found = document.text.find(span.mention, earliest, end + _NEARBY_CHARACTERS)
+        if found >= 0:
+            yield f"are off by {start - found:+}", [(found, found + len(span.mention))]
+
+
+def span_put_right(
+    documents: Sequence[StatedDocument], assumed: Counting, other: Counting
+) -> StatedSpan | None:
+    """A span that only another counting puts on words' edges, if that one fits clearly better.
+
+    Spans that both countings read alike say nothing either way.
+    """
+    put_right = []
+    left_wrong = 0
+    for document in documents:
+        text = document.text
+        if not (assumed.irregular.search(text) or other.irregular.search(text)):
+            continue
+        assumed_ruler = Ruler(text, assumed)
+        other_ruler = Ruler(text, other)
+        for span in document.spans:
+            assumed_parts = span.read(assumed_ruler)
+            other_parts = span.read(other_ruler)
+            if assumed_parts == other_parts:
+                continue
+            if not _fit_words(text, other_parts):
+                left_wrong += 1
+            elif not _fit_words(text, assumed_parts):
+                put_right.append(span)
+        if left_wrong > len(put_right) + _CLEAR_MAJORITY:
+            return None  # which spares a large file the rest
+    return put_right[0] if len(put_right) > _CLEAR_MAJORITY * left_wrong else None
+
+
+def _fit_words(text: str, parts: Sequence[Range] | None) -> bool:
+    """Whether some ranges neither cut a word nor have whitespace at an edge."""
+    if parts is None:
+        return False
+    for start, end in parts:
+        if start == end or text[start].isspace() or text[end - 1].isspace():
+            return False
+        for edge in (start, end):
+            if 0 < edge < len(text) and is_in_word(text[edge - 1]) and is_in_word(text[edge]):
+                return False
+    return True
+
+
 def _composed_words(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).split()
 
 
-class Explanation(NamedTuple):
-    """The wording of a fault in a span's offsets."""
-
-    code: str
-    message: str
-    hint: str = ""
+def _ink(text: str) -> str:
+    return "".join(_composed_words(text))
 
 
-class Diagnosis:
-    """The other ways in which one text's offsets may have been counted."""
+def _edge_spaces(text: str) -> tuple[bool, bool]:
+    return text[:1].isspace(), text[-1:].isspace()
 
-    def __init__(self, text: str) -> None:
-        self._text = text
 
-    def explain(self, start: int, end: int, mention: str | None) -> Explanation:
-        """What is wrong with offsets that are no range of the text, or do not give the mention."""
-        stated = f"Offsets {start}–{end}"
-        size = len(self._text)
-        could_be_range = 0 <= start <= end <= _MOST_UNITS_FOR_A_CHARACTER * size
-        if mention and mention.strip() and could_be_range:
-            for cause, low, high in self._candidates(start, end, mention):
-                if high <= size and same_mention(self._text[low:high], mention):
-                    right = self._tight_offsets(low, high)
-                    message = f"{stated} {cause}: '{mention}' is at {right}."
-                    hint = f"Write {right}: code points, end exclusive."
-                    return Explanation(WRONG_OFFSETS, message, hint)
-        if 0 <= start <= end <= size:
-            held = self._text[start:end]
-            return Explanation("mention-mismatch", f"{stated} hold '{held}', not '{mention}'.")
-        return Explanation(WRONG_OFFSETS, f"{stated} are no range of the text's {size} characters.")
+def _tight(text: str, start: int, end: int) -> Range:
+    held = text[start:end]
+    start += len(held) - len(held.lstrip())
+    return start, start + len(held.strip())
 
-    def _candidates(self, start: int, end: int, mention: str) -> Iterator[tuple[str, int, int]]:
-        """Each possible cause, the likeliest first, with the range that the offsets then mean."""
-        for cause, counted in self._countings.items():
-            yield cause, int(np.searchsorted(counted, start)), int(np.searchsorted(counted, end))
-        if len(mention) != end - start:
-            yield "have an inclusive end", start, end + 1
-            return
-        earliest = max(start - _NEARBY_CHARACTERS, 0)
-        found = self._text.find(mention, earliest, end + _NEARBY_CHARACTERS)
-        if found >= 0:
-            yield f"are off by {start - found:+}", found, found + len(mention)
 
-    @cached_property
-    def _countings(self) -> dict[str, Ints]:
-        """For each way of counting, the offset that it gives to each character."""
-        code = np.frombuffer(self._text.encode("utf-32-le"), "<u4")
-        utf16_units = np.where(code > 0xFFFF, 2, 1)
-        utf8_bytes = 1 + np.searchsorted([0x7F, 0x7FF, 0xFFFF], code)
-        is_accent = (code >= _FIRST_ACCENT) & (code <= _LAST_ACCENT)
-        sizes = {
-            "count UTF-16 units": utf16_units,
-            "count UTF-8 bytes": utf8_bytes,
-            "ignore the CR of CRLF line ends": np.where(code == ord("\r"), 0, 1),
-            "count CRLF line ends, but the text has LF": np.where(code == ord("\n"), 2, 1),
-            "count composed accents, but the text's are decomposed": np.where(is_accent, 0, 1),
-        }
-        return {cause: offsets(size) for cause, size in sizes.items()}
-
-    def _tight_offsets(self, start: int, end: int) -> str:
-        """A range without the whitespace at its edges, as a message shows it."""
-        held = self._text[start:end]
-        start += len(held) - len(held.lstrip())
-        return f"{start}–{start + len(held.strip())}"
+def _spelt(parts: Sequence[Range]) -> str:
+    return " and ".join(f"{start}–{end}" for start, end in parts)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple, overload
+from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.matching.overlaps import overlap_groups, refuse_deep_stacks
 from normalizer.model.arrays import Floats, Ints, changes, ints
-from normalizer.model.details import NO_DETAILS, Details
+from normalizer.model.details import NO_DETAILS, DeferredDetails, Details
 from normalizer.model.spans import DROPPED, Spans, encode_labels
 
 Weights = Sequence[Mapping[str, float]]  # of each system, by case-folded label; 1 if absent
@@ -218,7 +218,7 @@ def _backers(span: _Vote, votes: list[_Vote], *, by_label: bool) -> dict[int, fl
     }
 
 
-class _ChosenDetails(Sequence[Details]):
+class _ChosenDetails(DeferredDetails):
     """The details of some `rows` of the pooled spans, given the `system` of every row.
 
     A system's details may be dear to read, so each is read only when it is asked for.
@@ -240,14 +240,6 @@ class _ChosenDetails(Sequence[Details]):
     def __len__(self) -> int:
         return len(self._code)
 
-    @overload
-    def __getitem__(self, index: int) -> Details: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> list[Details]: ...
-
-    def __getitem__(self, index: int | slice) -> Details | list[Details]:
-        if isinstance(index, slice):
-            return [self[each] for each in range(len(self))[index]]
-        table = self._tables[self._system.item(index)]
-        return table[self._code.item(index)]
+    def build(self, code: int) -> Details:
+        table = self._tables[self._system.item(code)]
+        return table[self._code.item(code)]

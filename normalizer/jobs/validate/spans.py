@@ -1,31 +1,19 @@
 """Faults of spans, the same in every format."""
 
-import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, ints, piece_of
+from normalizer.model.arrays import Bools, Ints, changes, ints, piece_of
 from normalizer.model.brackets import BRACKETS, Pairs, SymbolIndex
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.spans import DROPPED, Spans
+from normalizer.model.words import is_in_word
 from normalizer.tasks.task import Task
 
 _BRACKETS = Pairs(BRACKETS)
-_WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
-_SCRIPTS_WITHOUT_SPACES = (
-    "CJK",
-    "HIRAGANA",
-    "KATAKANA",
-    "HANGUL",
-    "THAI",
-    "LAO",
-    "KHMER",
-    "MYANMAR",
-    "TIBETAN",
-)
 
 
 def span_faults(corpus: Corpus, task: Task) -> Iterator[Fault]:
@@ -118,17 +106,11 @@ def _cutting_a_word(corpus: Corpus, rows: Ints, *, at_end: bool) -> Ints:
 
 
 def _word_follows(text: bytes, positions: Ints) -> Bools:
-    return utf8.characters_pass(text, positions, _is_in_word)
+    return utf8.characters_pass(text, positions, is_in_word)
 
 
 def _word_precedes(text: bytes, positions: Ints) -> Bools:
-    return utf8.characters_pass(text, utf8.character_start(text, positions), _is_in_word)
-
-
-def _is_in_word(character: str) -> bool:
-    if unicodedata.category(character)[0] not in _WORD_CATEGORIES:
-        return False
-    return not unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
+    return utf8.characters_pass(text, utf8.character_start(text, positions), is_in_word)
 
 
 def _overlaps(corpus: Corpus, stripped: Spans, rows: Ints, *, nesting: bool) -> Iterator[Fault]:
@@ -136,11 +118,16 @@ def _overlaps(corpus: Corpus, stripped: Spans, rows: Ints, *, nesting: bool) -> 
     spans = stripped.renamed(str.casefold)[rows]
     if np.all(spans.start[1:] >= spans.end[:-1]):
         return
-    order = spans.reading_order()
+    # Discontinuous spans with one range and label are duplicates only if their fragments agree.
+    shapes = spans.shapes()
+    by_shape = np.argsort(shapes, kind="stable")
+    order = by_shape[spans[by_shape].reading_order()]
+    shapes = shapes[order]
     rows = rows[order]
     spans = spans[order]
 
     is_duplicate = np.append(False, ~spans[1:].differs_from(spans[:-1]))
+    is_duplicate &= ~changes(shapes)
     later = np.flatnonzero(is_duplicate)
     message = "The same span, with the same label, is marked twice."
     yield from faults_at(

@@ -55,7 +55,7 @@ class Brat(Format):
         # Every command imports this module, and the reader takes 3 ms to import.
         from normalizer.formats.standoff.brat.reader import read_brat
 
-        return read_brat(source)
+        return read_brat(source, reading.settings.offsets)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """The text and the annotation file of exactly one document."""

@@ -1,11 +1,10 @@
 """What brat says of an entity besides its range and label."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from normalizer.model.details import Attribute, Details, Fragment, Link
+from normalizer.model.details import Attribute, Details, Link
 
 # A line that refers to others. Its mark, the first character of its id, gives its kind.
 REFERRING_LINE = re.compile(r"(?P<mark>[REAMN#*])\S*[ \t]+(?P<type>\S+)(?P<arguments>[^\t]*)")
@@ -23,7 +22,6 @@ _ATTRIBUTE_KINDS: dict[str, Literal["attribute", "identifier", "note"]] = {
 }
 KINDS: dict[str, str] = {**_LINK_KINDS, **_ATTRIBUTE_KINDS}
 _TARGET = re.compile(r"(?<![^\s:])[TER]\d+(?!\S)")
-_NOT_INK = re.compile(r"[\s\0- ]+")
 
 ReferringLine = tuple[int, str]  # its start in the source, and its text
 
@@ -32,7 +30,6 @@ class EntityStub(NamedTuple):
     """What is kept of an entity that has more than an id. For any other, the id is the stub."""
 
     id: str
-    fragments: tuple[Fragment, ...]
     referring_lines: Sequence[ReferringLine]
 
 
@@ -43,21 +40,6 @@ def targets_of(mark: str, arguments: str) -> list[str]:
     # Of a normalisation, an attribute or a note, only the first argument is an id.
     words = arguments.split(None, 1)
     return _TARGET.findall(words[0]) if words else []
-
-
-def fragments_in_ink(
-    text: str, span_start: int, ranges: Iterable[tuple[int, int]]
-) -> tuple[Fragment, ...]:
-    """Some ranges of a text, in code points, as the fragments of a span in reading order."""
-    return tuple(
-        Fragment(_ink_size(text[span_start:start]), _ink_size(text[span_start:end]))
-        for start, end in sorted(ranges)
-    )
-
-
-def _ink_size(text: str) -> int:
-    composed = unicodedata.normalize("NFC", text)
-    return len(_NOT_INK.sub("", composed).encode())
 
 
 def build_details(stub: str | EntityStub) -> Details:
@@ -73,7 +55,7 @@ def build_details(stub: str | EntityStub) -> Details:
             links.append(_link(fields, place))
         else:
             attributes.append(_attribute(fields))
-    return Details(stub.id, stub.fragments, tuple(attributes), tuple(links))
+    return Details(stub.id, attributes=tuple(attributes), links=tuple(links))
 
 
 def _link(fields: re.Match[str], place: int) -> Link:

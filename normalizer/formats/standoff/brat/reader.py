@@ -12,24 +12,22 @@ from normalizer.formats.standoff.brat.details import (
     EntityStub,
     ReferringLine,
     build_details,
-    fragments_in_ink,
     targets_of,
 )
 from normalizer.formats.standoff.brat.lines import TEXT_BOUND, outer_offsets
 from normalizer.formats.standoff.brat.origin import BratOrigin
-from normalizer.formats.standoff.collector import Collector, Range
-from normalizer.formats.standoff.offsets import same_mention
+from normalizer.formats.standoff.collector import Collector
+from normalizer.formats.standoff.countings import Range
 from normalizer.model.corpus import Corpus
-from normalizer.model.details import Fragment
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 
 _TRIGGER = "event trigger"
 
 
-def read_brat(source: Source) -> Corpus:
+def read_brat(source: Source, offsets: str | None) -> Corpus:
     """A document for each text file, with the entities of the files that follow it."""
-    collector = Collector(build_details)
+    collector = Collector(offsets, build_details)
     beyond_spans = Counter[str]()
     counting_bom = set()
     text_files = [number for number, file in enumerate(source.files) if _has_suffix(file, ".txt")]
@@ -162,22 +160,19 @@ class _Annotation:
         lines_by_id = self._lines_by_entity()
         for entity, place in self._entities:
             id, label, offsets, mention = entity.groups()
-            fragments: tuple[Fragment, ...] = ()
-            if ";" in offsets:
-                (start, end), mention, fragments = self._fragmented(offsets, mention, shift)
-            else:
-                first, last = offsets.split()
-                start = int(first) - shift
-                end = int(last) - shift
-
-            if fragments:
-                collector.frozen.append(collector.span_count)
             lines = lines_by_id.get(id)
             if lines is not None:
                 collector.pinned.append(collector.span_count)
                 lines_by_id[id] = ()  # if the id is used twice, the lines go to the first
-            stub = EntityStub(id, fragments, lines or ()) if fragments or lines else id
-            collector.add_span(start, end, label, mention or None, place, stub)
+            stub = EntityStub(id, lines) if lines else id
+            if ";" in offsets:
+                edges = [int(number) - shift for number in offsets.replace(";", " ").split()]
+                parts = list(zip(edges[0::2], edges[1::2], strict=True))
+                collector.add_span_in_parts(parts, label, mention or None, place, stub)
+            else:
+                first, last = offsets.split()
+                start = int(first) - shift
+                collector.add_span(start, int(last) - shift, label, mention or None, place, stub)
 
     def _lines_by_entity(self) -> dict[str, Sequence[ReferringLine]]:
         """The lines that name each entity. Those that name none count as beyond the spans."""
@@ -192,21 +187,3 @@ class _Annotation:
             if not named:
                 self._beyond_spans[KINDS[line[0]]] += 1
         return dict(lines_by_id)
-
-    def _fragmented(
-        self, offsets: str, mention: str | None, shift: int
-    ) -> tuple[Range, str | None, tuple[Fragment, ...]]:
-        """The whole range of an entity in several parts, its mention to check, and its fragments.
-
-        It has no fragments if only whitespace, such as a line end, stands between the parts.
-        """
-        edges = [int(number) - shift for number in offsets.replace(";", " ").split()]
-        parts = list(zip(edges[0::2], edges[1::2], strict=True))
-        start = min(edges)
-        end = max(edges)
-        joined = " ".join(self._text[low:high] for low, high in parts)
-        if same_mention(joined, self._text[start:end]):
-            return (start, end), mention, ()
-        if mention and same_mention(joined, mention):
-            mention = None  # it is right, though the whole range holds more
-        return (start, end), mention, fragments_in_ink(self._text, start, parts)

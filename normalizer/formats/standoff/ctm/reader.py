@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from normalizer.formats.format import Reading
 from normalizer.formats.speech import is_unscored
-from normalizer.formats.standoff.collector import Collector, Range
+from normalizer.formats.standoff.collector import Collector
+from normalizer.formats.standoff.countings import CODE_POINTS, Range
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
@@ -22,7 +23,7 @@ _Entity = tuple[str, str]  # a label, and the number that tells it from a neighb
 
 def read_ctm(source: Source, reading: Reading) -> Corpus:
     """A document for each run of lines with one show, without noise and unscored words."""
-    collector = Collector()
+    collector = Collector(CODE_POINTS.name)
     for file in range(len(source.files)):
         _read_file(source.text_lines(file), reading, collector)
     return collector.corpus(source, extras=("times and noise marks",))

@@ -31,7 +31,7 @@ class JsonLines(Format):
         # Every command imports this module, and the reader takes 20 ms to import.
         from normalizer.formats.standoff.jsonl.reader import read_records
 
-        return read_records(source, reading.settings.column, reading.settings.tag_names)
+        return read_records(source, reading.settings)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file in Prodigy's layout."""

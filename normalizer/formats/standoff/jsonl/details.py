@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from normalizer.formats.standoff.collector import Range
+from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl.records import annotation_key, narrowed, parse, span_keys
 from normalizer.model.details import Attribute, Details, Link
 from normalizer.model.source import Source

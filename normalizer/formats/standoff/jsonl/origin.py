@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from normalizer.formats.columns.tagging import Entities, Tagging
-from normalizer.formats.standoff.collector import Range
+from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl import jsonedit
 from normalizer.formats.standoff.jsonl.details import DetailsReader
 from normalizer.formats.standoff.jsonl.jsonedit import Change, Member

@@ -8,7 +8,9 @@ import numpy as np
 
 from normalizer.formats.columns.tagging import Tagging
 from normalizer.formats.columns.taglists import decode_tags
-from normalizer.formats.standoff.collector import Collector, Range
+from normalizer.formats.settings import ReadingSettings
+from normalizer.formats.standoff.collector import Collector
+from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl.details import (
     OWN_SPAN_KEYS,
     DetailsReader,
@@ -56,12 +58,12 @@ class _MalformedRecord(Exception):
     """A record is in no known layout. Its argument says why."""
 
 
-def read_records(source: Source, column: str | int | None, tag_names: Sequence[str]) -> Corpus:
+def read_records(source: Source, settings: ReadingSettings) -> Corpus:
     """A document for each record.
 
     `column`, unless it is a number, is the key of the annotation. `tag_names` names numbered tags.
     """
-    reader = _Reader(source, _chosen_key(source, column), tag_names)
+    reader = _Reader(source, _chosen_key(source, settings.column), settings)
     for file in range(len(source.files)):
         reader.read_file(file)
     return reader.corpus()
@@ -79,12 +81,12 @@ def _chosen_key(source: Source, column: str | int | None) -> str | None:
 class _Reader:
     """Keeps the records until all are read, as a file's scheme shows only in all its tags."""
 
-    def __init__(self, source: Source, chosen_key: str | None, tag_names: Sequence[str]) -> None:
+    def __init__(self, source: Source, chosen_key: str | None, settings: ReadingSettings) -> None:
         self._source = source
         self._chosen_key = chosen_key
-        self._tag_names = tag_names
+        self._tag_names = settings.tag_names
         self._details = DetailsReader(source, chosen_key)
-        self._collector = Collector(self._details.build)
+        self._collector = Collector(settings.offsets, self._details.build)
         self._records: list[_Kept] = []
         self._first_records: list[int] = []  # of each file
 

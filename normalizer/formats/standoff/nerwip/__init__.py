@@ -31,7 +31,7 @@ class Nerwip(Format):
         # Every command imports this module, and the reader's lxml takes 14 ms to import.
         from normalizer.formats.standoff.nerwip.reader import read_nerwip
 
-        return read_nerwip(source)
+        return read_nerwip(source, reading.settings.offsets)
 
 
 FORMAT = Nerwip()

@@ -7,15 +7,16 @@ from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed, xml
 from normalizer.formats.inline.lexer import CLOSE, lex
-from normalizer.formats.standoff.collector import Collector, Range
+from normalizer.formats.standoff.collector import Collector
+from normalizer.formats.standoff.countings import Range
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 
 
-def read_nerwip(source: Source) -> Corpus:
+def read_nerwip(source: Source, offsets: str | None) -> Corpus:
     """A document for each article, with its properties as metadata."""
-    collector = Collector()
+    collector = Collector(offsets)
     for file, (start, end) in zip(source.files, source.extents(), strict=True):
         content = source.data[start:end]
         if _base_name(file) == "raw.txt":

@@ -67,7 +67,7 @@ def _build_details(identifier: str) -> Details:
 
 class _Reader:
     def __init__(self) -> None:
-        self._collector = Collector(_build_details)
+        self._collector = Collector(None, _build_details)  # every line stores its mention
         self._relation_count = 0
         self._text_ends: list[int] = []
         self._article_ends: list[int] = []

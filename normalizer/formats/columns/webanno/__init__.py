@@ -1,0 +1,8 @@
+from normalizer.formats.format import Format
+
+
+class WebAnno(Format):
+    name = "webanno"
+
+
+FORMAT = WebAnno()

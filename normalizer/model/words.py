@@ -1,0 +1,30 @@
+"""Which characters make up words."""
+
+import unicodedata
+from functools import cache
+
+_WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
+_SCRIPTS_WITHOUT_SPACES = (
+    "CJK",
+    "HIRAGANA",
+    "KATAKANA",
+    "HANGUL",
+    "THAI",
+    "LAO",
+    "KHMER",
+    "MYANMAR",
+    "TIBETAN",
+)
+
+
+@cache
+def is_in_word(character: str) -> bool:
+    """Whether a character belongs to a word that spaces or punctuation would end."""
+    is_alphanumeric = unicodedata.category(character)[0] in _WORD_CATEGORIES
+    return is_alphanumeric and not is_unspaced(character)
+
+
+@cache
+def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script in which a name may touch the next word."""
+    return unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)

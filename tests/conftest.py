@@ -85,7 +85,9 @@ class Command:
         return {key: count for key, count in counts.items() if count and key not in "RH"}
 
     def findings(self, *arguments):
+        """Each finding's code and place. Many a small example has no entity, which is left out."""
         found = self.json("validate", *arguments)["findings"]
+        found = [finding for finding in found if finding["code"] != "no-entities"]
         return [(finding["code"], finding["line"], finding["column"]) for finding in found]
 
 

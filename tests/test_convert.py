@@ -30,7 +30,6 @@ def test_a_span_across_lines_stays_one_entity(annonorm, write, tmp_path, to):
     ("text", "to", "loss"),
     [
         ("<org><loc>Oslo</loc> IF</org>", "conll", "nested or overlapping span"),
-        ("<pers>Mar</pers>ia", "conll", "span that cuts a token"),
         ('<pers ref="q1">Ana</pers>', "brat", "attribute"),
         ('{"text": "a b c", "label": [[0, 3, "x"], [2, 5, "y"]]}', "xml", "crossing span"),
     ],
@@ -71,3 +70,31 @@ def test_a_brat_pair_replaces_no_unnamed_file(annonorm, write, tmp_path):
     source, other = write("in.txt", "<a>x</a>"), write("out.txt", "mine")
     assert annonorm("convert", source, "--to", "brat", "-o", tmp_path / "out.ann").status == 2
     assert other.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("<per>王小虎</per>在IBM。", ["王 B-per", "小 I-per", "虎 I-per", "在 O", "IBM O", "。 O"]),
+        ("<per>Mar</per>ia", ["Mar B-per", "ia O"]),
+        ("<loc>서울</loc>에서 ก่อ", ["서울 B-loc", "에서 O", "ก่ O", "อ O"]),
+    ],
+)
+def test_a_spans_edge_always_parts_tokens(annonorm, write, tmp_path, text, rows):
+    output = tmp_path / "out.conll"
+    assert annonorm("convert", write("a.txt", text), "--to", "conll", "-o", output).status == 0
+    assert output.read_text().replace("\t", " ").strip().splitlines() == rows
+
+
+def test_each_brat_document_goes_by_its_id(annonorm, write, tmp_path):
+    write("in/one.pubtator", "17|t|BRCA1\n17|a|x\n17\t0\t5\tBRCA1\tGene\n")
+    path = write("in/two.jsonl", '{"id":"","text":"a"}\n{"id":"b","text":"x"}\n')
+    assert annonorm("convert", path.parent, "--to", "brat", "-o", tmp_path / "out").status == 0
+    assert [own.id for own in normalizer.load(tmp_path / "out")] == ["17", "b", "two#1"]
+
+
+@pytest.mark.parametrize("to", ["brat", "tagged"])
+def test_a_text_that_starts_like_a_byte_order_mark_is_refused_with_the_cause(tmp_path, to):
+    document = normalizer.Document(None, "\ufeffParis", [(0, 6, "loc")])
+    with pytest.raises(normalizer.AnnonormError, match="byte order mark"):
+        normalizer.convert(document, to=to, output=tmp_path)

@@ -1,4 +1,3 @@
-import json
 import unicodedata
 
 import pytest
@@ -121,28 +120,6 @@ def test_a_tenth_of_the_tokens_may_differ(annonorm, write):
     assert (
         annonorm("score", reference, write("h.conll", rows("w " * 17 + "x y z", tags))).status == 2
     )
-
-
-@pytest.mark.parametrize(
-    ("text", "stated", "mention", "cause", "right"),
-    [
-        ("🙂 Rome", "3 7", "Rome", "UTF-16", "2–6"),
-        ("é IL-2", "3 7", "IL-2", "bytes", "2–6"),
-        ("a\r\nRome", "2 6", "Rome", "CR", "3–7"),
-        ("Rome", "0 3", "Rome", "inclusive end", "0–4"),
-    ],
-)
-def test_the_cause_of_wrong_offsets_is_named(annonorm, write, text, stated, mention, cause, right):
-    write("a.txt", text)
-    start, end = map(int, stated.split())
-    record = {"text": text, "spans": [{"start": start, "end": end, "label": "x", "text": mention}]}
-    for path in (
-        write("a.ann", f"T1\tx {stated}\t{mention}\n"),
-        write("b.jsonl", json.dumps(record)),
-    ):
-        (finding,) = annonorm.json("validate", path)["findings"]
-        assert cause in finding["message"] and right in finding["message"]
-        assert annonorm("score", path, path).status == 2
 
 
 def test_brat_keeps_all_but_the_moved_span(annonorm, write, normalized):

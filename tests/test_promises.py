@@ -102,7 +102,7 @@ def test_every_format_settles_and_loses_nothing(tmp_path_factory, format, docume
     folder = tmp_path_factory.mktemp("case")
     losses = normalizer.convert(document, to=format, output=folder, allow_loss=True).losses
     before = normalizer.load(folder, format=format)
-    lost = sum(count for kind, count in losses.items() if kind != "span that cuts a token")
+    lost = sum(losses.values())
     assert sum(len(doc.spans) for doc in before) == len(document.spans) - lost
 
     saved = files_in(folder)

@@ -8,9 +8,8 @@ from normalizer.console.progress import progress_bar
 from normalizer.settings import Flag, Settings, option
 
 Result = TypeVar("Result")
-# The options of every job that mean nothing to one without a second side, or with every label.
+# The options of every job that mean nothing to one without a second side.
 TWO_SIDED_OPTIONS = ("hypothesis-from", "hypothesis-column", "hypothesis-offsets")
-LABEL_FILTERS = ("labels", "top-level")
 _FORMAT_HELP = "of the results (default: text)"
 
 

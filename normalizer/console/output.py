@@ -1,5 +1,6 @@
 """Results go to standard output; notes and complaints, to standard error."""
 
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -20,12 +21,12 @@ def emit(format: str, result: object, page: Callable[[], Page]) -> None:
     if notes := getattr(result, "notes", None):
         _show([[[Piece("note: ", "warning"), note] for note in notes]], stderr=True)
     if format == "json":
-        sys.stdout.write(as_json(result))
+        _write_data(as_json(result))
     elif format == "text":
         _show(page(), stderr=False)
     else:
         blocks = page()
-        sys.stdout.write(EXPORTS[format](blocks))
+        _write_data(EXPORTS[format](blocks))
         if format == "csv":  # it has no room for the signature
             _show([block for block in blocks[-1:] if not isinstance(block, Table)], stderr=True)
 
@@ -34,6 +35,13 @@ def complain(message: str, findings: Sequence[Finding] = ()) -> None:
     """Print an error, after the findings that locate its cause."""
     lines: list[Line] = [[Piece("error: ", "error"), line] for line in message.split("\n")]
     _show([*finding_blocks(findings), lines], stderr=True)
+
+
+def _write_data(text: str) -> None:
+    """In UTF-8, whatever the terminal's code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    sys.stdout.write(text)
 
 
 def _show(page: Page, *, stderr: bool) -> None:

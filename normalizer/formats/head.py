@@ -29,13 +29,14 @@ class Prolog(NamedTuple):
 
 
 class Head:
-    """A file's suffix in lower case, and its first few thousand characters.
+    """A file's suffix in lower case, and its beginning as bytes and as text.
 
     The suffix is None for a stream, which has no name to go by.
     """
 
-    def __init__(self, suffix: str | None, text: str) -> None:
+    def __init__(self, suffix: str | None, data: bytes, text: str) -> None:
         self.suffix = suffix
+        self.data = data
         self.text = text
         self.prolog = _prolog_of(text)
 

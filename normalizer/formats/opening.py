@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from normalizer.formats.format import Format, Group
 from normalizer.formats.inputs import Entry, Input
-from normalizer.formats.recognition import format_of_plain_text, head_of, recognise
+from normalizer.formats.recognition import format_among, head_of, recognise
 from normalizer.formats.registry import all_formats, format_named
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.errors import AnnonormError
@@ -20,17 +20,18 @@ from normalizer.tasks.task import Clues
 
 _PAPERWORK = ("readme", "license", "licence", "copying", "changelog", "makefile", "thumbs")
 _NOT_CORPORA = frozenset(
-    """.bak .conf .csv .dtd .ent .gif .html .ini .jpg .log .md .mod .mp3 .pdf .png .py .rng .sh
+    """.bak .conf .dtd .ent .gif .html .ini .jpg .log .md .mod .mp3 .pdf .png .py .rng .sh
     .tif .toml .wav .xsd .xsl .yaml .yml""".split()  # noqa: SIM905
 )
 
 
-class _PlainText(NamedTuple):
-    """A file that shows no format of its own."""
+class _Unrecognised(NamedTuple):
+    """Plain text, or a file that shows a foreign format."""
 
     name: str
     file: Resource
     clues: Clues
+    foreign: Format | None
 
 
 def open_location(location: Location, settings: ReadingSettings) -> Input:
@@ -106,7 +107,9 @@ class _Finder:
             single_files = []
         found = [self._single(file) for file in single_files]
         entries += [each for each in found if isinstance(each, Entry)]
-        entries += self._settled([each for each in found if isinstance(each, _PlainText)], entries)
+        entries += self._settled(
+            [each for each in found if isinstance(each, _Unrecognised)], entries
+        )
         return sorted(told_apart(entries), key=_order)
 
     def _grouped(self) -> tuple[list[Entry], list[Resource]]:
@@ -151,22 +154,25 @@ class _Finder:
             return listing.name
         return os.path.basename(os.path.dirname(os.path.abspath(listing.path)))
 
-    def _single(self, file: Resource) -> Entry | _PlainText:
+    def _single(self, file: Resource) -> Entry | _Unrecognised:
         name = _composed(os.path.splitext(file.name)[0])
         head = head_of(file, self._encoding, is_nameless=self._listing.is_nameless)
-        format = self._chosen or recognise(head)
-        if format is None:
-            return _PlainText(name, file, head.clues(""))
+        # In a folder, a spreadsheet is often a list of the documents, whatever format is chosen.
+        must_show_format = self._listing.is_folder and file.suffix == ".csv"
+        format = recognise(head, None if must_show_format else self._chosen)
+        if format is None or format.is_foreign:
+            return _Unrecognised(name, file, head.clues(""), format)
         return Entry(name, (file,), format, head.clues(format.name))
 
-    def _settled(self, texts: Sequence[_PlainText], others: Sequence[Entry]) -> list[Entry]:
-        """Plain texts, each in the format of its like."""
-        if not texts:
+    def _settled(self, files: Sequence[_Unrecognised], others: Sequence[Entry]) -> list[Entry]:
+        """Those of some unrecognised files that belong to the corpus, given its other files."""
+        if not files:
             return []
         neighbours = {entry.files[0].suffix: entry.format for entry in sorted(others, key=_order)}
         entries = []
-        for name, file, clues in texts:
-            if format := format_of_plain_text(file, neighbours):
+        is_named = not self._listing.is_folder
+        for name, file, clues, foreign in files:
+            if format := format_among(file, foreign, neighbours, is_named=is_named):
                 entries.append(Entry(name, (file,), format, clues).read_as(format))
             else:
                 self._listing.skipped.append(file.name)

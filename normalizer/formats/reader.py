@@ -87,6 +87,7 @@ class Reader:
             return Corpus.of([])
         if entries[0].corpus is not None:
             return entries[0].corpus
+        entries = _foreign_first(entries)
         format = _common_format(entries)
         resources = [file for entry in entries for file in entry.files]
         names = [entry.name for entry in entries for _ in entry.files]
@@ -94,18 +95,25 @@ class Reader:
         if on_source:
             on_source(source)
         corpus = format.read(source, self.reading(task, unscored))
-        return _with_unreadable(corpus, unreadable) if unreadable else corpus
+        if unreadable and not format.is_foreign:
+            return _with_unreadable(corpus, unreadable)
+        return corpus
 
-    def with_mapped_labels(self, corpus: Corpus, task: Task) -> Corpus:
-        """A corpus under the user's label map and filter, and the task's aliases."""
-        settings = self.settings
+    def with_mapped_labels(self, corpus: Corpus, task: Task, *, filtered: bool = True) -> Corpus:
+        """A corpus under the user's label map, the task's aliases and, if wanted, `--labels`."""
+        settings = self.settings if filtered else replace(self.settings, labels=())
         if not (settings.label_map or settings.labels or settings.top_level or task.aliases):
             return corpus
-        return corpus.with_spans(corpus.spans.renamed(self.renamer(task.aliases)))
+        mapped = corpus.with_spans(corpus.spans.renamed(_renamer(settings, task.aliases)))
+        return replace(mapped, labels_as_written=tuple(corpus.spans.labels_used()))
 
-    def renamer(self, aliases: Mapping[str, str]) -> Renamer:
-        """From a label as it is written to the label to work with."""
-        return partial(_renamed, self.settings, _folded(self.settings.label_map), _folded(aliases))
+    def mapped(self, label: str) -> str:
+        """A label under the user's map."""
+        return _mapped(label, _folded(self.settings.label_map))
+
+    def renamer(self) -> Renamer:
+        """From a label as it is written to the label to write, whatever a task calls it."""
+        return _renamer(self.settings, aliases={})
 
 
 def require_sound(corpus: Corpus) -> Corpus:
@@ -139,6 +147,12 @@ def _loose_files_told_apart(inputs: Sequence[Input]) -> list[Input]:
     return [renamed.get(given, given) for given in inputs]
 
 
+def _foreign_first(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Among files that must be read together, those of one foreign kind refuse them all."""
+    foreign = next((entry.format for entry in entries if entry.format.is_foreign), None)
+    return [entry for entry in entries if entry.format is foreign] if foreign else entries
+
+
 def _common_format(entries: Sequence[Entry]) -> Format:
     names = sorted({entry.format.name for entry in entries})
     if len(names) > 1:
@@ -160,6 +174,10 @@ def _with_unreadable(corpus: Corpus, unreadable: list[Fault]) -> Corpus:
 
 def _folded(mapping: Mapping[str, str]) -> dict[str, str]:
     return {old.casefold(): new for old, new in mapping.items()}
+
+
+def _renamer(settings: ReadingSettings, aliases: Mapping[str, str]) -> Renamer:
+    return partial(_renamed, settings, _folded(settings.label_map), _folded(aliases))
 
 
 def _renamed(

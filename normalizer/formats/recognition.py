@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
+from normalizer.formats import foreign
 from normalizer.formats.decoding import encoding_of
 from normalizer.formats.format import Format
 from normalizer.formats.head import Head
@@ -16,29 +17,35 @@ _LONGEST_PROLOG_BYTES = 2**22
 def head_of(resource: Resource, encoding: str, *, is_nameless: bool = False) -> Head:
     """A resource's beginning, up to its root element if it starts as XML does."""
     suffix = None if is_nameless else resource.suffix
-    head = Head(suffix, _beginning(resource, encoding, _HEAD_BYTES))
+    head = _head(resource, suffix, encoding, _HEAD_BYTES)
     if head.ends_in_prolog:
-        return Head(suffix, _beginning(resource, encoding, _LONGEST_PROLOG_BYTES))
+        return _head(resource, suffix, encoding, _LONGEST_PROLOG_BYTES)
     return head
 
 
-def _beginning(resource: Resource, encoding: str, size: int) -> str:
+def _head(resource: Resource, suffix: str | None, encoding: str, size: int) -> Head:
     try:
         data = resource.read(size)
-        return data.decode(encoding_of(data, encoding), "ignore").lstrip("\ufeff")
+        text = data.decode(encoding_of(data, encoding), "ignore")
     except (OSError, LookupError, UnicodeError):
-        return ""  # reading the file will say what is wrong with it
+        return Head(suffix, b"", "")  # reading the file will say what is wrong with it
+    return Head(suffix, data, text.lstrip("\ufeff"))
 
 
-def recognise(head: Head) -> Format | None:
-    """The format that a file shows. None for plain text, which shows none."""
-    if owner := _owner_of(head.suffix):
-        return owner
+def recognise(head: Head, chosen: Format | None = None) -> Format | None:
+    """The format that a file shows, which may be a foreign one. None for plain text.
+
+    The format that the user has `chosen` holds for any file that is text.
+    """
+    if decided := foreign.binary_kind(head) or chosen or _owner_of(head.suffix):
+        return decided
+    if kind := foreign.headed_kind(head):
+        return kind
     for name in FORMATS:
         format = format_named(name)
         if format.recognises(head):
             return format
-    return None
+    return foreign.annotated_kind(head)
 
 
 @cache
@@ -46,14 +53,21 @@ def _owner_of(suffix: str | None) -> Format | None:
     return next((format for format in all_formats() if suffix in format.own_suffixes), None)
 
 
-def format_of_plain_text(file: Resource, neighbours: Mapping[str, Format]) -> Format | None:
-    """Plain text has the format of the files with its suffix, given those that show one.
+def format_among(
+    file: Resource, shown: Format | None, neighbours: Mapping[str, Format], *, is_named: bool
+) -> Format | None:
+    """The format of a file that has `shown` none that is read. None if it is no corpus file.
 
-    Beside files of quite another kind it is somebody's notes, and has none.
+    `neighbours` are the formats of the files that do show one, by suffix. Plain text has that of
+    its like. Beside files of quite another kind, it is somebody's notes or data.
     """
     if file.suffix in neighbours:
-        return neighbours[file.suffix]
+        return shown or neighbours[file.suffix]
     tagged_text = format_named("tagged")
+    if shown:
+        return None if neighbours else shown
+    if file.suffix == ".csv":
+        return foreign.TABLE if is_named else None
     if file.suffix == ".xml":
         return tagged_text if file.size else format_named("xml")
     if not neighbours or tagged_text in neighbours.values():

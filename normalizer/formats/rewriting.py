@@ -101,8 +101,8 @@ def unfaithful_files(intended: Corpus, reread: Corpus) -> set[str]:
     files = intended.source.files
     if len(reread) != len(intended):
         return {file.name for file in files}
-    newly_broken = set(reread.broken_files()) - set(intended.broken_files())
-    names = {files[file].name for file in newly_broken}
+    newly_broken = np.flatnonzero(reread.broken_documents() & ~intended.broken_documents())
+    names = {intended.file_names[document] for document in newly_broken.tolist()}
     labels = tuple(label.casefold() for label in intended.spans.labels)
     expected = _span_table(intended, labels)
     found = _span_table(reread, labels)

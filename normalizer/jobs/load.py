@@ -1,13 +1,22 @@
 """`load`: files as documents."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from normalizer.formats.inputs import Annotated
 from normalizer.formats.reader import Reader, require_sound
 from normalizer.model.document import Document
+from normalizer.model.sums import Partial
 from normalizer.running.batches import Batch, batches_of
+from normalizer.running.inventory import Inventory, check_named_labels
 from normalizer.running.settings import JobSettings
+
+
+@dataclass
+class _Loaded(Partial):
+    documents: list[Document]
+    inventory: Inventory
 
 
 def load(*inputs: Annotated, **options: Any) -> list[Document]:
@@ -15,8 +24,11 @@ def load(*inputs: Annotated, **options: Any) -> list[Document]:
     settings = JobSettings.layered(options)
     reader = settings.reader
     batches = batches_of(reader.open_all(inputs), reader)
-    return settings.runner.total(partial(_documents_in, reader), batches)
+    loaded = settings.runner.total(partial(_load_batch, reader), batches)
+    check_named_labels(reader, {batch.task for batch in batches}, [loaded.inventory])
+    return loaded.documents
 
 
-def _documents_in(reader: Reader, batch: Batch) -> list[Document]:
-    return require_sound(reader.read(batch.entries, batch.task)).documents()
+def _load_batch(reader: Reader, batch: Batch) -> _Loaded:
+    corpus = require_sound(reader.read(batch.entries, batch.task))
+    return _Loaded(corpus.documents(), Inventory.of(corpus))

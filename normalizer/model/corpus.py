@@ -49,6 +49,7 @@ class Corpus:
     # The stretches of each recording, in seconds, that scoring leaves out.
     unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
     faults: Sequence[Fault] = ()
+    labels_as_written: tuple[str, ...] | None = None  # if the spans' labels have been mapped
     notes: Sequence[str] = ()  # choices that reading made, for the user to see
 
     def __len__(self) -> int:
@@ -164,13 +165,19 @@ class Corpus:
     def _fatal_faults(self) -> list[Fault]:
         return [fault for fault in self.faults if CODES[fault.code].fatal]
 
+    def broken_documents(self) -> Bools:
+        """Which documents have a part in a file with a fatal finding."""
+        return self._documents_in(self.broken_files())
+
     def spans_outside(self, files: Ints) -> Bools:
         """Which spans belong to no document that any of some files has a part in."""
+        return ~self._documents_in(files)[self.spans.document]
+
+    def _documents_in(self, files: Ints) -> Bools:
         if not len(files):
-            return np.ones(len(self.spans), bool)
+            return np.zeros(len(self), bool)
         names = {self.source.files[file].name for file in files.tolist()}
-        is_outside = np.array([name not in names for name in self.file_names], bool)
-        return is_outside[self.spans.document]
+        return np.array([name in names for name in self.file_names], bool)
 
     def documents(self) -> list[Document]:
         """The corpus as the library's users see it, without the dropped spans."""

@@ -128,7 +128,7 @@ CODES: dict[str, Code] = {
     # Labels and spans
     "no-entities": Code(
         "warning",
-        "An input holds no entity at all.",
+        "An input has no error, but no entity either.",
         "That is fine for a test text. Otherwise, check --from, --column, --task and --labels.",
     ),
     "unknown-label": Code("error", "The task has no such label.", "Use one of the task's labels."),

@@ -40,8 +40,8 @@ def joined(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def a_few(names: Sequence[str]) -> str:
+def a_few(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
     """The first names, and how many more there are."""
-    shown = ", ".join(names[:_NAMES_SHOWN])
-    hidden = len(names) - _NAMES_SHOWN
+    shown = ", ".join(names[:most])
+    hidden = len(names) - most
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown

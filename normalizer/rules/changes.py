@@ -8,6 +8,7 @@ from normalizer.model.arrays import Ints, ints
 from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import mentions_in_context
+from normalizer.model.spans import Spans
 from normalizer.rules.engine import Step
 
 
@@ -16,18 +17,21 @@ def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]
     changes: list[Change] = []
     rows: list[int] = []
     for step in steps:
-        changes += _changes_of(corpus, step)
+        changes += changes_between(corpus, step.rows, step.before, step.after, step.rule.id)
         rows += step.rows.tolist()
     order = np.argsort(rows, kind="stable")
     return [changes[index] for index in order.tolist()], ints(rows)[order]
 
 
-def _changes_of(corpus: Corpus, step: Step) -> Iterator[Change]:
-    starts, _ = corpus.origin.locate_spans(corpus.spans, step.rows)
+def changes_between(
+    corpus: Corpus, rows: Ints, before: Spans, after: Spans, cause: str
+) -> Iterator[Change]:
+    """A change for each of some rows of the corpus's spans, given two versions of those."""
+    starts, _ = corpus.origin.locate_spans(corpus.spans, rows)
     paths, lines, columns = corpus.source.coordinates(starts)
-    documents = [corpus.names[document] for document in step.before.document.tolist()]
-    rule_ids = [step.rule.id] * len(documents)
-    before = mentions_in_context(corpus, step.before)
-    after = mentions_in_context(corpus, step.after)
+    documents = [corpus.names[document] for document in before.document.tolist()]
+    causes = [cause] * len(documents)
+    old = mentions_in_context(corpus, before)
+    new = mentions_in_context(corpus, after)
     # By column, as a log may have a change for every span.
-    return map(Change, paths, lines, columns, documents, rule_ids, before, after)
+    return map(Change, paths, lines, columns, documents, causes, old, new)

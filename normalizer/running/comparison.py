@@ -8,11 +8,13 @@ from typing import Any, Generic, NamedTuple
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.measures.signature import signature
 from normalizer.model.errors import AnnonormError
-from normalizer.model.notes import joined, note_lines
+from normalizer.model.notes import a_few, joined
+from normalizer.running.inventory import Inventory, check_named_labels
 from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
 from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
 from normalizer.running.sides import Measurer, Plan, Side, Sides, Value, compare_batch
+from normalizer.tasks.task import Task
 
 
 class Compared(NamedTuple, Generic[Value]):
@@ -21,6 +23,7 @@ class Compared(NamedTuple, Generic[Value]):
     systems: dict[str, Value]  # by name, without those that failed
     failures: list[Failure]
     notes: list[str]
+    inventories: list[Inventory]  # of the reference and the systems that did not fail
     format: str
     spelling: dict[str, str]  # of each case-folded label
     fingerprint: int
@@ -87,7 +90,7 @@ class Comparison:
         reference = sides.reference
         if reference.has_failed:
             raise AnnonormError("The reference cannot be read.", reference.findings)
-        notes = self.reference.note_lines() + note_lines(self.reference.name, reference.notes)
+        notes = self.reference.note_lines() + reference.inventory.note_lines(self.reference.name)
         failures = list(self._unopened)
         values = {}
         scored = []
@@ -99,16 +102,20 @@ class Comparison:
                 continue
             values[name] = side.value
             scored.append(side)
-            notes += note_lines(name, side.notes)
-            notes += _markup_note(name, side.markup - reference.markup)
+            notes += side.inventory.note_lines(name)
+            notes += _foreign_labels_note(name, side.labels, self.task)
+            notes += _markup_note(name, side.inventory.markup - reference.inventory.markup)
         if not values:
             message = "\n".join(failure.message for failure in failures)
             raise AnnonormError(message, [each for own in failures for each in own.findings])
 
+        inventories = [reference.inventory, *(side.inventory for side in scored)]
+        notes += _foreign_labels_note(self.reference.name, reference.labels, self.task)
+        notes += check_named_labels(self._settings.reader, [self.task], inventories)
         spelling = _spelling(reference, scored)
         notes += _respelling_note([reference, *scored], spelling)
         if not self.task.labels:
-            notes += _markup_note(self.reference.name, reference.markup)
+            notes += _markup_note(self.reference.name, reference.inventory.markup)
         options = self._settings.signature_fields()
         options["align"] = "words" if plan.align else ""
         options["missing"] = "deletions" if "missing-document" in plan.tolerated else ""
@@ -116,6 +123,7 @@ class Comparison:
             systems=values,
             failures=failures,
             notes=notes,
+            inventories=inventories,
             format=formats_of([self.reference, *self._systems]),
             spelling=spelling,
             fingerprint=sides.fingerprint,
@@ -151,6 +159,15 @@ def _respelling_note(sides: Sequence[Side[Any]], spelling: dict[str, str]) -> li
     shown = {label: spelling[label.casefold()] for label in labels}
     same = joined(f"{label} = {shown[label]}" for label in labels if shown[label] != label)
     return [f"Labels that differ only in letter case are the same: {same}."] if same else []
+
+
+def _foreign_labels_note(name: str, labels: set[str], task: Task) -> list[str]:
+    foreign = sorted(label for label in labels if not task.accepts(label))
+    if not foreign:
+        return []
+    return [
+        f"{name}: these labels are not the task's, and are scored as they are: {a_few(foreign)}."
+    ]
 
 
 def _markup_note(name: str, elements: set[str]) -> list[str]:

@@ -116,7 +116,7 @@ def require_editable(inputs: Sequence[Input], advice: str) -> None:
                 raise AnnonormError(
                     "Documents in memory have no files to write; use convert for that."
                 )
-            if not entry.format.is_editable:
+            if not entry.format.is_editable and not entry.format.is_foreign:
                 raise AnnonormError(f"{entry.format.name} files are only read. {advice}")
 
 

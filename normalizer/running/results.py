@@ -1,13 +1,13 @@
 """What the results of all jobs have in common."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from normalizer.formats.inputs import Input
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import CODES, Finding
-from normalizer.model.notes import Note, Notes, a_few, joined, note_lines
+from normalizer.model.notes import Note, Notes, joined
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +35,6 @@ def notes_on(corpus: Corpus) -> Notes:
     for code, count in codes.items():
         notes[Note.on_findings(code)] = count
     return notes
-
-
-def lines_on(inputs: Sequence[Input], notes: Notes) -> list[str]:
-    """What was passed over in each input, then the notes on what was read of them all."""
-    passed_over = [line for given in inputs for line in given.note_lines()]
-    subject = a_few(list(dict.fromkeys(given.name for given in inputs)))
-    return passed_over + note_lines(subject, notes)
 
 
 def formats_of(inputs: Iterable[Input]) -> str:

@@ -15,11 +15,11 @@ from normalizer.model import thresholds
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
-from normalizer.model.notes import Note, Notes
+from normalizer.model.notes import Note
 from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora, pair
+from normalizer.running.inventory import Inventory
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
-from normalizer.running.results import notes_on
 from normalizer.tasks.task import Task
 
 Value = TypeVar("Value")
@@ -46,9 +46,8 @@ class Side(Partial, Generic[Value]):
     value: Value | None = None
     errors: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)  # each of which forbids scoring
-    notes: Notes = field(default_factory=Notes)
-    labels: set[str] = field(default_factory=set)
-    markup: set[str] = field(default_factory=set)  # the elements that were not taken for entities
+    inventory: Inventory = field(default_factory=Inventory)
+    labels: set[str] = field(default_factory=set)  # as they are scored
 
     @property
     def has_failed(self) -> bool:
@@ -58,10 +57,9 @@ class Side(Partial, Generic[Value]):
     def take_stock(self, corpus: Corpus) -> None:
         """Note what reading it showed."""
         self.findings = corpus.fatal_findings()
-        self.notes = notes_on(corpus)
-        self.notes[Note.on_findings("empty-span")] = _count_blank_spans(corpus)
+        self.inventory = Inventory.of(corpus)
+        self.inventory.notes[Note.on_findings("empty-span")] = _count_blank_spans(corpus)
         self.labels = set(corpus.spans.labels_used())
-        self.markup = set(corpus.origin.markup)
 
 
 @dataclass
@@ -140,11 +138,11 @@ def _sort_findings(findings: Sequence[Finding], tolerated: frozenset[str], side:
     """Put each finding of the pairing among a side's notes, or among those that stop it."""
     for finding in findings:
         if finding.severity == "warning":
-            side.notes[Note(f"paired by row. {finding.message} ({finding.place})")] += 1
+            side.inventory.notes[Note(f"paired by row. {finding.message} ({finding.place})")] += 1
         elif finding.code not in tolerated:
             side.findings.append(finding)
         elif finding.code == "missing-document":
-            side.notes[Note(f"{finding.message} Its entities are deletions.")] += 1
+            side.inventory.notes[Note(f"{finding.message} Its entities are deletions.")] += 1
 
 
 def _count_blank_spans(corpus: Corpus) -> int:

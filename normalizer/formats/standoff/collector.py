@@ -89,7 +89,7 @@ class Collector:
         `native` are the ways of counting that are no fault in its format, the usual one first.
         """
         self._end_document()
-        self.ids.append(id)
+        self.ids.append(id or None)
         self._texts.append(text)
         self._anchors.append(anchor)
         self._spans.append([])

@@ -16,12 +16,11 @@ from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Finding
 from normalizer.model.mentions import mentions_in_context
-from normalizer.model.notes import Notes
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
 from normalizer.rules.rule import Rule
 from normalizer.running.batches import Batch
-from normalizer.running.results import notes_on
+from normalizer.running.inventory import Inventory
 
 
 @dataclass
@@ -32,7 +31,7 @@ class Counted(Partial):
     lengths: Counter[tuple[str, int]]  # the spans, by label and number of words
     edges: EdgeCounts
     strings: StringCounts
-    notes: Notes
+    inventories: dict[int, Inventory]  # by input
     findings: list[Finding]
 
 
@@ -52,7 +51,7 @@ class Surveyor(NamedTuple):
             lengths=Counter(zip(spans.names(), words, strict=True)),
             edges=count_edges(corpus, self.rules, batch.number),
             strings=count_strings(corpus, batch.number),
-            notes=notes_on(corpus),
+            inventories={batch.input: Inventory.of(corpus)},
             findings=corpus.fatal_findings(),
         )
 

@@ -23,7 +23,8 @@ from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
 from normalizer.rules.ruleset import boundary_rules
 from normalizer.running.batches import batches_of
-from normalizer.running.results import Result, formats_of, lines_on
+from normalizer.running.inventory import check_named_labels, lines_on
+from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import JobSettings
 from normalizer.settings import Flag, option
 
@@ -71,6 +72,8 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     rules = boundary_rules(batches[0].task).rules
     surveyor = Surveyor(settings.reader, rules)
     counted = settings.runner.total(surveyor.survey, batches)
+    tasks = dict.fromkeys(batch.task for batch in batches)
+    on_labels = check_named_labels(settings.reader, tasks, counted.inventories.values())
 
     all_edges = disagreements(counted.edges, rules)
     all_strings = conflicts(counted.strings)
@@ -79,9 +82,9 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     strings = [conflict for own in by_kind.values() for conflict in own[: settings.top]]
     examples = surveyor.examples(batches, _sightings(counted, edges, strings))
     return AuditResult(
-        task=joined(batch.task.name for batch in batches),
+        task=joined(task.name for task in tasks),
         format=formats_of(opened),
-        notes=lines_on(opened, counted.notes),
+        notes=lines_on(opened, counted.inventories) + on_labels,
         documents=counted.documents,
         entities=counted.lengths.total(),
         labels=_profiles(counted.lengths),

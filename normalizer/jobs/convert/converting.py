@@ -14,13 +14,13 @@ from normalizer.jobs.convert.fitting import fit
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import count_details
 from normalizer.model.errors import AnnonormError
-from normalizer.model.notes import Note, Notes
-from normalizer.model.source import File, Source
+from normalizer.model.notes import Note
+from normalizer.model.source import BOM, File, Source
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
 from normalizer.running.batches import Batch
+from normalizer.running.inventory import Inventory
 from normalizer.running.outputs import Destination
-from normalizer.running.results import notes_on
 from normalizer.storage.staging import Staged
 from normalizer.tasks.task import load_task
 
@@ -35,7 +35,7 @@ class Converted(Partial):
     documents: int
     entities: int
     staged: list[Staged]
-    notes: Notes
+    inventories: dict[int, Inventory]  # by input
     losses: Counter[str] = field(default_factory=Counter)
 
 
@@ -61,7 +61,7 @@ class Converter(NamedTuple):
         if self.strips:
             spans = corpus.spans.dropped()
         else:
-            spans = corpus.spans.renamed(self.reader.renamer(aliases={}), corpus.spans.labels)
+            spans = corpus.spans.renamed(self.reader.renamer(), corpus.spans.labels)
         if batch.format.name == self.target.name and self._can_edit(corpus, spans):
             return self._edited(batch, corpus, spans)
         return self._written_anew(batch, corpus, spans)
@@ -81,16 +81,16 @@ class Converter(NamedTuple):
             raise AnnonormError("Some files cannot be rewritten.", corpus.source.findings(faults))
         destination = self.destinations[batch.input]
         staged = destination.stage_copies(batch.entries, corpus.source, contents, reading)
-        return Converted(len(corpus), len(spans.alive), staged, notes_on(corpus))
+        return Converted(len(corpus), len(spans.alive), staged, {batch.input: Inventory.of(corpus)})
 
     def _written_anew(self, batch: Batch, corpus: Corpus, spans: Spans) -> Converted:
         metadata = {} if self.strips else corpus.metadata
         drafts, losses = fit(replace(corpus, spans=spans, metadata=metadata), self.target.capacity)
         if not self.strips:
             losses += _annotation_beyond_spans(corpus)
-        notes = notes_on(corpus)
+        inventory = Inventory.of(corpus)
         for extra in self._content_left_behind(corpus):
-            notes[Note(f"only text, ids and spans are converted, not {extra}.")] = 1
+            inventory.notes[Note(f"only text, ids and spans are converted, not {extra}.")] = 1
 
         is_in_memory = batch.entries[0].corpus is not None
         outputs = list(self._outputs(corpus, drafts, is_in_memory=is_in_memory))
@@ -105,7 +105,7 @@ class Converter(NamedTuple):
             files = dict(zip(targets, own, strict=True))
             staged += destination.stage_document(files, self.target, reading)
         entities = sum(len(draft.document.spans) for draft in drafts)
-        return Converted(len(corpus), entities, staged, notes, losses)
+        return Converted(len(corpus), entities, staged, {batch.input: inventory}, losses)
 
     def _content_left_behind(self, corpus: Corpus) -> Iterator[str]:
         yield from corpus.origin.extras
@@ -124,7 +124,8 @@ class Converter(NamedTuple):
             by_file[name].append(draft)
         for name, own in by_file.items():
             is_alone = len(own) == 1
-            if not self.target.has_one_document_per_file or (is_alone and not is_in_memory):
+            goes_by_file = is_alone and own[0].id is None and not is_in_memory
+            if goes_by_file or not self.target.has_one_document_per_file:
                 yield _Output(name, own, is_whole=True)
             else:
                 for draft in own:
@@ -147,11 +148,15 @@ class Converter(NamedTuple):
         meant = Corpus.of([draft.document for output in outputs for draft in output.drafts])
         wrong = sorted(unfaithful_files(meant, reread))
         wrong += [outputs[file // len(suffixes)].name for file in reread.broken_files().tolist()]
-        if wrong:
-            raise AnnonormError(
-                f"As {self.target.name}, '{wrong[0]}' would read back differently: its text or "
-                "labels look like that format's markup. JSON lines can hold any text."
-            )
+        if not wrong:
+            return
+        cause = "its text or labels look like that format's markup"
+        if any(file.startswith(BOM) for own in contents for file in own):
+            cause = "its text starts with U+FEFF, which a file would have as its byte order mark"
+        raise AnnonormError(
+            f"As {self.target.name}, '{wrong[0]}' would read back differently: {cause}. "
+            "JSON lines can hold any text."
+        )
 
 
 def _annotation_beyond_spans(corpus: Corpus) -> Counter[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.format import Capacity, Draft, Sentences
+from normalizer.formats.format import Capacity, Draft
 from normalizer.jobs.convert.tokenizing import given_tokens, sentences_of
 from normalizer.model import utf8
 from normalizer.model.arrays import among, distinct
@@ -39,10 +39,7 @@ def fit(corpus: Corpus, capacity: Capacity) -> Fitted:
             losses["control character"] += replaced
         spans = document.spans if capacity.spans_inside_tokens else _without_edge_space(document)
         fitting = replace(document, text=text, spans=list(_fitting_spans(spans, capacity, losses)))
-        sentences: Sentences = ()
-        if tokens:
-            sentences, cutting_spans = sentences_of(fitting, next(tokens))
-            losses["span that cuts a token"] += cutting_spans
+        sentences = sentences_of(fitting, next(tokens)) if tokens else ()
         drafts.append(Draft(fitting, given_id, sentences))
     return Fitted(drafts, +losses)
 

@@ -11,8 +11,9 @@ from normalizer.jobs.convert.converting import Converter
 from normalizer.model.errors import AnnonormError, require_known
 from normalizer.model.notes import joined
 from normalizer.running.batches import batches_of
+from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.outputs import check_output, destinations_of, writing
-from normalizer.running.results import Result, formats_of, lines_on
+from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
@@ -54,6 +55,7 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
     check_output(output, inputs, settings)
     opened = settings.reader.open_all(inputs)
     batches = batches_of(opened, settings.reader)
+    tasks = dict.fromkeys(batch.task for batch in batches)
     with writing(output, opened, settings) as transaction:
         converter = Converter(
             reader=settings.reader,
@@ -62,13 +64,14 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
             destinations=destinations_of(opened, output, transaction.stage),
         )
         done = settings.runner.total(converter.convert, batches)
+        on_labels = check_named_labels(settings.reader, tasks, done.inventories.values())
         if done.losses and not settings.allow_loss:
             raise _refusal(settings.to, done.losses)
         transaction.commit(done.staged)
     return ConversionResult(
-        task=joined(batch.task.name for batch in batches),
+        task=joined(task.name for task in tasks),
         format=formats_of(opened),
-        notes=lines_on(opened, done.notes),
+        notes=lines_on(opened, done.inventories) + on_labels,
         to=settings.to,
         documents=done.documents,
         entities=done.entities,

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -13,15 +12,10 @@ from normalizer.formats.format import Sentences, Token
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 
-_TOKEN = regex.compile(r"\w+|[^\s\x00-\x20]\p{M}*")
+# A word, or one other character. Scripts that part no words by spaces get a character a token.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_TOKEN = regex.compile(rf"[^\W{_UNSPACED}]+|[^\s\x00-\x20]\p{{M}}*")
 _WORD = re.compile(r"\S+")
-
-
-class Tokenized(NamedTuple):
-    """A document's sentences, and how many of its spans had an edge inside a token."""
-
-    sentences: Sentences
-    cutting_spans: int
 
 
 def given_tokens(corpus: Corpus) -> Iterator[list[Token]]:
@@ -40,7 +34,7 @@ def given_tokens(corpus: Corpus) -> Iterator[list[Token]]:
         yield list(zip(own_starts, own_ends, strict=True))
 
 
-def sentences_of(document: Document, given: Sequence[Token]) -> Tokenized:
+def sentences_of(document: Document, given: Sequence[Token]) -> Sentences:
     """Tokens, cut at every span's edge, in sentences that end at line ends outside spans."""
     tokens = _tokens_of(document.text, given)
     starts = [start for start, _ in tokens]
@@ -50,15 +44,10 @@ def sentences_of(document: Document, given: Sequence[Token]) -> Tokenized:
         token = bisect_right(starts, edge) - 1
         return token >= 0 and starts[token] < edge < ends[token]
 
-    cuts: set[int] = set()
-    cutting_spans = 0
-    for span in document.spans:
-        if own_cuts := list(filter(cuts_token, (span.start, span.end))):
-            cuts.update(own_cuts)
-            cutting_spans += 1
+    cuts = {edge for span in document.spans for edge in (span.start, span.end) if cuts_token(edge)}
     if cuts:
         tokens = list(zip(sorted([*cuts, *starts]), sorted([*cuts, *ends]), strict=True))
-    return Tokenized(_in_sentences(document, tokens), cutting_spans)
+    return _in_sentences(document, tokens)
 
 
 def _tokens_of(text: str, given: Sequence[Token]) -> list[Token]:

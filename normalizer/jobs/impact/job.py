@@ -12,6 +12,7 @@ from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.measures import figures
 from normalizer.measures.scores import SystemScore, ranks
 from normalizer.rules.settings import RuleSettings
+from normalizer.running.inventory import notes_on_rules
 from normalizer.running.results import Failure, Result
 from normalizer.settings import Flag, option
 from normalizer.tasks.task import Costs
@@ -84,11 +85,12 @@ def impact(
     ]
     scores_before = [system.before for system in systems]
     scores_after = [system.after for system in systems]
+    on_rules = notes_on_rules(rules, settings.reader, [scoring.task], compared.inventories)
     rule_fields = {"rules": f"{rule_set.name}@{rule_set.digest}", "apply": settings.apply}
     return ImpactResult(
         task=scoring.task.name,
         format=compared.format,
-        notes=compared.notes + scoring.notes(cards[0].after),
+        notes=compared.notes + on_rules + scoring.notes(cards[0].after),
         signature=compared.signature(**scoring.signature_fields, **rule_fields),
         costs=scoring.request.costs,
         second_costs=scoring.request.second_costs,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from normalizer.console.command import (
-    LABEL_FILTERS,
     TWO_SIDED_OPTIONS,
     Call,
     Command,
@@ -48,7 +47,7 @@ COMMAND = Command(
     operands=[Operand("PATH")],
     settings=NormalizationSettings,
     display=_Display,
-    left_out=(*TWO_SIDED_OPTIONS, *LABEL_FILTERS),
+    left_out=(*TWO_SIDED_OPTIONS, "top-level"),
     one_of=("output", "in-place", "diff", "check"),
     run=_run,
 )

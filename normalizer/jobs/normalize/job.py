@@ -1,6 +1,7 @@
 """`normalize`: apply rules, and write the files back with only their annotation changed."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,11 +13,12 @@ from normalizer.model.changes import Change
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
-from normalizer.model.notes import joined, note_lines
-from normalizer.rules.ruleset import RuleSet
+from normalizer.model.notes import joined
+from normalizer.rules.rule import Rule
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
 from normalizer.running.batches import Batch, batches_of
+from normalizer.running.inventory import check_named_labels, lines_on, notes_on_rules
 from normalizer.running.results import Result, formats_of, has_errors, in_file_order
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
@@ -39,8 +41,6 @@ class NormalizationSettings(RuleSettings, JobSettings):
         super().__post_init__()
         if self.output is not None and self.in_place:
             raise AnnonormError("Give at most one of output and in_place.")
-        if self.labels:
-            raise AnnonormError("normalize takes every label; limit a rule with its `labels` key.")
 
     @property
     def writes_corpus(self) -> bool:
@@ -94,10 +94,12 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     else:
         done = settings.runner.total(normalizer.normalize, batches)
 
-    notes = [line for given in opened for line in given.note_lines()]
-    notes += _one_sided_rules_note(rule_sets.values())
-    for number, given in enumerate(opened):
-        notes += note_lines(given.name, done.notes[number])
+    inventories = done.inventories.values()
+    rules = [rule for rule_set in rule_sets.values() for rule in rule_set.rules]
+    notes = lines_on(opened, done.inventories) + _presumed_note(done.presumed)
+    notes += _one_sided_rules_note(rules)
+    notes += check_named_labels(settings.reader, tasks, inventories)
+    notes += notes_on_rules(rules, settings.reader, tasks, inventories)
     return NormalizationResult(
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
@@ -140,6 +142,9 @@ def _run_and_commit(
             destinations = outputs.destinations_of(opened, output, transaction.stage)
             normalizer = normalizer._replace(destinations=destinations)
         done = settings.runner.total(normalizer.normalize, batches)
+        # A misspelt label must stop the job before any file changes.
+        tasks = {batch.task for batch in batches}
+        check_named_labels(settings.reader, tasks, done.inventories.values())
         log = Log(log_path, partial(_log_content, done)) if log_path else None
         transaction.commit(done.staged, log)
     return done
@@ -152,8 +157,18 @@ def _log_content(done: Normalized, unwritten: Collection[str]) -> bytes:
     return "".join(lines).encode()
 
 
-def _one_sided_rules_note(rule_sets: Iterable[RuleSet]) -> list[str]:
-    one_sided = joined(rule.id for own in rule_sets for rule in own.rules if rule.side != "both")
+def _presumed_note(elements: Counter[str]) -> list[str]:
+    if not elements:
+        return []
+    counts = joined(f"{name} ({count:,})" for name, count in sorted(elements.items()))
+    return [
+        f"These elements may be no entities, and were left as they are: {counts}. "
+        "Name those that are with --labels, or in a task."
+    ]
+
+
+def _one_sided_rules_note(rules: Iterable[Rule]) -> list[str]:
+    one_sided = joined(rule.id for rule in rules if rule.side != "both")
     if not one_sided:
         return []
     return [f"These rules are meant for a system's output, not a reference: {one_sided}."]

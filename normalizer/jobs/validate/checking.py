@@ -16,7 +16,9 @@ from normalizer.model.findings import CODES, Fault, Finding
 from normalizer.model.source import Source
 from normalizer.pairing.paired import pair
 from normalizer.running.batches import Batch
+from normalizer.running.inventory import Inventory
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
+from normalizer.running.results import has_errors
 from normalizer.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -27,13 +29,15 @@ if TYPE_CHECKING:
 class Checked(PairedPartial):
     """What some batches hold, and what is wrong with them."""
 
-    tasks: list[str] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
     files: int = 0
     documents: int = 0
     entities: int = 0
     findings: list[Finding] = field(default_factory=list)
     named_documents: list[NamedDocuments] = field(default_factory=list)
     notes: set[str] = field(default_factory=set)
+    with_errors: set[int] = field(default_factory=set)  # submissions
+    inventories: dict[int, Inventory] = field(default_factory=dict)  # by submission
 
 
 class Checker(NamedTuple):
@@ -57,15 +61,13 @@ class Checker(NamedTuple):
             raise AnnonormError("The reference cannot be read.", fatal)
         (answers,) = batch.systems
         corpus, faults = self._read(answers.entries, task, reference)
-        checked = self._summed_up(submission, task, corpus, faults)
-
         differences = _differences(reference, corpus, by_order=answers.by_order)
+        checked = self._summed_up(submission, task, corpus, faults, differences)
         checked.note_unpaired(submission, differences)
-        wanted = self._wanted_codes(task)
-        checked.findings += [finding for finding in differences if finding.code in wanted]
         return checked
 
-    def _wanted_codes(self, task: Task) -> set[str]:
+    def wanted_codes(self, task: Task) -> set[str]:
+        """The codes of the findings to report in files of a task."""
         selected = set(self.select) or CODES.keys() - task.ignore
         return selected - set(self.ignore)
 
@@ -92,16 +94,25 @@ class Checker(NamedTuple):
         return corpus, faults
 
     def _summed_up(
-        self, submission: int, task: Task, corpus: Corpus, faults: Sequence[Fault]
+        self,
+        submission: int,
+        task: Task,
+        corpus: Corpus,
+        faults: Sequence[Fault],
+        differences: Sequence[Finding] = (),
     ) -> Checked:
-        wanted = self._wanted_codes(task)
+        wanted = self.wanted_codes(task)
+        findings = corpus.source.findings([fault for fault in faults if fault.code in wanted])
+        findings += [finding for finding in differences if finding.code in wanted]
         checked = Checked(
-            tasks=[task.name],
+            tasks=[task],
             files=len(corpus.source.files),
             documents=len(corpus),
             entities=len(corpus.spans.alive),
-            findings=corpus.source.findings([fault for fault in faults if fault.code in wanted]),
+            findings=findings,
+            with_errors={submission} if has_errors(findings) else set(),
             notes=set(corpus.notes),
+            inventories={submission: Inventory.of(corpus)},
         )
         if "repeated-document" in wanted:
             checked.named_documents = [NamedDocuments.of(corpus, submission)]
@@ -123,4 +134,8 @@ def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[F
         return list(findings)
     excused = {file.path for file in corpus.source.files if file.name in broken}
     excused |= {file.path for file in reference.source.files if by_order or file.name in broken}
-    return [finding for finding in findings if finding.place.path not in excused]
+    return [
+        finding
+        for finding in findings
+        if excused.isdisjoint(place.path for place in (finding.place, finding.related) if place)
+    ]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from normalizer.console.command import LABEL_FILTERS, Call, Command, Display, Operand
+from normalizer.console.command import Call, Command, Display, Operand
 from normalizer.console.output import CLEAN, FAULTY, emit
 from normalizer.jobs.validate.job import ValidationSettings, validate
 from normalizer.jobs.validate.view import validation_page
@@ -28,6 +28,6 @@ COMMAND = Command(
     operands=[Operand("PATH")],
     settings=ValidationSettings,
     display=_Display,
-    left_out=LABEL_FILTERS,
+    left_out=["top-level"],
     run=_run,
 )

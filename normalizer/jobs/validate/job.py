@@ -9,9 +9,10 @@ from normalizer.formats.inputs import Annotated, Input
 from normalizer.formats.recognition import format_under_schema
 from normalizer.jobs.validate.checking import Checked, Checker
 from normalizer.jobs.validate.repeats import repeated_documents
-from normalizer.model.findings import CODES, Finding
+from normalizer.model.findings import CODES, Finding, Place
 from normalizer.model.notes import joined
 from normalizer.running.batches import batches_of
+from normalizer.running.inventory import check_named_labels
 from normalizer.running.paired_batches import total_over_pairs
 from normalizer.running.results import Result, formats_of, has_errors, in_file_order
 from normalizer.running.settings import JobSettings
@@ -78,18 +79,25 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
         checked = settings.runner.total(checker.check_alone, batches)
     else:
         reference = settings.reader.open(settings.against, "reference")
+        submissions = _whole_submissions(submissions, reference)
         checked = _check_against(reference, submissions, checker, settings)
 
     passed_over = [line for submission in submissions for line in submission.note_lines()]
-    repeats = repeated_documents(checked.named_documents, checked.findings)
+    on_labels = check_named_labels(checker.reader, checked.tasks, checked.inventories.values())
+    findings = checked.findings + repeated_documents(checked.named_documents, checked.findings)
+    for number, submission in enumerate(submissions):
+        wanted = checker.wanted_codes(checker.reader.task_of(submission.entries[0]))
+        seems_clean = number not in checked.with_errors and "no-entities" in wanted
+        if seems_clean and checked.inventories[number].lacks_entities:
+            findings.append(_without_entities(submission))
     return ValidationResult(
-        task=joined(checked.tasks),
+        task=joined(task.name for task in checked.tasks),
         format=formats_of(submissions),
-        notes=passed_over + sorted(checked.notes),
+        notes=passed_over + sorted(checked.notes) + on_labels,
         files=checked.files,
         documents=checked.documents,
         entities=checked.entities,
-        findings=in_file_order(checked.findings + repeats),
+        findings=in_file_order(findings),
     )
 
 
@@ -100,10 +108,16 @@ def _check_against(
     if not task.labels:  # the unannotated test text may be in a format that tells less
         task = checker.reader.task_of(submissions[0].entries[0])
     checked = Checked()
-    for number, submission in enumerate(_whole_submissions(submissions, reference)):
+    for number, submission in enumerate(submissions):
         work = partial(checker.check_answers, number, task)
         checked += total_over_pairs(settings.runner, work, reference, [submission])
     return checked
+
+
+def _without_entities(submission: Input) -> Finding:
+    first_path = next((file.path for file in submission.files()), submission.name)
+    message = f"{submission.path or submission.name} holds no entity."
+    return Finding.at(Place(first_path, line=1, column=1), "no-entities", message)
 
 
 def _under_schema(given: Input) -> Input:

@@ -1,0 +1,144 @@
+"""Files in formats that are not read: what each seems to be, and the shortest way out."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from normalizer.formats.format import Format, Reading
+from normalizer.formats.head import Head
+from normalizer.model.corpus import Corpus
+from normalizer.model.document import Document
+from normalizer.model.findings import Fault
+from normalizer.model.origin import Origin
+from normalizer.model.source import Source
+
+_AS_JSON = 'Write a line of JSON for each text: {"text": …, "label": [[start, end, label], …]}.'
+_AS_COLUMNS = "Write a token and its BIO tag in each row."
+_AS_TAGS = "Put tags around each entity, as in <PER>Ada</PER>."
+_IF_PLAIN = " If it is plain text all the same: --from tagged."
+_LINES_JUDGED = 16
+_BINARY_SHARE = 0.05  # of control characters
+
+
+class Foreign(Format):
+    """A kind of file that is only refused. `sign` finds it in a file's beginning."""
+
+    name = "unknown"
+    is_foreign = True
+
+    def __init__(self, seems: str, way_out: str, sign: str = "") -> None:
+        self._seems = seems
+        self._way_out = way_out
+        self.sign = sign  # a pattern, which is compiled only if some file needs it
+
+    def read(self, source: Source, reading: Reading) -> Corpus:
+        """For each file, an empty document and the fault that refuses it."""
+        empty = Corpus.of([Document(None, "")] * len(source.files))
+        message = f"This seems to be {self._seems}, which is not read."
+        faults = [
+            Fault("unknown-format", start, start, message, self._way_out)
+            for start in source.starts.tolist()
+        ]
+        origin = Origin(source=source, pieces=(empty.bounds[:-1], source.starts))
+        return replace(empty, anchors=source.starts, origin=origin, faults=faults)
+
+
+# By their first bytes.
+_BINARY_KINDS: dict[bytes | tuple[bytes, ...], Foreign] = {
+    b"PAR1\x15": Foreign(
+        "a Parquet table", "Export it as JSON lines, with `to_json` in pandas or datasets."
+    ),
+    (b"ARROW1", b"\xff\xff\xff\xff"): Foreign(
+        "an Arrow table", "Export it as JSON lines, with `to_json` in datasets."
+    ),
+    b"x\x9c": Foreign(
+        "a spaCy DocBin, or other data packed by zlib",
+        "Write each document's `to_json()` as a line of JSON.",
+    ),
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): Foreign(
+        "an office document or an archive",
+        "Save it as CSV or as text. If it is a zip archive, end its name in .zip.",
+    ),
+    (b"%PDF-", b"{\\rtf"): Foreign("a formatted document", "Save it as plain text."),
+    b"SQLite format 3\0": Foreign("a database", "Export the annotation as JSON lines."),
+}
+_BINARY = Foreign("binary data", "Export it as text. If it is UTF-16, name that with --encoding.")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+
+_DELIMITER = r"[\t,;|]"
+_HEADING = (
+    r"""(?:^|[\t,;|]) *["']?(?:\w+[_ ])?(?:%s)(?:[_ ]?(?:char|offset|index|idx|pos))?["']? *"""
+)
+_OFFSET_TABLE = Foreign(
+    "a table of offsets, without its texts",
+    _AS_JSON,
+    rf"(?i)(?={_HEADING % 'start|begin'}{_DELIMITER}).*{_HEADING % 'end|stop'}(?:{_DELIMITER}|$)",
+)
+# By their first line, even if that looks like a format that is read.
+_HEADED_KINDS = [
+    Foreign("CoNLL-2012, with entities in brackets", _AS_COLUMNS, r"^#begin document"),
+    _OFFSET_TABLE,
+]
+# By most of their first lines.
+_LISTED_KINDS = [
+    Foreign("CoNLL-2012, with entities in brackets", _AS_COLUMNS, r"^\S+\s+\d+\s+\d+\s.*[*)]"),
+    Foreign("i2b2's list of concepts", _AS_JSON, r'^c=".*" \d+:\d+ \d+:\d+\|\|'),
+    Foreign(
+        "a table of offsets, without its texts",
+        _AS_JSON + _IF_PLAIN,
+        rf"(?:^|{_DELIMITER})\d+[\t,;|: ]\d+[\t|]"
+        r"|^[^\s,;]+[,;](?:[^\s,;]+[,;])?\d+[,;]\d+[,;][^\W\d]",
+    ),
+]
+# By marks anywhere in their beginning.
+_MARKED_KINDS = [
+    Foreign(
+        "text with a tag after each word",
+        _AS_COLUMNS + _IF_PLAIN,
+        r"\S[/_|]O \S+[/_|](?:O|[A-Z][\w-]+)(?!\S)",
+    ),
+    Foreign("OpenNLP's training text", _AS_TAGS, r"<START(?::[^\s<>]+)?> .* <END>"),
+    Foreign(
+        "text with entities in brackets",
+        _AS_TAGS + _IF_PLAIN,
+        r"(?<!\S)\[[^\]()\n]+\](?:\((?![IVX]+\))(?:[A-Z_]{3,}|[a-z_]{3,})\)|\{\s*\"entity\")"
+        r"|\[(?:PER|LOC|ORG|MISC)[ :][^\]\n]+\]",
+    ),
+    Foreign(
+        "Python or JSON data",
+        _AS_JSON + _IF_PLAIN,
+        r"""["']\w+["']\s*:\s*\[\s*[\[({]|\(\d+, ?\d+, ?["']""",
+    ),
+]
+TABLE = Foreign("a table without a column of tags", f"{_AS_COLUMNS} If it has one: --from conll.")
+
+
+def binary_kind(head: Head) -> Foreign | None:
+    """What a file that holds no text seems to be."""
+    for signatures, kind in _BINARY_KINDS.items():
+        if head.data.startswith(signatures):
+            return kind
+    if "\0" in head.text and len(_CONTROL.findall(head.text)) > _BINARY_SHARE * len(head.text):
+        return _BINARY
+    return None
+
+
+def headed_kind(head: Head) -> Foreign | None:
+    """What a file seems to be whose first line shows that it is in no format that is read."""
+    if head.first_line.startswith(("<", "{", "[")):
+        return None
+    return _first_found(_HEADED_KINDS, head.first_line)
+
+
+def annotated_kind(head: Head) -> Foreign | None:
+    """What a text seems to be that shows no format, and yet holds something like annotation."""
+    lines = list(islice(head.lines(), _LINES_JUDGED))
+    for kind in _LISTED_KINDS:
+        if 2 * sum(1 for line in lines if re.search(kind.sign, line)) > len(lines):
+            return kind
+    return _first_found(_MARKED_KINDS, head.text)
+
+
+def _first_found(kinds: Iterable[Foreign], text: str) -> Foreign | None:
+    return next((kind for kind in kinds if re.search(kind.sign, text)), None)

@@ -259,3 +259,41 @@ def test_a_damaged_submission_does_not_stop_the_others(annonorm, write):
     result = annonorm.json("score", REFERENCE, write("bad.zip", b"PK\3\4"), RUN)
     assert [system["name"] for system in result["systems"]] == ["tagger"]
     assert "damaged" in result["failures"][0]["message"]
+
+
+def test_a_run_pairs_with_a_reference_that_has_a_folder_too_many(annonorm, write, tmp_path):
+    write("gold/v2/a.txt", "<a>x</a>")
+    write("gold/v2/b.txt", "<a>y</a>")
+    run = pack(tmp_path / "run.zip", {"a.txt": b"<a>x</a>", "b.txt": b"y"})
+    assert annonorm.counts(tmp_path / "gold", run) == {"C": 1, "D": 1}
+
+
+def test_an_encrypted_member_is_refused(tmp_path):
+    archive = pack(tmp_path / "a.zip", BRAT)
+    content = bytearray(archive.read_bytes())
+    flags = content.index(b"PK\1\2") + 8  # of the first member, in the central directory
+    content[flags] |= 1
+    archive.write_bytes(content)
+    with pytest.raises(normalizer.AnnonormError, match="is encrypted"):
+        normalizer.load(archive)
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tar"])
+def test_the_members_have_a_limit(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "ARCHIVE_MEMBERS", 1)
+    with pytest.raises(normalizer.AnnonormError, match="members, which is the limit"):
+        normalizer.load(pack(tmp_path / name, BRAT))
+
+
+@pytest.mark.parametrize("spelling", ["é".encode(), "aé".encode("cp437")])
+def test_a_name_is_read_even_if_the_zip_does_not_state_its_encoding(tmp_path, spelling):
+    archive = pack(tmp_path / "a.zip", {"__.txt": b"<a>x</a>"})
+    archive.write_bytes(archive.read_bytes().replace(b"__.txt", spelling + b".txt"))
+    assert normalizer.load(archive)[0].id.endswith("é")
+
+
+def test_an_archive_in_a_folder_is_passed_over(annonorm, write):
+    folder = write("in/a.txt", "text without entities").parent
+    pack(folder / "old.zip", BRAT)
+    outcome = annonorm("validate", folder)
+    assert outcome.status == 0 and "in 1 file" in outcome.out and "old.zip" in outcome.err

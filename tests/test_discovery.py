@@ -161,3 +161,11 @@ def test_a_rule_file_reads_back_as_it_was_given(text, items):
         "lists": {"pers.été": items},
         "rule": [table],
     }
+
+
+def test_audit_shows_the_first_occurrence_of_each_variant(annonorm, write):
+    for name in "ab":
+        path = write(f"in/{name}.txt", "<loc>Rome</loc>\n<loc>Rome</loc>\n<org>Rome</org>\n")
+    (conflict,) = annonorm.json("audit", path.parent)["strings"]
+    examples = [marking["example"] for marking in conflict["markings"]]
+    assert [(own["path"][-5:], own["line"]) for own in examples] == [("a.txt", 1), ("a.txt", 3)]

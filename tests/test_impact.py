@@ -59,3 +59,40 @@ def test_a_change_of_ranking_is_said(annonorm):
 def test_the_signature_follows_what_the_rules_do(annonorm):
     options = [(), ("--disable", "quotes"), ("--apply", "reference")]
     assert len({annonorm.json("impact", *PATHS, *own)["signature"] for own in options}) == 3
+
+
+def rule_file(write, *rules):
+    tables = (
+        f"[[rule]]\nid='r{number}'\nwhy='x'\nedge='end'\n{keys}\n"
+        for number, keys in enumerate(rules)
+    )
+    return write("rules.toml", "version = 1\n" + "".join(tables))
+
+
+def test_a_rule_that_does_not_settle_alone_has_no_figure_of_its_own(write):
+    # The first rule takes the span out of the reach of two that would fight over it.
+    rules = rule_file(
+        write,
+        "action='relabel'\nto='b'\nlabels=['a']",
+        "action='extend'\npattern='!'\nlabels=['a']",
+        "action='trim'\npattern='!'\nlabels=['a']",
+    )
+    document = normalizer.Document("d", "x!", [(0, 1, "a")])
+    (system,) = normalizer.impact(document, document, rules=rules).systems
+    assert [rule.ser_change_without for rule in system.rules] == [None, 0, 0]
+
+
+def test_a_fix_counts_for_the_rule_that_changed_the_new_partner(write):
+    rules = rule_file(write, "action='trim'\npattern=','")
+    reference = normalizer.Document("d", "x y z,", [(0, 5, "a")])
+    run = normalizer.Document("d", "x y z,", [(0, 5, "b"), (0, 6, "a")])
+    (system,) = normalizer.impact(reference, run, rules=rules, apply="hypothesis").systems
+    assert (system.fixed, system.rules[0].fixed) == (1, 1)
+
+
+def test_the_steps_in_order_add_up_where_a_rule_drops_reference_spans(write):
+    rules = rule_file(write, "action='drop'\nlabels=['b']", "action='trim'\npattern=','")
+    reference = normalizer.Document("d", "x, y", [(0, 1, "a"), (3, 4, "b")])
+    run = normalizer.Document("d", "x, y", [(0, 2, "a"), (3, 4, "b")])
+    (system,) = normalizer.impact(reference, run, rules=rules, details=True).systems
+    assert [rule.ser_change_in_order for rule in system.rules] == [0.25, -0.5]

@@ -205,3 +205,14 @@ def test_lists_of_tags_and_of_spans():
     assert (spans.counts.D, spans.counts.I, spans.counts.F) == (1, 1, 1)
     with pytest.raises(AnnonormError, match="List 0 has 1 tags"):
         normalizer.score_tags([["O"]], [["O", "O"]])
+
+
+def test_a_rare_labels_weight_is_drawn_to_the_systems_overall_precision():
+    def document(last_label):
+        spans = [(start, start + 1, "a") for start in range(0, 8, 2)]
+        return normalizer.Document("d", "x x x x x", [*spans, (8, 9, last_label)])
+
+    right, wrong = document("a"), document("rare")
+    weights = normalizer.combine(right, wrong, weights_from=[right]).weights
+    # Half a point of 1 span, and 5 spans' worth of 0.9, against the other system's 1.
+    assert weights["system 2"]["rare"] == round(2 * (5 / 6) / (1 + 5 / 6), 3)

@@ -183,3 +183,11 @@ def test_the_task_is_recognised_after_a_long_prolog(annonorm, write):
 def test_places_with_any_line_end(annonorm, write, line_end):
     path = write("a.xml", xml("\n<p>é</p>\n<p a=1>x</p>", "d").replace("\n", line_end))
     assert annonorm.findings(path) == [("malformed-xml", 4, 6)]
+
+
+def test_an_id_may_recur_in_another_folder_or_submission(annonorm, write, tmp_path):
+    for path in ("one/news/a.txt", "one/talk/a.txt", "two/news/a.txt"):
+        write(path, '<doc id="d"><a>x</a></doc>')
+    assert annonorm.findings(tmp_path / "one", tmp_path / "two") == []
+    write("two/news/b.txt", '<doc id="d"><a>x</a></doc>')
+    assert annonorm.findings(tmp_path / "one", tmp_path / "two") == [("repeated-document", 1, 1)]

@@ -186,6 +186,7 @@ def test_a_commit_that_is_cut_short_says_what_changed(
     logged = [json.loads(line)["path"] for line in log.open()] if renames else []
     assert logged == [str(corpus / path.name) for path in changed]
     assert not list(tmp_path.rglob(".*")) and log.exists() == bool(renames)
+    assert folder.exists() == (in_place or bool(renames))
 
 
 def test_a_file_that_changes_meanwhile_is_not_replaced(corpus):
@@ -215,6 +216,13 @@ def test_files_with_one_stem_stay_apart(annonorm, write, tmp_path):
         assert system["ser"] == 0 and len(system["by_document"]) == 3
 
 
+def test_a_run_with_one_of_such_files_pairs_with_it(annonorm, write, tmp_path):
+    write("gold/eng.train", "Rome B-LOC\n")
+    write("gold/eng.testa", "Oslo B-LOC\n")
+    run = write("run/eng.testa", "Oslo B-LOC\n").parent
+    assert annonorm.counts(tmp_path / "gold", run, "--missing", "deletions") == {"C": 1, "D": 1}
+
+
 @pytest.mark.parametrize(
     ("to", "bystander", "content"),
     [
@@ -222,6 +230,7 @@ def test_files_with_one_stem_stay_apart(annonorm, write, tmp_path):
         ("brat", "a.ann", "T1\tloc 0 1\tx\n"),
         ("tagged", "a.txt", "The raw text."),
         ("xml", "a.xml", "some notes"),
+        ("tagged", "a.txt", "Oslo B-LOC\n"),
     ],
 )
 def test_a_bystander_is_not_replaced(annonorm, write, tmp_path, to, bystander, content):
@@ -239,6 +248,14 @@ def test_a_job_runs_again_onto_its_own_output(annonorm, write, tmp_path, to):
         path = write("in/a.conll", f"Rome B-{label}\n")
         assert annonorm("convert", path, "--to", to, "-o", f"{tmp_path}/out/", *options).status == 0
     assert normalizer.load(tmp_path / "out")[0].spans == ((0, 4, "PER"),)
+
+
+def test_a_path_is_never_both_a_file_and_a_folder(annonorm, write, tmp_path):
+    write("in/a.txt", OLD)
+    write("in/a.jsonl/b.txt", OLD)
+    outcome = annonorm("convert", tmp_path / "in", "--to", "jsonl", "-o", tmp_path / "out")
+    assert "both a file and a folder" in " ".join(outcome.err.split())
+    assert not (tmp_path / "out").exists()
 
 
 def test_two_inputs_never_share_an_output(annonorm, write, tmp_path):

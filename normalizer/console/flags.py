@@ -48,7 +48,9 @@ def _options_in_order(command: Command) -> list[Option]:
     for declared in (*options_of(command.settings), *options_of(command.display)):
         if declared.key not in command.left_out:
             sections.setdefault(declared.section, []).append(declared)
-    return [declared for section in reversed(sections.values()) for declared in section]
+    options = [declared for section in reversed(sections.values()) for declared in section]
+    # The usage line shows alternatives as such only if they stand together.
+    return sorted(options, key=lambda declared: declared.key not in command.one_of)
 
 
 def _argparse_keywords(declared: Option) -> dict[str, Any]:

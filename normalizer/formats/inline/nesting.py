@@ -8,9 +8,8 @@ import numpy as np
 
 from normalizer.formats.inline.lexer import CLOSE, EMPTY, OPEN, Tags
 from normalizer.model import limits
-from normalizer.model.arrays import Ints, changes
+from normalizer.model.arrays import Ints, changes, piece_of
 from normalizer.model.findings import Fault
-from normalizer.model.source import Source
 
 
 class Elements(NamedTuple):
@@ -21,20 +20,21 @@ class Elements(NamedTuple):
     depth: Ints  # 0 outside any other element
 
 
-def nest(source: Source, tags: Tags, identity: Ints) -> tuple[Elements, list[Fault]]:
+def nest(bounds: Ints, tags: Tags, identity: Ints) -> tuple[Elements, list[Fault]]:
     """Pair the tags that have the same `identity`. Those left without a partner are faults.
 
-    Tags are paired by depth, all at once. Only a file in which that fails is walked tag by tag.
+    No pair reaches across `bounds`, which divide the source into parts: files or XML documents.
+    Tags are paired by depth, all at once. Only a part in which that fails is walked tag by tag.
     """
-    file_bounds = tags.count_before(source.bounds)
+    tag_bounds = tags.count_before(bounds)
     index_type = tags.start.dtype
     kind = tags.kind.copy()
     is_unpaired = np.zeros(len(tags), bool)
     faults: list[Fault] = []
-    broken_files = _unbalanced_files(tags, file_bounds)
+    broken_parts = _unbalanced_parts(tags, tag_bounds)
     while True:
-        for file in broken_files.tolist():
-            rows = slice(int(file_bounds[file]), int(file_bounds[file + 1]))
+        for part in broken_parts.tolist():
+            rows = slice(int(tag_bounds[part]), int(tag_bounds[part + 1]))
             for tag, fault in _unpaired_tags(tags, identity, rows):
                 kind[tag] = EMPTY
                 is_unpaired[tag] = True
@@ -47,21 +47,21 @@ def nest(source: Source, tags: Tags, identity: Ints) -> tuple[Elements, list[Fau
         is_mismatched = (kind[start_tags] != OPEN) | (identity[start_tags] != identity[end_tags])
         if not is_mismatched.any():
             break
-        mismatches_in_file = np.bincount(source.file_of(tags.start[start_tags[is_mismatched]]))
-        broken_files = np.flatnonzero(mismatches_in_file)
+        mismatches_in_part = np.bincount(piece_of(bounds, tags.start[start_tags[is_mismatched]]))
+        broken_parts = np.flatnonzero(mismatches_in_part)
 
     partner = np.arange(len(tags), dtype=index_type)
     partner[start_tags] = end_tags
     opening = np.flatnonzero((kind != CLOSE) & ~is_unpaired).astype(index_type)
     elements = Elements(opening, partner[opening], depth[opening])
-    return elements, faults + _depth_faults(source, tags, elements)
+    return elements, faults + _depth_faults(bounds, tags, elements)
 
 
-def _unbalanced_files(tags: Tags, file_bounds: Ints) -> Ints:
-    """The files that have more start tags than end tags, or fewer."""
+def _unbalanced_parts(tags: Tags, tag_bounds: Ints) -> Ints:
+    """The parts that have more start tags than end tags, or fewer."""
     depth_before = np.zeros(len(tags) + 1, np.int32)
     np.cumsum(tags.kind, dtype=np.int32, out=depth_before[1:])
-    return np.flatnonzero(np.diff(depth_before[file_bounds]))
+    return np.flatnonzero(np.diff(depth_before[tag_bounds]))
 
 
 def _sorted_by_depth(depth: Ints, kind: Ints) -> Ints:
@@ -73,16 +73,16 @@ def _sorted_by_depth(depth: Ints, kind: Ints) -> Ints:
     return np.argsort(keys, kind="stable")[: np.count_nonzero(kind)]
 
 
-def _depth_faults(source: Source, tags: Tags, elements: Elements) -> list[Fault]:
-    """A fault at the first element of each file that lies too deep."""
+def _depth_faults(bounds: Ints, tags: Tags, elements: Elements) -> list[Fault]:
+    """A fault at the first element of each part that lies too deep."""
     starts = tags.start[elements.opening[elements.depth == limits.NESTING_DEPTH]]
-    first_in_file = starts[changes(source.file_of(starts))]
+    first_in_part = starts[changes(piece_of(bounds, starts))]
     message = f"Elements nest more than {limits.NESTING_DEPTH} deep."
-    return [Fault("limit-exceeded", at, at, message) for at in first_in_file.tolist()]
+    return [Fault("limit-exceeded", at, at, message) for at in first_in_part.tolist()]
 
 
 def _unpaired_tags(tags: Tags, identity: Ints, rows: slice) -> Iterator[tuple[int, Fault]]:
-    """The tags of one file that have no partner, each with its fault."""
+    """The tags of one part that have no partner, each with its fault."""
     open_tags: list[tuple[int, int]] = []  # each with its identity, the innermost last
     open_counts = Counter[int]()
     kinds_and_keys = zip(tags.kind[rows].tolist(), identity[rows].tolist(), strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed
+from normalizer.formats.inline.concatenation import XmlDocuments
 from normalizer.formats.inline.lexer import LONGEST_NAME, NAME, Ranges
 from normalizer.formats.inline.stripping import Cuts
 from normalizer.model import limits, utf8
@@ -29,7 +30,7 @@ class _UnresolvedError(Exception):
 
 
 def find_references(
-    source: Source, markup: Sequence[Ranges], root_starts: Ints
+    source: Source, markup: Sequence[Ranges], documents: XmlDocuments, root_starts: Ints
 ) -> tuple[Cuts, list[Fault]]:
     """The references outside some markup, with a fault for each '&' that starts none."""
     data = source.data
@@ -45,12 +46,14 @@ def find_references(
     faults = [Fault("raw-ampersand", at, at + 1, message) for at in raw]
 
     references = Ranges(ampersands[is_reference], name_ends[is_reference] + 1)
-    cuts, unresolved = _resolved(source, references, root_starts)
+    cuts, unresolved = _resolved(source, references, documents, root_starts)
     return cuts, faults + unresolved
 
 
-def _resolved(source: Source, references: Ranges, root_starts: Ints) -> tuple[Cuts, list[Fault]]:
-    """What each reference stands for. One that is not built in has its own file's value."""
+def _resolved(
+    source: Source, references: Ranges, documents: XmlDocuments, root_starts: Ints
+) -> tuple[Cuts, list[Fault]]:
+    """What each reference stands for. One that is not built in has its own document's value."""
     name, names = utf8.intern(source.data, references.start + 1, references.end - 1)
     built_in = [_built_in(own) for own in names]
     values = [value or "" for value in built_in]
@@ -58,15 +61,15 @@ def _resolved(source: Source, references: Ranges, root_starts: Ints) -> tuple[Cu
     faults = []
 
     custom = np.flatnonzero(np.array([value is None for value in built_in], bool)[name])
-    files = source.file_of(references.start[custom])
-    for file in distinct(files).tolist():
-        first, stop = np.searchsorted(files, [file, file + 1])
+    owners = documents.document_of(references.start[custom])
+    for document in distinct(owners).tolist():
+        first, stop = np.searchsorted(owners, [document, document + 1])
         rows = custom[first:stop]
-        prolog = source.data[source.starts[file] : root_starts[file]]
+        prolog = source.data[documents.starts[document] : root_starts[document]]
         entities = _Entities(prolog.lstrip())
-        names_in_file = name[rows]
-        for name_code in distinct(names_in_file).tolist():
-            uses = rows[names_in_file == name_code]
+        own_names = name[rows]
+        for name_code in distinct(own_names).tolist():
+            uses = rows[own_names == name_code]
             code[uses] = len(values)
             try:
                 values.append(entities.expand(names[name_code], len(uses)))

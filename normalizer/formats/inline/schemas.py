@@ -7,6 +7,7 @@ import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed
+from normalizer.formats.inline.concatenation import documents_in
 from normalizer.formats.inline.dtd import Violation, dtd_violations, is_large_and_valid
 from normalizer.formats.inline.lexer import CLOSE, lex
 from normalizer.formats.inline.schema_files import SchemaFiles, Validator
@@ -55,8 +56,8 @@ class _Checker:
 
     def faults(self, source: Source) -> list[Fault]:
         faults: list[Fault] = []
-        for file_start, end in source.extents():
-            start = wellformed.document_start(source, file_start, end)
+        for first_byte, end in documents_in(source).extents():
+            start = wellformed.document_start(source, first_byte, end)
             if self._schema or source.data.find(_DOCTYPE, start, end) >= 0:
                 faults += self._document_faults(source.data[start:end], start)
         return faults

@@ -123,7 +123,7 @@ def _nest_entities(
 
     kind = tags.kind.copy()
     kind[tags.named(is_mere_structure)] = EMPTY
-    return nest(source, replace(tags, kind=kind), _caseless_names(tags))
+    return nest(source.bounds, replace(tags, kind=kind), _caseless_names(tags))
 
 
 def _padded(source: Source, tags: Tags, opening: Ints, closing: Ints) -> Bools:

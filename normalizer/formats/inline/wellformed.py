@@ -8,6 +8,7 @@ import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import libxml
+from normalizer.formats.inline.concatenation import XmlDocuments
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, ints, piece_of
 from normalizer.model.findings import Fault
@@ -34,7 +35,7 @@ _LEADING_SPACE = re.compile(rb"\s+(?=<\?xml\s)")
 _DECLARATION = re.compile(rb"<\?xml\s[^<>]*>", re.IGNORECASE)
 _LONGEST_CHARACTER_BYTES = 4
 _LATE_DECLARATION = "late declaration"  # a kind of our own: libxml2 is not shown the whitespace
-# What libxml2 goes on to say about a file once something earlier has broken its nesting.
+# What libxml2 goes on to say about a document once something earlier has broken its nesting.
 _AFTERMATH = {
     "ERR_TAG_NAME_MISMATCH",
     "ERR_TAG_NOT_FINISHED",
@@ -93,13 +94,14 @@ def document_start(source: Source, start: int, end: int) -> int:
     return space.end() if space else start
 
 
-def complaints(source: Source) -> list[Complaint]:
-    """What libxml2 objects to in each file."""
+def complaints(source: Source, documents: XmlDocuments | None = None) -> list[Complaint]:
+    """What libxml2 objects to in each document. By default each file is one."""
+    documents = documents or XmlDocuments.one_in_each_file(source)
     checker = parser(builds_tree=False)
     found: list[Complaint] = []
-    for file_start, end in source.extents():
-        start = document_start(source, file_start, end)
-        if start > file_start:
+    for first_byte, end in documents.extents():
+        start = document_start(source, first_byte, end)
+        if start > first_byte:
             found.append(Complaint(start, _LATE_DECLARATION))
         try:
             libxml.parse(source.data[start:end] or b" ", checker)
@@ -114,7 +116,9 @@ def complaints(source: Source) -> list[Complaint]:
     return found
 
 
-def explain(source: Source, found: Sequence[Complaint], known: Sequence[Fault]) -> list[Fault]:
+def explain(
+    source: Source, documents: XmlDocuments, found: Sequence[Complaint], known: Sequence[Fault]
+) -> list[Fault]:
     """The faults that the lexer has not already described, one a line."""
     if not found:
         return []
@@ -122,7 +126,7 @@ def explain(source: Source, found: Sequence[Complaint], known: Sequence[Fault]) 
     line_feeds = utf8.find(source.data, b"\n")
     known_starts = ints(fault.start for fault in known)
     described_lines = set(piece_of(line_starts, known_starts).tolist())
-    broken_files = set(source.file_of(known_starts).tolist())
+    broken_documents = set(documents.document_of(known_starts).tolist())
     broken_declarations = set()
     faults = []
     for complaint in found:
@@ -131,34 +135,36 @@ def explain(source: Source, found: Sequence[Complaint], known: Sequence[Fault]) 
             message = "Whitespace precedes the XML declaration."
             faults.append(Fault("late-declaration", start, start + len("<?xml"), message))
             continue
-        file = int(source.file_of(np.array(start)))
-        at = _position(complaint, source.data, int(source.ends[file]), line_feeds)
+        document = int(documents.document_of(np.array(start)))
+        at = _position(complaint, source.data, int(documents.ends[document]), line_feeds)
         line = int(piece_of(line_starts, np.array(at)))
         declaration = _DECLARATION.match(source.data, start)
         if declaration and at <= declaration.end():
-            if file in broken_declarations:
+            if document in broken_declarations:
                 continue
-            broken_declarations.add(file)
+            broken_declarations.add(document)
             faults.append(_declaration_fault(complaint, declaration))
-        elif line in described_lines or (file in broken_files and complaint.kind in _AFTERMATH):
+        elif line in described_lines or (
+            document in broken_documents and complaint.kind in _AFTERMATH
+        ):
             continue
         else:
             wording = _wording(complaint)
             faults.append(Fault(wording.code, at, at, wording.message, wording.hint))
         described_lines.add(line)
-        broken_files.add(file)
+        broken_documents.add(document)
     return faults
 
 
-def _position(complaint: Complaint, data: bytes, file_end: int, line_feeds: Ints) -> int:
+def _position(complaint: Complaint, data: bytes, document_end: int, line_feeds: Ints) -> int:
     """The offset in the source of a complaint's line and column."""
     line_start = complaint.document_start
     if complaint.line > 1:
         first_feed = int(np.searchsorted(line_feeds, complaint.document_start))
         feed_before_line = first_feed + complaint.line - 2
         if feed_before_line < len(line_feeds):
-            line_start = min(int(line_feeds[feed_before_line]) + 1, file_end)
-    furthest = min(line_start + _LONGEST_CHARACTER_BYTES * complaint.column, file_end)
+            line_start = min(int(line_feeds[feed_before_line]) + 1, document_end)
+    furthest = min(line_start + _LONGEST_CHARACTER_BYTES * complaint.column, document_end)
     characters = data[line_start:furthest].decode(errors="ignore")
     before = characters[: max(complaint.column - 1, 0)]
     return line_start + len(before.encode())

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.inline import wellformed
+from normalizer.formats.inline.concatenation import XmlDocuments, find_documents
 from normalizer.formats.inline.lexer import Ranges, Tags, lex
 from normalizer.formats.inline.nesting import Elements, nest
 from normalizer.formats.inline.references import find_references
-from normalizer.formats.inline.stripping import Cuts, Stripped, file_edges, line_ends
+from normalizer.formats.inline.stripping import Cuts, Stripped, line_ends
 from normalizer.model import utf8
 from normalizer.model.arrays import interleave
 from normalizer.model.findings import Fault
@@ -26,36 +27,46 @@ class Parsed(NamedTuple):
     elements: Elements
     stripped: Stripped
     faults: list[Fault]
+    documents: XmlDocuments
 
 
 def parse(source: Source) -> Parsed:
     """Read as much as can be read, even of files that are not well-formed."""
     with ThreadPoolExecutor(1) as background:  # libxml2 runs without the GIL
         complaints = background.submit(wellformed.complaints, source)
-        tags, opaque, strays = lex(source)
-        elements, faults = nest(source, tags, tags.name)
+        lexed = lex(source)
+        tags, opaque, strays = lexed
+        documents = find_documents(source, lexed)
+        if len(documents.starts) > len(source.files):
+            # The first check is cheap to discard, as it stops where the first document ends.
+            complaints = background.submit(wellformed.complaints, source, documents)
+        elements, faults = nest(documents.bounds, tags, tags.name)
         message = "'<' starts no tag; XML reserves it."
         faults += [Fault("raw-less-than", at, at + 1, message) for at in strays.tolist()]
-        stripped, unresolved = _strip(source, tags, opaque)
+        stripped, unresolved = _strip(source, documents, tags, opaque)
         faults += unresolved
-        faults += wellformed.explain(source, complaints.result(), faults)
-    return Parsed(tags, elements, stripped, faults)
+        faults += wellformed.explain(source, documents, complaints.result(), faults)
+    return Parsed(tags, elements, stripped, faults, documents)
 
 
-def _strip(source: Source, tags: Tags, opaque: Ranges) -> tuple[Stripped, list[Fault]]:
+def _strip(
+    source: Source, documents: XmlDocuments, tags: Tags, opaque: Ranges
+) -> tuple[Stripped, list[Fault]]:
     """The text within the root elements, and the faults of its references."""
-    roots = _root_ranges(source, tags)
+    roots = _root_ranges(documents, tags)
+    next_documents = np.minimum(documents.bounds[1:], len(source.data))
     around_roots = Ranges(
-        start=interleave(source.bounds[:-1], roots.end),
-        end=interleave(roots.start, source.bounds[1:]),
+        start=interleave(documents.bounds[:-1], roots.end),
+        end=interleave(roots.start, next_documents),
     )
     is_cdata = utf8.starts_with(source.data, opaque.start, b"<![")
     cdata = opaque.where(is_cdata)
     hidden = opaque.where(~is_cdata)
     in_tags = Ranges(tags.start, tags.end)
-    references, faults = find_references(source, [in_tags, opaque, around_roots], roots.start)
+    markup = [in_tags, opaque, around_roots]
+    references, faults = find_references(source, markup, documents, roots.start)
     others = [
-        *file_edges(source, roots),
+        Cuts.of(*around_roots.where(around_roots.start < around_roots.end)),
         Cuts.of(hidden.start, hidden.end).outside(around_roots),
         Cuts.of(cdata.start, cdata.start + len(_CDATA_START)).outside(around_roots),
         Cuts.of(cdata.end - len(_CDATA_END), cdata.end).outside(around_roots),
@@ -65,13 +76,13 @@ def _strip(source: Source, tags: Tags, opaque: Ranges) -> tuple[Stripped, list[F
     return Stripped(source, in_tags, others), faults
 
 
-def _root_ranges(source: Source, tags: Tags) -> Ranges:
-    """From each file's first tag to its last. A file without tags has an empty range at its end."""
-    tag_bounds = tags.count_before(source.bounds)
+def _root_ranges(documents: XmlDocuments, tags: Tags) -> Ranges:
+    """From each document's first tag to its last, or an empty range at the end of one without."""
+    tag_bounds = tags.count_before(documents.bounds)
     with_tags = np.flatnonzero(np.diff(tag_bounds))
     first_tags = tag_bounds[with_tags]
     last_tags = tag_bounds[with_tags + 1] - 1
-    roots = Ranges(source.ends.copy(), source.ends.copy())
+    roots = Ranges(documents.ends.copy(), documents.ends.copy())
     roots.start[with_tags] = tags.start[first_tags]
     roots.end[with_tags] = tags.end[last_tags]
     return roots

@@ -1,13 +1,15 @@
 """Reading resources into a source, whatever their encoding."""
 
 import codecs
+import encodings
 import re
 from collections.abc import Sequence
+from encodings.aliases import aliases
 from functools import partial
 from typing import NamedTuple
 
 from normalizer.model import limits, thresholds
-from normalizer.model.errors import AnnonormError
+from normalizer.model.errors import AnnonormError, closest
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 from normalizer.storage.resources import Resource
@@ -23,6 +25,7 @@ _BYTE_ORDER_MARKS = {
 }
 _MARK = re.compile(b"|".join(map(re.escape, _BYTE_ORDER_MARKS)))
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?P<name>[A-Za-z][\w.-]*)""")
+_CODE_PAGE_PREFIX = re.compile(r"^(?:x-)?(?:windows|win|ms|ibm|cp)[-_]?0*(?=\d+$)", re.IGNORECASE)
 _DECLARE = "Declare the encoding that the file is saved in."
 _REPLACEMENT_BYTES = len("\ufffd".encode())
 
@@ -40,6 +43,25 @@ class _Content(NamedTuple):
     fault: Fault | None = None
 
 
+def python_name(encoding: str) -> str:
+    """The name under which Python has an encoding: it knows windows-874 only as cp874."""
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        return _CODE_PAGE_PREFIX.sub("cp", encoding)
+    return encoding
+
+
+def declared_encoding(data: bytes, start: int) -> str:
+    """The encoding of the XML document at some offset by its declaration, in one spelling."""
+    declaration = _DECLARATION.match(data, start)
+    name = python_name(declaration["name"].decode()) if declaration else "utf-8"
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        return name
+
+
 def encoding_of(data: bytes, default: str) -> str:
     """The encoding that a file states by a byte order mark or an XML declaration, if any."""
     if mark := _MARK.match(data):
@@ -47,7 +69,7 @@ def encoding_of(data: bytes, default: str) -> str:
     declaration = _DECLARATION.match(data)
     if not declaration:
         return default
-    name = declaration["name"].decode()
+    name = python_name(declaration["name"].decode())
     if declaration[0].decode(name, "replace") != declaration[0].decode("latin-1"):
         raise UnicodeError("The declaration itself is in another encoding.")
     return name.lower()
@@ -92,10 +114,34 @@ def _content_of(resource: Resource, encoding: str) -> _Content:
     except OSError as error:
         return _Content(b"", encoding, Fault("unreadable-file", 0, 0, f"{error.strerror}."))
     try:
-        return _as_utf8(data, encoding_of(data, encoding))
-    except (LookupError, UnicodeError):
-        message = "The declared encoding is unknown, or is not the one that the file is saved in."
+        content = _as_utf8(data, encoding_of(data, encoding))
+    except LookupError:
+        return _Content(b"", encoding, _unknown_encoding(data))
+    except UnicodeError:
+        message = "The declared encoding is not the one that the file is saved in."
         return _Content(b"", encoding, Fault("undecodable", 0, 0, message, _DECLARE))
+    if b"\0" in content.data:
+        return content._replace(fault=_null_character(content.data, data))
+    return content
+
+
+def _unknown_encoding(data: bytes) -> Fault:
+    declaration = _DECLARATION.match(data)
+    name = declaration["name"].decode() if declaration else ""
+    spelt_as_alias = encodings.normalize_encoding(name.lower().removeprefix("x-"))
+    like = closest(spelt_as_alias, [*aliases, *aliases.values()])
+    hint = "Save the file as UTF-8, and declare that."
+    if like:
+        hint += f" Or declare '{like}', if that is the same encoding."
+    return Fault("undecodable", 0, 0, f"The declared encoding '{name}' is unknown.", hint)
+
+
+def _null_character(text: bytes, stored: bytes) -> Fault:
+    """UTF-16 has a null byte in each Latin letter: the second if it is little-endian."""
+    order = "le" if stored.find(b"\0") % 2 else "be"
+    hint = f"If it is UTF-16 without a byte order mark, give --encoding utf-16-{order}."
+    at = text.index(b"\0")
+    return Fault("undecodable", at, at + 1, "The file holds a NUL, which is not text.", hint)
 
 
 def _as_utf8(data: bytes, encoding: str) -> _Content:
@@ -107,6 +153,8 @@ def _as_utf8(data: bytes, encoding: str) -> _Content:
         at = len(_leniently(data[: error.start], encoding))
         message = f"Byte 0x{data[error.start]:02X} is not valid {encoding.upper()} here."
         hint = _DECLARE if _DECLARATION.match(data) else ""
+        if _is_utf8(data):
+            hint = f"The bytes are valid UTF-8. {hint or 'Leave out --encoding.'}"
         fault = Fault("undecodable", at, at + _REPLACEMENT_BYTES, message, hint)
         return _Content(_leniently(data, encoding), encoding, fault)
 

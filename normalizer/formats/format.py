@@ -27,6 +27,7 @@ class Reading:
     settings: ReadingSettings = field(default_factory=ReadingSettings)
     # The reference's unscored times, by recording: a hypothesis's words there are left out.
     unscored: Unscored = field(default_factory=dict)
+    schema: "SchemaFiles | None" = None  # the user's; a DTD may declare entities
 
 
 class Capacity(NamedTuple):

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from normalizer.formats.decoding import read_source
 from normalizer.formats.format import Format, Reading, Unscored
 from normalizer.formats.inputs import Annotated, Entry, Input
+from normalizer.formats.misdecoding import misdecoding_faults
 from normalizer.formats.opening import open_location, told_apart
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
@@ -19,6 +20,9 @@ from normalizer.model.spans import label_among, top_level
 from normalizer.storage.listing import UNNAMED_STREAM, Location, is_location
 from normalizer.tasks.task import Task, recognise_task
 
+if TYPE_CHECKING:  # it needs lxml, whose import takes 14 ms
+    from normalizer.formats.inline.schema_files import SchemaFiles
+
 Renamer = Callable[[str], str | None]  # gives None for a label that is filtered out
 
 
@@ -28,6 +32,7 @@ class Reader:
 
     settings: ReadingSettings
     task: Task | None = None  # the user's choice
+    schema: "SchemaFiles | None" = None  # likewise
 
     def open(self, given: Annotated | Input, name: str) -> Input:
         """An argument as an input. `name` serves for documents in memory."""
@@ -58,7 +63,7 @@ class Reader:
 
     def reading(self, task: Task, unscored: Unscored | None = None) -> Reading:
         """What a format needs in order to read as this reader does."""
-        return Reading(task, self.settings, unscored or {})
+        return Reading(task, self.settings, unscored or {}, self.schema)
 
     def read(
         self,
@@ -94,6 +99,8 @@ class Reader:
         if on_source:
             on_source(source)
         corpus = format.read(source, self.reading(task, unscored))
+        if misdecoded := misdecoding_faults(source):
+            corpus = replace(corpus, faults=[*corpus.faults, *misdecoded])
         return _with_unreadable(corpus, unreadable) if unreadable else corpus
 
     def with_mapped_labels(self, corpus: Corpus, task: Task) -> Corpus:

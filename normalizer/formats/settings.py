@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from normalizer.formats.decoding import python_name
 from normalizer.formats.registry import FORMATS
 from normalizer.formats.standoff.countings import COUNTINGS
 from normalizer.model.errors import AnnonormError
@@ -95,6 +96,7 @@ def _for_both_sides(*values: object) -> str:
 
 def _codec_named(name: str) -> str:
     try:
+        name = python_name(name)
         "".encode(name)
     except (LookupError, ValueError) as error:
         raise AnnonormError(f"There is no text encoding '{name}'.") from error

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.formats.misdecoding import is_misdecoded
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Ints, ints
 from normalizer.model.corpus import Corpus
@@ -91,10 +92,27 @@ def text_findings(
         ends=ints(difference.hypothesis_end for difference in differences),
     )
     findings = []
-    for old, new in zip(old_passages, new_passages, strict=True):
+    causes = {
+        document: _misdecoded_side(reference, int(partner[document]), hypothesis, document)
+        for document in changed.tolist()
+    }
+    for document, old, new in zip(owners, old_passages, new_passages, strict=True):
         message = f"Here is {new.quotation} where the reference has {old.quotation}."
-        findings.append(Finding.at(new.place, "changed-text", message, related=old.place))
+        hint = ""
+        if causes[document] and not (old.quotation + new.quotation).isascii():
+            message += f" {causes[document]} is UTF-8 that was read as Latin-1 or Windows-1252."
+            hint = "Declare the encoding that the file is saved in, and read it so in every tool."
+        findings.append(Finding.at(new.place, "changed-text", message, hint, old.place))
     return findings
+
+
+def _misdecoded_side(reference: Corpus, wanted: int, hypothesis: Corpus, given: int) -> str:
+    """Which of two documents is misdecoded, as the subject of a sentence, if only one is."""
+    in_reference = is_misdecoded(reference.text, *reference.bounds[wanted : wanted + 2])
+    in_hypothesis = is_misdecoded(hypothesis.text, *hypothesis.bounds[given : given + 2])
+    if in_reference == in_hypothesis:
+        return ""
+    return "The reference" if in_reference else "This text"
 
 
 def _ink_ranges(corpus: Corpus, documents: Ints) -> tuple[Ints, Ints]:

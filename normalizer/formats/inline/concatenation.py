@@ -1,4 +1,4 @@
-"""Finding the XML documents in files that may hold several end to end, as USPTO's weekly ones do."""
+"""Finding the XML documents in a source. USPTO's weekly files hold thousands, end to end."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from normalizer.model.arrays import Ints, ints, piece_of
 from normalizer.model.source import BOM, Source
 
 _DECLARATION = b"<?xml"
-_SPACE = utf8.one_of(b" \t\r\n")
 
 
 class XmlDocuments(NamedTuple):
@@ -37,9 +36,9 @@ class XmlDocuments(NamedTuple):
 
 def documents_in(source: Source) -> XmlDocuments:
     """Like `find_documents`, for a source that has not been lexed and seldom needs to be."""
-    # A question mark is far rarer than a '<', and so quicker to look for.
-    declarations = utf8.find(source.data, _DECLARATION[1:]) - 1
-    if np.isin(declarations, source.starts).all():
+    # A question mark is far rarer than the other bytes, and so quicker to look for.
+    instructions = utf8.find(source.data, b"<?")
+    if np.isin(_declarations(source, instructions), source.starts).all():
         return XmlDocuments.one_in_each_file(source)
     return find_documents(source, lex(source))
 
@@ -58,12 +57,16 @@ def find_documents(source: Source, lexed: Lexed) -> XmlDocuments:
     )
 
 
+def _declarations(source: Source, positions: Ints) -> Ints:
+    """Those of some positions at which an XML declaration starts."""
+    starts = positions[utf8.starts_with(source.data, positions, _DECLARATION)]
+    return starts[utf8.BLANK[utf8.byte_at(source.data, starts + len(_DECLARATION))]]
+
+
 def _later_starts(source: Source, lexed: Lexed) -> Iterator[int]:
     """The declarations that start a document which is not the first of its file."""
     tags = lexed.tags
-    starts = lexed.opaque.start
-    starts = starts[utf8.starts_with(source.data, starts, _DECLARATION)]
-    starts = starts[_SPACE[utf8.byte_at(source.data, starts + len(_DECLARATION))]]
+    starts = _declarations(source, lexed.opaque.start)
     file_bounds = tags.count_before(source.bounds)
     files = source.file_of(starts)
     next_tags = tags.count_before(starts)

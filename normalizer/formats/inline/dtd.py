@@ -12,20 +12,12 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from normalizer.formats.inline import libxml
+from normalizer.formats.inline.doctype import doctype_of
 from normalizer.formats.inline.schema_files import SchemaFiles
 from normalizer.model import thresholds
 
 _GROUP = "annonorm-group"
 _WIDE_ELEMENTS = etree.XPath("descendant-or-self::*[*[$children]]")
-_PLAIN_PROLOG = re.compile(
-    rb"""
-    (?: \s+ | <\?[^>]*> | <!--.*?-->
-      | <!DOCTYPE \s+ (?P<declared>[^\s>\[]+) [^>\[]* >  # without an internal subset
-    )*+
-    (?= < (?P<root>[\w.:-]+) )
-    """,
-    re.DOTALL | re.VERBOSE,
-)
 _NAMESPACE = re.compile(r"\{[^}]*\}")
 # Possessive, as a content model is deterministic and needs no backtracking.
 _GROUP_REPEATS = {"once": "", "opt": "?+", "mult": "*+", "plus": "++"}
@@ -47,20 +39,19 @@ def is_large_and_valid(content: bytes, files: SchemaFiles) -> bool:
     """Whether a document is large, and a quick check proves that it follows the sole DTD."""
     if files.sole_dtd is None or len(content) <= thresholds.LARGE_XML_BYTES:
         return False
-    prolog = _PLAIN_PROLOG.match(content)
-    if not prolog or prolog["declared"] not in (None, prolog["root"]):
+    doctype = doctype_of(content)
+    if doctype is None or not doctype.is_plain:
         return False
     parser = etree.XMLParser(
         encoding="utf-8", dtd_validation=True, resolve_entities=False, huge_tree=True
     )
     parser.resolvers.add(files.resolver())
     # The document's own DOCTYPE is replaced, so that nothing but the given DTD is asked for.
-    address = files.address_of(files.sole_dtd).encode()
-    doctype = b'<!DOCTYPE %b SYSTEM "%b">' % (prolog["root"], address)
+    prolog = doctype.naming(files, files.sole_dtd).prolog()
     block_size = thresholds.PARSED_BYTES_AT_ONCE
     try:
-        libxml.feed(doctype, parser)
-        for start in range(prolog.end(), len(content), block_size):
+        libxml.feed(prolog, parser)
+        for start in range(doctype.root_start, len(content), block_size):
             libxml.feed(content[start : start + block_size], parser)
         libxml.finish(parser)
     except (etree.XMLSyntaxError, FileNotFoundError):

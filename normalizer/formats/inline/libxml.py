@@ -56,6 +56,12 @@ def parse(content: bytes, parser: etree.XMLParser) -> etree._Element | None:
         return etree.fromstring(content, parser)
 
 
+def parse_alone(content: bytes, parser: etree.XMLParser) -> etree._Element | None:
+    """Like `parse`, for a parser that loads DTDs, and so depends on its resolver."""
+    with _TURNS.alone():
+        return etree.fromstring(content, parser)
+
+
 def feed(block: bytes, parser: etree.XMLParser) -> None:
     """Give a parser the next part of its document. Raises XMLSyntaxError."""
     with _TURNS.together():

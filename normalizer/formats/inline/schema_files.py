@@ -24,11 +24,11 @@ _VALIDATORS: dict[str, Callable[..., Validator]] = {
     ".xsd": etree.XMLSchema,
     ".rng": etree.RelaxNG,
 }
-_NAMESPACES = {
+NAMESPACES = {
     "xsd": "http://www.w3.org/2001/XMLSchema",
     "rng": "http://relaxng.org/ns/structure/1.0",
 }
-_INCLUDED_ADDRESSES = etree.XPath("//xsd:*/@schemaLocation | //rng:*/@href", namespaces=_NAMESPACES)
+_INCLUDED_ADDRESSES = etree.XPath("//xsd:*/@schemaLocation | //rng:*/@href", namespaces=NAMESPACES)
 _SIGN_OF_DTD_MODULE = re.compile(rb"<!ENTITY\s+(?:%|&#\w+;)\s+\S+\s+(?:SYSTEM|PUBLIC|%)")
 
 
@@ -45,9 +45,17 @@ class SchemaFiles:
     @property
     def sole_dtd(self) -> str | None:
         """The name of the DTD that is for every document, if there is one."""
-        if self.is_choice or _suffix(self.schemas[0]) != ".dtd":
+        if self.is_choice or not self.is_dtd(self.schemas[0]):
             return None
         return self.schemas[0]
+
+    def is_dtd(self, name: str) -> bool:
+        """Whether a name is that of a DTD among the `schemas`."""
+        return name in self.schemas and _suffix(name) == ".dtd"
+
+    def dtd_for(self, wanted: str) -> str | None:
+        """The name of the DTD for a document that names one so, if there is one."""
+        return wanted if self.is_dtd(wanted) else self.sole_dtd
 
     def address_of(self, name: str) -> str:
         """The URL under which the resolver serves a file."""
@@ -148,14 +156,14 @@ def _with_modules_from_disk(files: SchemaFiles) -> SchemaFiles:
         address = files.address_of(name)
         if _suffix(name) != ".dtd":
             libxml.with_resolver(resolver, partial(_visit_xml_schema, address, resolver, visited))
-        elif _may_include(contents[name]):
+        elif may_include(contents[name]):
             with contextlib.suppress(etree.LxmlError):  # told when a document needs it
                 libxml.with_resolver(resolver, partial(etree.DTD, address))
     return replace(files, contents=contents)
 
 
-def _may_include(dtd: bytes) -> bool:
-    """Spares most DTDs a parse. A null byte shows UTF-16, in which the sign would be missed."""
+def may_include(dtd: bytes) -> bool:
+    """Whether a DTD may have modules. A null byte shows UTF-16, which would hide their sign."""
     return b"\0" in dtd or _SIGN_OF_DTD_MODULE.search(dtd) is not None
 
 
@@ -189,7 +197,7 @@ def _suffix_shown_by(content: bytes) -> str:
         root = libxml.parse(content, etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError:
         return ".dtd"
-    is_relax_ng = root is not None and etree.QName(root).namespace == _NAMESPACES["rng"]
+    is_relax_ng = root is not None and etree.QName(root).namespace == NAMESPACES["rng"]
     return ".rng" if is_relax_ng else ".xsd"
 
 

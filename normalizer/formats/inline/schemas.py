@@ -2,28 +2,40 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed
 from normalizer.formats.inline.concatenation import documents_in
+from normalizer.formats.inline.doctype import Doctype, doctype_of, last_part, parse_with_dtd
 from normalizer.formats.inline.dtd import Violation, dtd_violations, is_large_and_valid
 from normalizer.formats.inline.lexer import CLOSE, lex
+from normalizer.formats.inline.schema_choice import SchemaChoice, hinted_schema
 from normalizer.formats.inline.schema_files import SchemaFiles, Validator
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 
-_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _DOCTYPE = b"<!DOCTYPE"
 _PATH_STEP = re.compile(r"(?P<name>[^/\[]+)(?:\[(?P<number>\d+)\])?")
 _LONGEST_MESSAGE = 300
+_MOST_ERRORS_IN_A_PARSE = 100  # libxml2 reports no more
+
+
+class _Verdict(NamedTuple):
+    root: etree._Element
+    violations: list[Violation]
+
+
+class _NoSchemaError(Exception):
+    """Why a document cannot be validated."""
 
 
 def schema_faults(source: Source, schema: SchemaFiles | None) -> list[Fault]:
     """Where some files break a schema or, without one, their internal subsets.
 
-    The faults are of no worth for a file that is not well-formed.
+    The faults are of no worth for a document that is not well-formed.
     """
     return _Checker(schema).faults(source)
 
@@ -52,6 +64,8 @@ class _Checker:
     def __init__(self, schema: SchemaFiles | None) -> None:
         self._schema = schema
         self._loaded: dict[str, Validator] = {}
+        self._choice = SchemaChoice(schema) if schema else None
+        self._sound_dtds: set[str] = set()  # those that a document was valid against
         self._parser = wellformed.parser(builds_tree=True)
 
     def faults(self, source: Source) -> list[Fault]:
@@ -73,20 +87,92 @@ class _Checker:
 
     def _document_faults(self, content: bytes, start: int) -> list[Fault]:
         """Those of one document, which lies at `start` in its source."""
-        if self._schema and is_large_and_valid(content, self._schema):
+        doctype = doctype_of(content)
+        if doctype is None or (self._schema and is_large_and_valid(content, self._schema)):
             return []
+        try:
+            verdict = self._verdict(content, doctype)
+        except _NoSchemaError as reason:
+            at = start + max(content.find(_DOCTYPE, 0, doctype.root_start), 0)
+            return [Fault("schema-missing", at, at, f"Not validated: {reason}.")]
+        return list(_located(verdict.root, verdict.violations, content, start)) if verdict else []
+
+    def _verdict(self, content: bytes, doctype: Doctype) -> _Verdict | None:
+        """None for a document that needs no schema, or is not well-formed."""
+        schema = self._schema
+        if schema and (dtd := schema.dtd_for(doctype.file_name)):
+            return self._by_dtd(content, doctype.naming(schema, dtd), dtd)
+        is_on_its_own = not doctype.address and doctype.declares_elements
+        if schema is None and is_on_its_own:
+            return self._while_parsing(content, doctype, dtd=None)
+        if schema is None and doctype.address:
+            raise _NoSchemaError(f"{doctype.file_name} is not at hand")
+
         root = self._tree(content)
         if root is None:
-            return []
-        wanted = _schema_named_by(root)
-        validator = self._validator(root, wanted)
-        if validator is not None:
-            return list(_located(root, _violations(root, validator), content, start))
-        if not wanted and self._schema is None:
-            return []
-        reason = f"{wanted} is not at hand" if wanted else "it names no schema"
-        at = start + max(content.find(_DOCTYPE), 0)
-        return [Fault("schema-missing", at, at, f"Not validated: {reason}.")]
+            return None
+        wanted = doctype.file_name or hinted_schema(root)
+        if name := self._schema_for(root, wanted):
+            if schema and schema.is_dtd(name):
+                return self._by_dtd(content, doctype.naming(schema, name), name)
+            return _Verdict(root, _validate(root, self._load(name)))
+        if is_on_its_own:
+            return self._while_parsing(content, doctype, dtd=None)
+        if wanted or schema:
+            raise _NoSchemaError(f"{wanted} is not at hand" if wanted else "it names no schema")
+        return None
+
+    def _schema_for(self, root: etree._Element, wanted: str) -> str | None:
+        """The sole schema, the one that a document names, or the one for its root's namespace."""
+        if self._schema is None or self._choice is None:
+            return None
+        if not self._schema.is_choice:
+            return self._schema.schemas[0]
+        if wanted in self._schema.schemas:
+            return wanted
+        has_namespace = str(root.tag).startswith("{")
+        if wanted and not has_namespace:
+            return None
+        candidates = self._choice.candidates(root)
+        if len(candidates) > 1:
+            raise _NoSchemaError(
+                f"it names none of {', '.join(candidates)}, which all fit its root"
+            )
+        return candidates[0] if candidates else None
+
+    def _by_dtd(self, content: bytes, doctype: Doctype, dtd: str) -> _Verdict | None:
+        """Most documents are valid, and proving that need not parse the DTD again for each."""
+        if doctype.is_plain and dtd in self._sound_dtds and self._fits(content, doctype, dtd):
+            return None
+        verdict = self._while_parsing(content, doctype, dtd)
+        if doctype.is_plain and verdict and not verdict.violations:
+            self._sound_dtds.add(dtd)
+        return verdict
+
+    def _fits(self, content: bytes, doctype: Doctype, dtd: str) -> bool:
+        """Whether a document is valid even without the DTD's entities and defaults."""
+        root = self._tree(content)
+        if root is None or self._parser.error_log or _qualified_name(root) != doctype.name.decode():
+            return False
+        return not _tree_violations(root, self._load(dtd))
+
+    def _while_parsing(self, content: bytes, doctype: Doctype, dtd: str | None) -> _Verdict | None:
+        """Validate as `xmllint --valid` does, with the internal subset and the external DTD."""
+        body = content[doctype.root_start :]
+        root, errors, missing = parse_with_dtd(doctype, body, self._schema, validates=True)
+        if root is None or not all(map(_is_of_validity, errors)):
+            if dtd:
+                self._load(dtd)  # raises if the fault is the DTD's
+            return None
+        if errors and missing:
+            raise _NoSchemaError(f"{last_part(missing[0])} is not at hand")
+        paths = _Paths(root)
+        violations = [Violation(paths.follow(error.path), error.message) for error in errors]
+        # The rest are found in the tree, which lxml can check against only one of two subsets.
+        if len(errors) >= _MOST_ERRORS_IN_A_PARSE and not (dtd and doctype.subset):
+            validator = self._load(dtd) if dtd else root.getroottree().docinfo.internalDTD
+            violations += _later_violations(root, validator, violations)
+        return _Verdict(root, violations)
 
     def _tree(self, content: bytes) -> etree._Element | None:
         """The root of a document, if it is well-formed."""
@@ -94,49 +180,36 @@ class _Checker:
             root = libxml.parse(content, self._parser)
         except etree.XMLSyntaxError:
             return None
-        for error in self._parser.error_log.filter_from_errors():
-            # An entity may well be defined in the DTD, which this parser does not read.
-            if "UNDECLARED_ENTITY" not in error.type_name and error.domain_name != "VALID":
-                return None
-        return root
+        errors = self._parser.error_log.filter_from_errors()
+        return root if all(map(_is_of_validity, errors)) else None
 
-    def _validator(self, root: etree._Element, wanted: str) -> Validator | None:
-        if self._schema is None:
-            return None if wanted else _internal_dtd(root)
-        name = wanted if self._schema.is_choice else self._schema.schemas[0]
-        if name not in self._schema.schemas:
-            return None
+    def _load(self, name: str) -> Validator:
+        assert self._schema is not None
         if name not in self._loaded:
             self._loaded[name] = self._schema.load(name)
         return self._loaded[name]
 
 
-def _internal_dtd(root: etree._Element) -> etree.DTD | None:
-    """A document's internal subset, if that declares any element."""
-    subset = root.getroottree().docinfo.internalDTD
-    return subset if subset is not None and subset.elements() else None
+def _is_of_validity(error: etree._LogEntry) -> bool:
+    """An entity that is not declared breaks no syntax, as a DTD that was not read may have it."""
+    return error.domain_name in ("VALID", "DTD") or "UNDECLARED_ENTITY" in error.type_name
 
 
-def _schema_named_by(root: etree._Element) -> str:
-    """Only the last part of the address is used: a file cannot lead to any other folder."""
-    address = root.getroottree().docinfo.system_url
-    if not address:
-        hints = root.get(f"{_XSI}noNamespaceSchemaLocation") or root.get(f"{_XSI}schemaLocation")
-        address = hints.split()[-1] if hints and hints.strip() else ""
-    return re.split(r"[/\\]", address)[-1]
+def _tree_violations(root: etree._Element, dtd: Any) -> list[Violation]:
+    return dtd_violations(root, dtd, _validate)
 
 
-def _violations(root: etree._Element, validator: Validator) -> list[Violation]:
-    if not isinstance(validator, etree.DTD):
-        return _validate(root, validator)
-    violations = []
-    # lxml does not check the root against the DOCTYPE.
-    doctype = root.getroottree().docinfo.internalDTD
-    name = _qualified_name(root)
-    if doctype is not None and doctype.name != name:
-        message = f"The root is <{name}>, but the DOCTYPE says <{doctype.name}>"
-        violations.append(Violation(root, message))
-    return violations + dtd_violations(root, validator, _validate)
+def _later_violations(
+    root: etree._Element, dtd: Any, known: Sequence[Violation]
+) -> list[Violation]:
+    """Those of the elements that have none yet."""
+    reported = {violation.element for violation in known}
+    return [
+        violation
+        for violation in _tree_violations(root, dtd)
+        # lxml takes any DTD for an external one, on which a standalone document may not rely.
+        if violation.element not in reported and not violation.message.startswith("standalone")
+    ]
 
 
 def _validate(root: etree._Element, validator: Validator) -> list[Violation]:
@@ -179,7 +252,7 @@ class _Paths:
 
 
 def _qualified_name(element: etree._Element) -> str:
-    local_name = etree.QName(element).localname
+    local_name = str(element.tag).rpartition("}")[2]
     return f"{element.prefix}:{local_name}" if element.prefix else local_name
 
 

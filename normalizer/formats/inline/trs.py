@@ -134,7 +134,7 @@ class _Entities:
 
 
 def _read(source: Source, reading: Reading) -> Corpus:
-    tags, elements, stripped, faults, _ = xml.parse(source)
+    tags, elements, stripped, faults, _ = xml.parse(source, reading.schema)
     text = stripped.text
     bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))
     entities = _Entities(tags, text, bounds)

@@ -9,6 +9,8 @@ from lxml import etree
 
 from normalizer.formats.inline import libxml
 from normalizer.formats.inline.concatenation import XmlDocuments
+from normalizer.formats.inline.doctype import parse_with_dtd, with_dtd_at_hand
+from normalizer.formats.inline.schema_files import SchemaFiles
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, ints, piece_of
 from normalizer.model.findings import Fault
@@ -35,6 +37,7 @@ _LEADING_SPACE = re.compile(rb"\s+(?=<\?xml\s)")
 _DECLARATION = re.compile(rb"<\?xml\s[^<>]*>", re.IGNORECASE)
 _LONGEST_CHARACTER_BYTES = 4
 _LATE_DECLARATION = "late declaration"  # a kind of our own: libxml2 is not shown the whitespace
+_UNBOUND_PREFIX = "NS_ERR_UNDEFINED_NAMESPACE"
 # What libxml2 goes on to say about a document once something earlier has broken its nesting.
 _AFTERMATH = {
     "ERR_TAG_NAME_MISMATCH",
@@ -114,6 +117,23 @@ def complaints(source: Source, documents: XmlDocuments | None = None) -> list[Co
                 for entry in log.filter_from_errors()
             ]
     return found
+
+
+def unless_settled_by_dtd(
+    source: Source, documents: XmlDocuments, found: list[Complaint], schema: SchemaFiles | None
+) -> list[Complaint]:
+    """Without the complaints of prefixes that the DTD binds, by an attribute's default."""
+    settled = set()
+    for start in {own.document_start for own in found if own.kind == _UNBOUND_PREFIX}:
+        content = source.data[start : documents.ends[documents.document_of(np.array(start))]]
+        if doctype := with_dtd_at_hand(content, schema):
+            body = content[doctype.root_start :]
+            errors = parse_with_dtd(doctype, body, schema, validates=False).errors
+            if all(error.type_name != _UNBOUND_PREFIX for error in errors):
+                settled.add(start)
+    return [
+        own for own in found if own.kind != _UNBOUND_PREFIX or own.document_start not in settled
+    ]
 
 
 def explain(

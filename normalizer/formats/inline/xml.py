@@ -6,6 +6,7 @@ is therefore imported where it is used.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
@@ -55,7 +56,8 @@ class XmlFormat(Format):
         """The documents of some files, with the elements that the task takes for entities."""
         from normalizer.formats.inline import xml_reading
 
-        return xml_reading.read(source, reading)
+        schema = reading.schema or _schema_of(reading.task)
+        return xml_reading.read(source, replace(reading, schema=schema))
 
     def schema_faults(
         self, source: Source, task: Task, schema: "SchemaFiles | None"
@@ -94,11 +96,11 @@ class XmlFormat(Format):
 FORMAT = XmlFormat()
 
 
-def parse(source: Source) -> "Parsed":
+def parse(source: Source, schema: "SchemaFiles | None" = None) -> "Parsed":
     """The tags, elements, text and faults of syntax, for any format that is written in XML."""
     from normalizer.formats.inline import xml_parsing
 
-    return xml_parsing.parse(source)
+    return xml_parsing.parse(source, schema)
 
 
 def _shows_built_in_task(head: Head) -> bool:

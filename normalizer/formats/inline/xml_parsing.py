@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.formats.decoding import declared_encoding
 from normalizer.formats.inline import wellformed
 from normalizer.formats.inline.concatenation import XmlDocuments, find_documents
 from normalizer.formats.inline.lexer import Ranges, Tags, lex
 from normalizer.formats.inline.nesting import Elements, nest
 from normalizer.formats.inline.references import find_references
+from normalizer.formats.inline.schema_files import SchemaFiles
 from normalizer.formats.inline.stripping import Cuts, Stripped, line_ends
 from normalizer.model import utf8
 from normalizer.model.arrays import interleave
@@ -30,8 +32,11 @@ class Parsed(NamedTuple):
     documents: XmlDocuments
 
 
-def parse(source: Source) -> Parsed:
-    """Read as much as can be read, even of files that are not well-formed."""
+def parse(source: Source, schema: SchemaFiles | None = None) -> Parsed:
+    """Read as much as can be read, even of files that are not well-formed.
+
+    A DTD in the schema gives its entities to the documents that rely on it.
+    """
     with ThreadPoolExecutor(1) as background:  # libxml2 runs without the GIL
         complaints = background.submit(wellformed.complaints, source)
         lexed = lex(source)
@@ -43,14 +48,32 @@ def parse(source: Source) -> Parsed:
         elements, faults = nest(documents.bounds, tags, tags.name)
         message = "'<' starts no tag; XML reserves it."
         faults += [Fault("raw-less-than", at, at + 1, message) for at in strays.tolist()]
-        stripped, unresolved = _strip(source, documents, tags, opaque)
+        stripped, unresolved = _strip(source, documents, tags, opaque, schema)
         faults += unresolved
-        faults += wellformed.explain(source, documents, complaints.result(), faults)
+        found = wellformed.unless_settled_by_dtd(source, documents, complaints.result(), schema)
+        faults += wellformed.explain(source, documents, found, faults)
+    faults += _encoding_faults(source, documents)
     return Parsed(tags, elements, stripped, faults, documents)
 
 
+def _encoding_faults(source: Source, documents: XmlDocuments) -> list[Fault]:
+    """A file is decoded as its first document declares, which must suit the later ones too."""
+    if len(documents.starts) == len(source.files):
+        return []
+    faults = []
+    file_starts = source.starts[source.file_of(documents.starts)].tolist()
+    for (start, end), file_start in zip(documents.extents(), file_starts, strict=True):
+        own = declared_encoding(source.data, start)
+        first = declared_encoding(source.data, file_start)
+        if own != first and not source.data[start:end].isascii():
+            message = f"This document is in {own.upper()}, but the file began in {first.upper()}."
+            hint = "Save it as a file of its own."
+            faults.append(Fault("undecodable", start, start + len("<?xml"), message, hint))
+    return faults
+
+
 def _strip(
-    source: Source, documents: XmlDocuments, tags: Tags, opaque: Ranges
+    source: Source, documents: XmlDocuments, tags: Tags, opaque: Ranges, schema: SchemaFiles | None
 ) -> tuple[Stripped, list[Fault]]:
     """The text within the root elements, and the faults of its references."""
     roots = _root_ranges(documents, tags)
@@ -64,7 +87,7 @@ def _strip(
     hidden = opaque.where(~is_cdata)
     in_tags = Ranges(tags.start, tags.end)
     markup = [in_tags, opaque, around_roots]
-    references, faults = find_references(source, markup, documents, roots.start)
+    references, faults = find_references(source, markup, documents, roots.start, schema)
     others = [
         Cuts.of(*around_roots.where(around_roots.start < around_roots.end)),
         Cuts.of(hidden.start, hidden.end).outside(around_roots),

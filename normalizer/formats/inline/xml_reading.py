@@ -25,7 +25,7 @@ _TAGS_OF_TWO_CHILDREN = 4
 def read(source: Source, reading: Reading) -> Corpus:
     """The documents of some files, with the elements that the task takes for entities."""
     vocabulary = Vocabulary(reading.task, is_xml=True)
-    parsed = parse(source)
+    parsed = parse(source, reading.schema)
     entities, label_faults = _entities(source.data, parsed, vocabulary)
     documents = _outermost(parsed.elements, parsed.tags.named(vocabulary.is_document))
     tags = parsed.tags

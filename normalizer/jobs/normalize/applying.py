@@ -54,11 +54,14 @@ class Normalizer(NamedTuple):
         as_written = self.reader.read_as_written(batch.entries, batch.task)
         corpus = self.reader.with_mapped_labels(as_written, batch.task)
         source = corpus.source
-        may_change = corpus.spans_outside(corpus.broken_files())
+        # In misdecoded text, a rule would take a part of a letter for a space or a mark.
+        faults = [
+            own for own in corpus.faults if CODES[own.code].fatal or own.code == "misdecoded-text"
+        ]
+        may_change = corpus.spans_outside(source.files_with(faults))
         run = Engine(corpus, rules).run(rules, np.flatnonzero(may_change))
         is_changed = run.spans.differs_from(corpus.spans)
         after = _as_spelt(as_written.spans, corpus.spans, run.spans)
-        faults = [fault for fault in corpus.faults if CODES[fault.code].fatal]
         faults += run.faults(corpus)
 
         changed_files = set(corpus.files[corpus.spans.document[is_changed]].tolist())

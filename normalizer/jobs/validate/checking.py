@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
+
+from normalizer.formats.inline.concatenation import documents_in
 from normalizer.formats.inputs import Entry
 from normalizer.formats.reader import Reader
 from normalizer.jobs.validate.labels import label_faults
 from normalizer.jobs.validate.repeats import NamedDocuments
 from normalizer.jobs.validate.spans import span_faults
+from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding
@@ -18,9 +23,6 @@ from normalizer.pairing.paired import pair
 from normalizer.running.batches import Batch
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
 from normalizer.tasks.task import Task
-
-if TYPE_CHECKING:
-    from normalizer.formats.inline.schema_files import SchemaFiles
 
 
 @dataclass
@@ -41,7 +43,6 @@ class Checker(NamedTuple):
 
     reference_reader: Reader
     reader: Reader
-    schema: "SchemaFiles | None"
     select: Sequence[str]
     ignore: Sequence[str]
 
@@ -79,8 +80,10 @@ class Checker(NamedTuple):
             def start_validating(source: Source) -> None:
                 format = entries[0].format
                 if format.has_schemas:
-                    validation = background.submit(format.schema_faults, source, task, self.schema)
-                    validations.append(validation)
+                    schema = self.reader.schema
+                    validations.append(
+                        background.submit(format.schema_faults, source, task, schema)
+                    )
 
             unscored = reference.unscored if reference else None
             corpus = self.reader.read(entries, task, unscored, start_validating)
@@ -88,7 +91,7 @@ class Checker(NamedTuple):
             faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
             faults += span_faults(corpus, task)
         for validation in validations:
-            faults += _in_sound_files(corpus, validation.result())
+            faults += _in_sound_documents(corpus, validation.result())
         return corpus, faults
 
     def _summed_up(
@@ -108,11 +111,18 @@ class Checker(NamedTuple):
         return checked
 
 
-def _in_sound_files(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:
-    """What a schema says of a broken file only repeats that it is broken."""
-    broken = set(corpus.broken_files().tolist())
-    files = corpus.source.files_with(faults).tolist()
-    return [fault for fault, file in zip(faults, files, strict=True) if file not in broken]
+def _in_sound_documents(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:
+    """What a schema says of a broken XML document only repeats that it is broken."""
+    # A vocabulary that is not read may still be valid or not.
+    breaches = [
+        own for own in corpus.faults if CODES[own.code].fatal and own.code != "unknown-format"
+    ]
+    if not faults or not breaches:
+        return list(faults)
+    documents = documents_in(corpus.source)
+    broken = documents.document_of(ints(fault.start for fault in breaches))
+    is_broken = np.isin(documents.document_of(ints(fault.start for fault in faults)), broken)
+    return list(compress(faults, ~is_broken))
 
 
 def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:

@@ -31,7 +31,7 @@ class ValidationSettings(JobSettings):
         None, Flag("the reference, or the unannotated test text", "REFERENCE", is_input=True)
     )
     schema: NameOrPath | None = option(
-        None, Flag("a DTD, XSD or RELAX NG, or a folder of DTDs", "FILE_OR_FOLDER", is_input=True)
+        None, Flag("a DTD, XSD or RELAX NG, or a folder of them", "FILE_OR_FOLDER", is_input=True)
     )
     select: Sequence[str] = option((), _codes("report only these codes"))
     ignore: Sequence[str] = option((), _codes("leave these codes out"))
@@ -67,9 +67,8 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
     if schema is not None:
         submissions = [_under_schema(submission) for submission in submissions]
     checker = Checker(
-        reference_reader=settings.reader,
-        reader=settings.hypothesis_reader,
-        schema=schema,
+        reference_reader=replace(settings.reader, schema=schema),
+        reader=replace(settings.hypothesis_reader, schema=schema),
         select=settings.select,
         ignore=settings.ignore,
     )

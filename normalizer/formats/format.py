@@ -16,7 +16,7 @@ from normalizer.tasks.task import Task
 if TYPE_CHECKING:  # it needs lxml, whose import takes 14 ms
     from normalizer.formats.inline.schema_files import SchemaFiles
 
-Unscored = Mapping[str, Sequence[tuple[float, float]]]
+Unscored = Mapping[str, Mapping[str, Sequence[tuple[float, float]]]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Reading:
 
     task: Task
     settings: ReadingSettings = field(default_factory=ReadingSettings)
-    # The reference's unscored times, by recording: a hypothesis's words there are left out.
+    # The reference's unscored times, by recording and channel: words there are left out.
     unscored: Unscored = field(default_factory=dict)
     schema: "SchemaFiles | None" = None  # the user's; a DTD may declare entities
 

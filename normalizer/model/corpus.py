@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
+from normalizer.model.alternations import Alternation
 from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, offsets
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
@@ -46,8 +47,11 @@ class Corpus:
     breaks: Ints = field(default_factory=lambda: NONE)  # starts of paragraphs or sentences
     unit: str = "line"  # what the breaks start
     tokens: Tokens | None = None  # the rows of a column file
-    # The stretches of each recording, in seconds, that scoring leaves out.
-    unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
+    # By recording, each of its channels with the stretches, in seconds, that scoring leaves out.
+    unscored: Mapping[str, Mapping[str, Sequence[tuple[float, float]]]] = field(
+        default_factory=dict
+    )
+    alternations: Sequence[Alternation] = ()  # in a transcript, in order
     faults: Sequence[Fault] = ()
     notes: Sequence[str] = ()  # choices that reading made, for the user to see
 

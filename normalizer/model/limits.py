@@ -6,6 +6,7 @@ ENTITY_EXPANSION_BYTES = 10_000_000
 # Overlapping reference and hypothesis spans: a fixed allowance, and more for each span.
 CANDIDATE_PAIRS = 1_000_000
 CANDIDATE_PAIRS_PER_SPAN = 20
+READINGS_OF_AN_ALTERNATIVE = 1_024  # which its own alternations and optional words multiply
 PATTERN_SECONDS = 1.0
 RULE_ROUNDS = 1_000
 # What one archive, stream or folder of compressed files may unpack to. Past the size that is always

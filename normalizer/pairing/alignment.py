@@ -4,7 +4,6 @@ Both texts are reduced to lower-case letters and digits, with one space between 
 aligned first; each stretch of differing words is then aligned by characters.
 """
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +14,8 @@ from rapidfuzz.distance import Editops, Levenshtein
 from normalizer.model.arrays import Bools, Ints, offsets
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
-from normalizer.pairing.letters import Letters
+from normalizer.pairing.alternatives import Alternatives, Replaced
+from normalizer.pairing.letters import Letters, word_codes
 
 # rapidfuzz is far quicker on long texts if it is told about how many edits to expect.
 _WORDS_PER_EDIT = 8
@@ -56,6 +56,7 @@ class Alignment:
         # Where a span that starts, or ends, with each noisy letter does so in the clean letters.
         self._starts = np.zeros(len(self.noisy.text) + 1, np.int64)
         self._ends = np.zeros(len(self.noisy.text) + 1, np.int64)
+        self._alternatives = Alternatives(reference, self.clean)
 
         document_words = np.diff(self.clean.document_bounds)
         self.words = int(document_words.sum())
@@ -64,11 +65,13 @@ class Alignment:
         for noisy_document, clean_document in enumerate(partner.tolist()):
             clean_words = self.clean.words_of(clean_document)
             noisy_words = self.noisy.words_of(noisy_document)
-            self._align_words(clean_words, noisy_words)
+            self._align_document(clean_words, noisy_words)
 
     def place_reference(self, spans: Spans) -> Spans:
         """The reference's spans in its ink, each from its first letter to its last."""
         first, stop = self.clean.within(spans)
+        if self._reference.alternations:
+            spans, first, stop = self._alternatives.as_read(spans, first, stop)
         return self._inked(spans, first, stop)
 
     def place_hypothesis(self, spans: Spans) -> Spans:
@@ -85,11 +88,39 @@ class Alignment:
         end = np.where(stop > first, end_of_last, start)
         return self._reference.inked(replace(spans, start=start, end=end))
 
+    def _align_document(self, clean_words: range, noisy_words: range) -> None:
+        """Align a document and its partner, by the readings that the partner follows."""
+        clean_done = clean_words.start
+        noisy_done = noisy_words.start
+        for replaced in self._alternatives.follow(clean_words, self.noisy, noisy_words):
+            self._align_words(
+                range(clean_done, replaced.clean.start), range(noisy_done, replaced.noisy.start)
+            )
+            self._align_replaced(replaced)
+            clean_done = replaced.clean.stop
+            noisy_done = replaced.noisy.stop
+        self._align_words(range(clean_done, clean_words.stop), range(noisy_done, noisy_words.stop))
+
+    def _align_replaced(self, replaced: Replaced) -> None:
+        """Another reading answers the whole of the main one, however unlike the two are."""
+        self.words += replaced.words - len(replaced.clean)
+        self.word_errors += replaced.errors
+        if not replaced.noisy:
+            return
+        self._align_stretch(_Stretch(replaced.clean, replaced.noisy, is_equal=False))
+        if not replaced.errors:
+            clean = self.clean.letters_of(replaced.clean)
+            noisy = self.noisy.letters_of(replaced.noisy)
+            self._starts[noisy.start] = clean.start
+            self._ends[noisy.stop - 1] = clean.stop
+            self.clean.is_misrecognised[clean] = False
+            self.noisy.is_misrecognised[noisy] = False
+
     def _align_words(self, clean_words: range, noisy_words: range) -> None:
-        """Align the words of a document and its partner."""
+        """Align some words of a document with those of its partner that answer them."""
         vocabulary: dict[str, int] = {}
-        clean = _word_codes(self.clean.spelt(clean_words), vocabulary)
-        noisy = _word_codes(self.noisy.spelt(noisy_words), vocabulary)
+        clean = word_codes(self.clean.spelt(clean_words), vocabulary)
+        noisy = word_codes(self.noisy.spelt(noisy_words), vocabulary)
         edits = Levenshtein.editops(clean, noisy, score_hint=len(clean) // _WORDS_PER_EDIT)
         self.word_errors += len(edits)
         for stretch in _stretches(edits, clean_words, noisy_words):
@@ -119,13 +150,6 @@ class Alignment:
         _widen_to_words(aligned, noisy_words, is_edge=self.clean.follows_gap[letter_at])
         is_letter = _is_not_space(noisy)
         return letter_at[aligned.starts[is_letter]], letter_at[aligned.ends[is_letter]]
-
-
-def _word_codes(words: list[str], vocabulary: dict[str, int]) -> list[int]:
-    """A number for each word, whatever the form of its accents. New words join the vocabulary."""
-    return [
-        vocabulary.setdefault(unicodedata.normalize("NFC", word), len(vocabulary)) for word in words
-    ]
 
 
 def _stretches(edits: Editops, clean_words: range, noisy_words: range) -> Iterator[_Stretch]:

@@ -73,6 +73,13 @@ class Letters:
         return is_noisy
 
 
+def word_codes(words: list[str], vocabulary: dict[str, int]) -> list[int]:
+    """A number for each word, whatever the form of its accents. New words join the vocabulary."""
+    return [
+        vocabulary.setdefault(unicodedata.normalize("NFC", word), len(vocabulary)) for word in words
+    ]
+
+
 class _FoundLetters(NamedTuple):
     lower_case: str
     position: Ints  # in code points

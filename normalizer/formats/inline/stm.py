@@ -1,15 +1,26 @@
 """NIST's STM transcripts, with ESTER's `[pers.hum Jean Durand ]` entities."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.inline.markers import InlineOrigin, is_blank
-from normalizer.formats.speech import is_unscored
-from normalizer.model.arrays import Bools, Ints, ints
+from normalizer.formats.inline.reordering import read_reordered
+from normalizer.formats.inline.stm_alternations import AlternationError, Extent, read_alternations
+from normalizer.formats.speech import (
+    Channel,
+    alternation_notes,
+    count_alternatives,
+    document_ids,
+    is_unscored,
+)
+from normalizer.model.alternations import Alternation, Variant
+from normalizer.model.arrays import Bools, Ints, ints, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -20,7 +31,7 @@ _TIME = r"[ \t]+\d+(?:\.\d*)?"
 _FIRST_LINE = re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\S+{_TIME}{_TIME}[ \t]+<[^>]*>")
 _HEADER = re.compile(
     rb"""
-    \s* (?P<show>\S+) \s+ \S+ \s+ \S+  # then the channel and the speaker
+    \s* (?P<show>\S+) \s+ (?P<channel>\S+) \s+ \S+  # then the speaker
     \s+ (?P<start>\d+\.?\d*|\.\d+) \s+ (?P<end>\d+\.?\d*|\.\d+)
     (?: \s+ <[^<>]*> )? (?: \s+ | $ )
     """,
@@ -37,7 +48,7 @@ _IGNORED = re.compile(rb"\[?ignore_time_segment_in_scoring\]?\s*$", re.IGNORECAS
 
 
 class StmFormat(Format):
-    """A line for each segment of speech. Each show is a document."""
+    """A line for each segment of speech. Each channel of a show is a document."""
 
     name = "stm"
     own_suffixes = (".stm",)
@@ -48,14 +59,20 @@ class StmFormat(Format):
         return _FIRST_LINE.match(head.first_line) is not None
 
     def read(self, source: Source, reading: Reading) -> Corpus:
-        """The shows of some files, without the segments that are not scored."""
+        """The channels of some files, without the segments that are not scored."""
         return _read(source, reading)
 
 
 FORMAT = StmFormat()
 
 
+@dataclass(eq=False, kw_only=True)
 class _StmOrigin(InlineOrigin):
+    beyond_spans: Counter[str]
+
+    def annotations_beyond_spans(self) -> Counter[str]:
+        return +self.beyond_spans
+
     def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
         """Words are the tokens of a transcript."""
         return is_blank(text, positions if at_end else positions - 1)
@@ -65,6 +82,9 @@ def _read(source: Source, reading: Reading) -> Corpus:
     transcript = _Transcript(source, reading)
     for file in range(len(source.files)):
         transcript.read_file(file)
+    if transcript.has_channels_in_turns:
+        lines = piece_of(source.lines.start, transcript.segments_by_channel())
+        return read_reordered(source, lines, partial(_read, reading=reading))
     return transcript.finish()
 
 
@@ -77,9 +97,13 @@ class _Transcript:
         self._reading = reading
         self._cuts: list[Edit] = []
         self._words_end = 0  # in the source, of the last segment that was taken
-        self._shows: list[str | None] = []
+        self._ids: list[str | None] = []
         self._anchors: list[int] = []
-        self._unscored: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        self._unscored: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
+        self._alternations: list[Alternation] = []  # with their ranges in the source
+        # The start of each segment, by channel, for each run of lines with one show.
+        self._runs: list[dict[str, list[int]]] = []
+        self.has_channels_in_turns = False
         self._faults: list[Fault] = []
         self._unclosed: list[tuple[int, str]] = []  # each open bracket's cut and label
         # The entities by column, in the order in which they close.
@@ -89,8 +113,9 @@ class _Transcript:
         self._documents: list[int] = []
 
     def read_file(self, file: int) -> None:
-        """Take the segments of the next file. One without any is a show that has no name."""
-        current_show = None
+        """Take the segments of the next file. One without any is a document that has no id."""
+        channels: list[Channel] = []  # one for each document
+        current = None
         for start, end, line in self._source.text_lines(file):
             if line.lstrip().startswith(";;"):
                 continue
@@ -99,24 +124,32 @@ class _Transcript:
                 message = "A segment needs a show, a channel, a speaker, a start and an end."
                 self._faults.append(Fault("malformed-line", start, end, message))
                 continue
-            show = header["show"].decode()
             times = float(header["start"]), float(header["end"])
-            if show != current_show:
-                current_show = show
-                self._begin_show(show, start)
+            if header.group("show", "channel") != current:
+                current = header.group("show", "channel")
+                channel = Channel(header["show"].decode(), header["channel"].decode().upper())
+                segment_starts = self._turn_to(channel, channels, start)
+                unscored_times = channel.unscored_times(self._reading)
+            segment_starts.append(start)
             if _IGNORED.match(self._data, header.end(), end):
-                self._unscored[show].append(times)
-            elif not is_unscored(self._reading, show, *times):
-                # In two cuts, as the line end belongs to the show before.
+                self._unscored[channel.show][channel.name].append(times)
+            elif not (unscored_times and is_unscored(unscored_times, *times)):
+                # In two cuts, as the line end belongs to the document before.
                 self._end_line(start)
                 self._cuts.append((start, header.end(), b""))
-                self._read_words(header.end(), end)
-        if current_show is None:
-            self._begin_show(None, int(self._source.bounds[file]))
+                self._read_segment(header.end(), end, line)
+        self._ids += document_ids(channels, self._reading)
+        if not channels:
+            self._begin_document(int(self._source.bounds[file]))
+            self._ids.append(None)
+
+    def segments_by_channel(self) -> Ints:
+        """The start of each segment, with those of each channel of a show brought together."""
+        return ints(start for run in self._runs for starts in run.values() for start in starts)
 
     def finish(self) -> Corpus:
         """The corpus of all that was read."""
-        self._end_show()
+        self._end_document()
         self._end_line(len(self._data))
         cuts = Splice.of(self._cuts)
         text = cuts.apply(self._data)
@@ -142,24 +175,38 @@ class _Transcript:
             relabel=_relabel,
             markers=_markers,
             extras=("times, speakers and noise marks",),
+            beyond_spans=count_alternatives(self._alternations),
         )
         return Corpus(
             text=text,
             bounds=np.append(cuts.forward(anchors), len(text)),
-            ids=self._shows,
+            ids=self._ids,
             anchors=anchors,
             spans=spans,
             origin=origin,
             unscored=dict(self._unscored),
+            alternations=_in_text(self._alternations, cuts),
             faults=self._faults,
+            notes=alternation_notes(self._alternations),
         )
 
-    def _begin_show(self, show: str | None, start: int) -> None:
-        self._end_show()
-        self._shows.append(show)
+    def _turn_to(self, channel: Channel, channels: list[Channel], start: int) -> list[int]:
+        """Go on with a channel, after those of the file so far. Gives its list of segments."""
+        if not channels or channel.show != channels[-1].show:
+            self._runs.append({})
+        run = self._runs[-1]
+        if not channels or channel != channels[-1]:
+            self.has_channels_in_turns |= channel.name in run
+            channels.append(channel)
+            self._begin_document(start)
+            self._unscored[channel.show].setdefault(channel.name, [])
+        return run.setdefault(channel.name, [])
+
+    def _begin_document(self, start: int) -> None:
+        self._end_document()
         self._anchors.append(start)
 
-    def _end_show(self) -> None:
+    def _end_document(self) -> None:
         for cut, label in self._unclosed:
             start, end, _ = self._cuts[cut]
             message = f"[{label} is never closed."
@@ -170,9 +217,46 @@ class _Transcript:
         """Cut all from the last words to `resume`, and leave a line feed if there were any."""
         self._cuts.append((self._words_end, resume, b"\n" if self._words_end else b""))
 
-    def _read_words(self, position: int, end: int) -> None:
-        """Cut the brackets of entities out of a segment's words, and noise marks whole."""
+    def _read_segment(self, start: int, end: int, line: str) -> None:
+        """Cut all out of a segment's transcript but the words of its main reading."""
+        position = start
+        if "{" in line or "(" in line:
+            for hidden_start, hidden_end in self._hidden_by_alternations(start, end):
+                position = self._read_words(position, hidden_start, end)
+                if position < hidden_end:  # or else it lies in a noise mark
+                    self._cuts.append((max(position, hidden_start), hidden_end, b""))
+                    position = hidden_end
+        self._read_words(position, end, end)
+        self._words_end = end
+
+    def _hidden_by_alternations(self, start: int, end: int) -> list[Extent]:
+        try:
+            segment = read_alternations(self._data, start, end, self._variant)
+        except AlternationError as error:
+            self._faults.append(error.fault)
+            return []
+        self._alternations += segment.alternations
+        return segment.hidden
+
+    def _variant(self, position: int, end: int) -> Variant:
+        """The words and the labels in a range, of which nothing is cut."""
+        words = []
+        labels = []
         while mark := _BRACKET.search(self._data, position, end):
+            words += self._data[position : mark.start()].split()
+            position = mark.end()
+            if mark["label"] is not None and not self._is_noise(mark):
+                position = mark.end("label")
+                labels.append(mark["label"].decode())
+        words += self._data[position:end].split()
+        return Variant(b" ".join(words).decode(), tuple(labels))
+
+    def _read_words(self, position: int, stop: int, end: int) -> int:
+        """Cut the brackets of entities that start before `stop`, and noise marks whole.
+
+        Gives the end of the last cut. `end` is the segment's.
+        """
+        while (mark := _BRACKET.search(self._data, position, end)) and mark.start() < stop:
             position = mark.end()
             if mark["label"] is None:
                 self._close_entity(mark)
@@ -180,7 +264,7 @@ class _Transcript:
                 position = min(mark.end("label") + 1, end)  # with the space after the label
                 self._unclosed.append((len(self._cuts), mark["label"].decode()))
             self._cuts.append((mark.start(), position, b""))
-        self._words_end = end
+        return position
 
     def _close_entity(self, mark: re.Match[bytes]) -> None:
         if not self._unclosed:
@@ -190,7 +274,7 @@ class _Transcript:
         self._opening_cuts.append(opening_cut)
         self._closing_cuts.append(len(self._cuts))
         self._labels.append(label)
-        self._documents.append(len(self._shows) - 1)
+        self._documents.append(len(self._anchors) - 1)
 
     def _is_noise(self, mark: re.Match[bytes]) -> bool:
         """Noise marks use the same brackets: `[rire]`, `[b-]`, `[bruit de bouche]`."""
@@ -204,6 +288,13 @@ class _Transcript:
             return True
         bracket_stands_apart = words[-1:].isspace() and not words.isspace()
         return not (bracket_stands_apart or "." in label or self._reading.task.declares(label))
+
+
+def _in_text(alternations: list[Alternation], cuts: Splice) -> list[Alternation]:
+    starts = cuts.forward(ints(own.start for own in alternations)).tolist()
+    ends = cuts.forward(ints(own.end for own in alternations)).tolist()
+    ranges = zip(alternations, starts, ends, strict=True)
+    return [own._replace(start=start, end=end) for own, start, end in ranges]
 
 
 def _markers(label: str) -> tuple[str, str]:

@@ -12,8 +12,10 @@ from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, Tags, attributes
+from normalizer.formats.inline.markers import is_blank
 from normalizer.formats.inline.stripping import Stripped
-from normalizer.model.arrays import Ints, ints
+from normalizer.model import utf8
+from normalizer.model.arrays import Ints, distinct, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.origin import Origin
@@ -60,8 +62,11 @@ FORMAT = TrsFormat()
 @dataclass(eq=False, kw_only=True)
 class _TrsOrigin(Origin):
     cuts: Splice
+    spaces: Splice  # made after the cuts
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        starts = self.spaces.backward(starts, late=True)
+        ends = self.spaces.backward(ends, late=False)
         return self.cuts.backward(starts, late=True), self.cuts.backward(ends, late=False)
 
 
@@ -135,10 +140,12 @@ class _Entities:
 
 def _read(source: Source, reading: Reading) -> Corpus:
     tags, elements, stripped, faults, _ = xml.parse(source, reading.schema)
-    text = stripped.text
-    bounds = np.append(stripped.cuts.forward(source.bounds[:-1]), len(text))
+    file_starts = stripped.cuts.forward(source.bounds[:-1])
+    spaces = _spaces_between_words(tags, stripped, file_starts)
+    text = spaces.apply(stripped.text)
+    bounds = np.append(spaces.forward(file_starts), len(text))
     entities = _Entities(tags, text, bounds)
-    for event in _entity_events(source, tags, stripped):
+    for event in _entity_events(source, tags, stripped, spaces):
         entities.take(event)
     entities.finish()
 
@@ -160,23 +167,40 @@ def _read(source: Source, reading: Reading) -> Corpus:
         origin=_TrsOrigin(
             source=source,
             cuts=stripped.cuts,
+            spaces=spaces,
             declarations=(tags.start[first_tags], tags.end[last_tags]),
             extras=("times, speakers and noise marks",),
         ),
-        breaks=stripped.position_of(turns),
+        breaks=spaces.forward(stripped.position_of(turns)),
         unit="turn",
         faults=faults + entities.faults,
     )
 
 
-def _entity_events(source: Source, tags: Tags, stripped: Stripped) -> Iterator[_Event]:
+def _spaces_between_words(tags: Tags, stripped: Stripped, file_starts: Ints) -> Splice:
+    """A space wherever a tag alone parts two words. An event may touch a mark, as in `l'`."""
+    text = stripped.text
+    positions = stripped.position_of(np.arange(len(tags)))
+    touching = np.flatnonzero(~is_blank(text, positions - 1) & ~is_blank(text, positions))
+    positions = positions[touching]
+    follows_letter = utf8.characters_pass(text, utf8.character_start(text, positions), str.isalnum)
+    is_between_letters = follows_letter & utf8.characters_pass(text, positions, str.isalnum)
+    is_event = tags.named(lambda name: name == "Event")[touching]
+    places = distinct(positions[is_between_letters | ~is_event])
+    places = places[~np.isin(places, file_starts)]
+    return Splice.coded(places, places, np.zeros(len(places), np.int64), [b" "])
+
+
+def _entity_events(
+    source: Source, tags: Tags, stripped: Stripped, spaces: Splice
+) -> Iterator[_Event]:
     rows = np.flatnonzero(tags.named(lambda name: name == "Event") & (tags.kind != CLOSE))
     spelling, spellings = tags.spellings(source.data, rows)
     attributes_by_spelling = [attributes(tag) for tag in spellings]
     events = zip(
         rows.tolist(),
         spelling.tolist(),
-        stripped.position_of(rows).tolist(),
+        spaces.forward(stripped.position_of(rows)).tolist(),
         source.file_of(tags.start[rows]).tolist(),
         strict=True,
     )

@@ -22,7 +22,7 @@ class Ctm(Format):
         return _FIRST_LINE.match(head.first_line) is not None
 
     def read(self, source: Source, reading: Reading) -> Corpus:
-        """A document for each run of lines with one show."""
+        """A document for each channel of a show."""
         # Every command imports this module, and the reader takes 2 ms to import.
         from normalizer.formats.standoff.ctm.reader import read_ctm
 

@@ -82,7 +82,8 @@ class PairedCorpora:
         is_needed = mask(len(self.reference), self.aligned)[exact.document]
         start = np.where(is_needed, aligned.start, exact.start)
         end = np.where(is_needed, aligned.end, exact.end)
-        return replace(exact, start=start, end=end)
+        label = np.where(aligned.label == DROPPED, DROPPED, exact.label)
+        return replace(exact, start=start, end=end, label=label)
 
 
 def pair(

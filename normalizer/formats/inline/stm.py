@@ -140,7 +140,7 @@ class _Transcript:
                 self._read_segment(header.end(), end, line)
         self._ids += document_ids(channels, self._reading)
         if not channels:
-            self._begin_document(int(self._source.bounds[file]))
+            self._begin_document(int(self._source.starts[file]))
             self._ids.append(None)
 
     def segments_by_channel(self) -> Ints:

@@ -128,6 +128,12 @@ def test_a_standalone_document_may_rely_on_its_own_subset(annonorm, write):
     assert len(found) == 150
 
 
+def test_a_breach_of_syntax_that_only_the_dtd_shows_is_reported(annonorm, write):
+    dtd = write("d.dtd", DTD + '<!ENTITY tag "<h/>">')
+    path = write("a.xml", document('<p><PER x:link="&tag;">Anna</PER></p>'))
+    assert annonorm.findings(path, "--schema", dtd) == [("schema-violation", 3, 1)]
+
+
 def test_a_given_dtd_replaces_a_grammar_that_stands_alone(annonorm, write, dtd):
     content = "<!DOCTYPE d [<!ELEMENT d ANY><!ELEMENT s EMPTY><!ENTITY e 'x'>]>\n<d>{}</d>"
     assert annonorm.findings(write("a.xml", content.format("<p>&e;</p>")), "--schema", dtd) == []

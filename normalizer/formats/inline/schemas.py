@@ -32,6 +32,10 @@ class _NoSchemaError(Exception):
     """Why a document cannot be validated."""
 
 
+class _MalformedError(Exception):
+    """A breach of syntax, which may show only once the DTD's entities are known."""
+
+
 def schema_faults(source: Source, schema: SchemaFiles | None) -> list[Fault]:
     """Where some files break a schema or, without one, their internal subsets.
 
@@ -95,10 +99,13 @@ class _Checker:
         except _NoSchemaError as reason:
             at = start + max(content.find(_DOCTYPE, 0, doctype.root_start), 0)
             return [Fault("schema-missing", at, at, f"Not validated: {reason}.")]
+        except _MalformedError as breach:
+            at = start + doctype.root_start
+            return [Fault("schema-violation", at, at, _as_sentence(str(breach)))]
         return list(_located(verdict.root, verdict.violations, content, start)) if verdict else []
 
     def _verdict(self, content: bytes, doctype: Doctype) -> _Verdict | None:
-        """None for a document that needs no schema, or is not well-formed."""
+        """None if there is nothing to report, or nothing that the check of syntax does not."""
         schema = self._schema
         if schema and (dtd := schema.dtd_for(doctype.file_name)):
             return self._by_dtd(content, doctype.naming(schema, dtd), dtd)
@@ -145,7 +152,7 @@ class _Checker:
         if doctype.is_plain and dtd in self._sound_dtds and self._fits(content, doctype, dtd):
             return None
         verdict = self._while_parsing(content, doctype, dtd)
-        if doctype.is_plain and verdict and not verdict.violations:
+        if doctype.is_plain and not verdict.violations:
             self._sound_dtds.add(dtd)
         return verdict
 
@@ -156,14 +163,15 @@ class _Checker:
             return False
         return not _tree_violations(root, self._load(dtd))
 
-    def _while_parsing(self, content: bytes, doctype: Doctype, dtd: str | None) -> _Verdict | None:
+    def _while_parsing(self, content: bytes, doctype: Doctype, dtd: str | None) -> _Verdict:
         """Validate as `xmllint --valid` does, with the internal subset and the external DTD."""
         body = content[doctype.root_start :]
         root, errors, missing = parse_with_dtd(doctype, body, self._schema, validates=True)
-        if root is None or not all(map(_is_of_validity, errors)):
+        breaches = [error.message for error in errors if not _is_of_validity(error)]
+        if root is None or breaches:
             if dtd:
                 self._load(dtd)  # raises if the fault is the DTD's
-            return None
+            raise _MalformedError(breaches[0] if breaches else "The document cannot be parsed")
         if errors and missing:
             raise _NoSchemaError(f"{last_part(missing[0])} is not at hand")
         paths = _Paths(root)

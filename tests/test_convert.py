@@ -54,7 +54,7 @@ def test_stripping_leaks_no_answer(annonorm, write, tmp_path):
     annonorm(
         "convert", SAMPLES / "patent/reference", "--to", "xml", "--strip", "-o", tmp_path / "text"
     )
-    assert annonorm.json("validate", tmp_path / "text")["findings"] == []
+    assert annonorm.findings(tmp_path / "text") == []
     assert b"cit>" not in b"".join(files_in(tmp_path / "text").values())
 
 
@@ -95,6 +95,6 @@ def test_each_brat_document_goes_by_its_id(annonorm, write, tmp_path):
 
 @pytest.mark.parametrize("to", ["brat", "tagged"])
 def test_a_text_that_starts_like_a_byte_order_mark_is_refused_with_the_cause(tmp_path, to):
-    document = normalizer.Document(None, "\ufeffParis", [(0, 6, "loc")])
+    document = normalizer.Document(None, "\ufeffParis", [(1, 6, "loc")])
     with pytest.raises(normalizer.AnnonormError, match="byte order mark"):
         normalizer.convert(document, to=to, output=tmp_path)

@@ -576,6 +576,7 @@ def test_no_element_is_validated_with_many_children(large_files):
         ("<!DOCTYPE d [<!ELEMENT s EMPTY>]><d/>", False),
     ],
 )
+@pytest.mark.one_size
 def test_a_large_file_is_validated_while_it_is_parsed(write, large_files, content, is_proved):
     paths = [write(f"schemas/{name}", text) for name, text in modular_schema(".dtd").items()]
     schema = open_schema(paths[0])

@@ -48,6 +48,7 @@ _AFTERMATH = {
 }
 _ROOTLESS = "Wrap the text in one element, or read it as tagged text with --from tagged."
 _RAW_AMPERSAND = _Wording("raw-ampersand", "'&' starts no reference; XML reserves it.")
+_EMPTY_FILE = _Wording("malformed-xml", "The file is empty.", "Check that it was written whole.")
 _PLAIN_WORDS = {
     "ERR_DOCUMENT_EMPTY": _Wording(
         "malformed-xml", "The file has no root element here.", _ROOTLESS
@@ -169,7 +170,8 @@ def explain(
         ):
             continue
         else:
-            wording = _wording(complaint)
+            is_empty = start >= documents.ends[document]
+            wording = _EMPTY_FILE if is_empty else _wording(complaint)
             faults.append(Fault(wording.code, at, at, wording.message, wording.hint))
         described_lines.add(line)
         broken_documents.add(document)

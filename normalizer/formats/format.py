@@ -82,6 +82,10 @@ class Format:
         """Whether a file's beginning shows this format. The registry's order settles a tie."""
         return False
 
+    def holds_nested_spans(self, settings: ReadingSettings) -> bool:
+        """Whether its own files, read with some settings, can be given nested spans."""
+        return self.capacity.nested_spans
+
     def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
         """The documents that some files of one folder make. `is_chosen`: `--from` names it."""
         return iter(())

@@ -4,12 +4,25 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from normalizer.formats.columns.headings import TOKEN
+from normalizer.formats.columns.sample import Sample, sample_of
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
+from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
-_USUAL_SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes", ".bilou", ".tsv")
+_USUAL_SUFFIXES = (
+    ".conll",
+    ".conllu",
+    ".conllup",
+    ".bio",
+    ".iob",
+    ".iob2",
+    ".bioes",
+    ".bilou",
+    ".tsv",
+)
 _TAG_CELL = re.compile(r"(?:^|\t)(?:O|[BIESLU]-\S+)\t|[ \t](?:O|[BIESLUM]-\S+)[ \t]*$")
 _ROWS_JUDGED = 16
 # Shares of those rows.
@@ -19,7 +32,7 @@ _SOME = 1 / 3
 
 
 class Conll(Format):
-    """Column files. Only the cells of the tag column are ever rewritten."""
+    """Column files. Only the cells of tags and their links are ever rewritten."""
 
     name = "conll"
     capacity = Capacity(
@@ -35,17 +48,27 @@ class Conll(Format):
     written_suffixes = (".conll",)
 
     def recognises(self, head: Head) -> bool:
-        """Whether it has a usual suffix and is no tagged text, or starts with tagged rows."""
-        if head.suffix in _USUAL_SUFFIXES and not head.has_end_tag:
+        """Whether it starts with rows of tokens. A usual suffix makes weaker signs suffice."""
+        has_usual_suffix = head.suffix in _USUAL_SUFFIXES and not head.has_end_tag
+        if has_usual_suffix and _TAG_CELL.search(head.first_line):
             return True
-        return _shows_tagged_rows(head)
+        sample = sample_of(head.text)
+        if sample.lists_offsets or sample.is_conll_2012:
+            return False
+        if has_usual_suffix and (sample.is_even or any(map(_TAG_CELL.search, head.lines()))):
+            return True
+        return _shows_tagged_rows(head) or _shows_table_of_tokens(sample)
+
+    def holds_nested_spans(self, settings: ReadingSettings) -> bool:
+        """Whether several tag columns are read."""
+        return "," in str(settings.column)
 
     def read(self, source: Source, reading: Reading) -> Corpus:
-        """The documents in some files, with the entities of one tag column."""
+        """The documents in some files, with the entities of the chosen tag columns."""
         # Every command imports this module, and the reader takes 5 ms to import.
-        from normalizer.formats.columns.conll_reader import read_columns
+        from normalizer.formats.columns.conll_reader import read_corpus
 
-        return read_columns(source, reading.settings.column)
+        return read_corpus(source, reading.settings.column)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file with a token and a BIO tag in each row."""
@@ -77,6 +100,21 @@ def _shows_tagged_rows(head: Head) -> bool:
     if tagged_share >= _MOST and equally_long / len(rows) >= _HALF:
         return True
     return tagged_share >= _SOME and equally_long == len(rows) and not head.has_end_tag
+
+
+def _shows_table_of_tokens(sample: Sample) -> bool:
+    """Whether the first lines are CoNLL-U, or a table with tags or a column headed as tokens."""
+    if sample.is_conllu:
+        return True
+    if not sample.is_even or not sample.rows:
+        return False
+    if sample.has_tags:
+        return bool(sample.dialect.separator or sample.header)
+    if not sample.dialect.separator:
+        return False
+    tokens = [cell for column in sample.headed(TOKEN) for cell in sample.cells(column)]
+    has_outside_tags = len(sample.rows) > 1 and "O" in sample.cells(sample.width - 1)
+    return has_outside_tags or (bool(tokens) and not any(" " in token for token in tokens))
 
 
 def _written_rows(draft: Draft) -> Iterator[str]:

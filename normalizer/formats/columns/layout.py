@@ -1,188 +1,233 @@
-"""A column file's layout, judged from its first rows."""
+"""What each column of a file is for."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, pairwise
 from typing import NamedTuple
 
-from normalizer.formats.columns.tags import is_tag
+from normalizer.formats.columns import features, headings
+from normalizer.formats.columns.dialect import QUOTED_TABS, Dialect
+from normalizer.formats.columns.sample import Sample, sample_of
+from normalizer.formats.columns.tags import EMPTY_CELLS, OUTSIDE_TAGS, is_labelled_tag, is_tag
 from normalizer.model.errors import AnnonormError
 from normalizer.model.source import Source
 
-DOCUMENT_START = "-DOCSTART-"
-_NO_COLUMN = -1
+NO_COLUMN = -1
 _SAMPLE_BYTES = 2**13
-_SAMPLE_ROWS = 16
-_TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form")
-_TAG_HEADINGS = ("ne-coarse-lit", "ner", "ner_tags", "ne", "tag", "label")  # the likeliest first
-_CHUNK_TAGS = ("B-NP", "I-NP", "B-VP", "I-VP")
-_WIDTH_WITH_CHUNKS = 4  # a token, its part of speech, a chunk and an entity
-_ROW_NUMBER = re.compile(r"[0-9]{1,5}")
-_LINE = re.compile(r"[^\s][^\r\n]*")
-_BLANKS = re.compile(r"[ \t]+")
+_FEATURE = re.compile(r"(?:^|\|)[A-Za-z][\w:.-]*=.|NoSpaceAfter")
+_ENDS_IN_OUTSIDE_TAG = re.compile(rb'[\t ,;"]O"?[\t ]*\r?$', re.MULTILINE)
+_QUOTED_CELL = re.compile(rb'(?<![^\t\n])"(?:[^"\t\n]|"")*+"(?![^\t\r\n])')
+
+
+class TagField(NamedTuple):
+    """Where a row has a tag: in a column or, with a key, among the items of that column."""
+
+    column: int
+    key: str | None = None
 
 
 class Layout(NamedTuple):
-    """How many columns a file has, and which hold its tokens and tags. They count from 0."""
+    """How many columns a file has, and what they hold. They count from 0."""
 
-    width: int
+    sample: Sample
+    dialect: Dialect
     token: int
-    tag: int
-    header: Sequence[str] = ()
+    tags: Sequence[TagField]  # those that are read: none in a file of bare tokens
+    sentence: int  # the column whose value changes with each sentence, or NO_COLUMN
+    document: int
+    features: int  # the column of `key=value` items
 
     @property
-    def has_tags(self) -> bool:
-        """False for a file of bare tokens."""
-        return self.tag != _NO_COLUMN
+    def width(self) -> int:
+        """The number of columns."""
+        return self.sample.width
 
     @property
-    def tag_name(self) -> str:
-        """The tag column as `--column` would name it."""
-        return self.header[self.tag] if self.header else str(self.tag + 1)
+    def other_columns(self) -> list[int]:
+        """The columns that may hold annotation which is not read."""
+        read = [field.column for field in self.tags if field.key is None]
+        taken = [self.token, self.sentence, self.document, *read]
+        return [column for column in _free_columns(self.sample) if column not in taken]
+
+    def name_of(self, field: TagField) -> str:
+        """A column or a key as `--column` would name it."""
+        header = self.sample.header
+        heading = header[field.column] if header else ""
+        return field.key or heading or str(field.column + 1)
 
 
-class _Sample(NamedTuple):
-    """A file's header, if it has one, and those of its first rows that have its usual width."""
-
-    header: list[str]
-    headings: list[str]  # the header, with letter case folded
-    width: int
-    rows: list[list[str]]
-    is_numbered: bool  # its first column counts each sentence's tokens
-
-    def holds_tags(self, column: int) -> bool:
-        """Whether most of a column's cells are tags."""
-        tags = sum(is_tag(row[column]) for row in self.rows)
-        return tags > len(self.rows) / 2
-
-    def holds_chunks(self, column: int) -> bool:
-        """Whether a column marks phrases, beside another for entities."""
-        if self.width < _WIDTH_WITH_CHUNKS:
-            return False
-        return any(row[column] in _CHUNK_TAGS for row in self.rows)
-
-    def columns_besides(self, token: int) -> list[int]:
-        """All columns but the tokens'."""
-        return [column for column in range(self.width) if column != token]
-
-
-def find_layouts(source: Source, column: str | int | None) -> list[Layout]:
-    """Each file's layout. `column` is the user's choice of tags: a heading or a number."""
+def find_layouts(source: Source, choice: str | int | None) -> list[Layout]:
+    """Each file's layout. `choice` is the user's `--column`."""
     layouts = []
     for file, (start, end) in zip(source.files, source.extents(), strict=True):
-        sample = _sample_of(_first_lines(source.data, start, end))
-        token = _token_column(sample)
-        if column is None:
-            tag = _likeliest_tag_column(sample, token)
+        content = _Content(source.data, start, end)
+        sample = sample_of(content.head())
+        untagged = _layout_without_tags(sample, content)
+        if choice is None:
+            tags = _likeliest_tags(untagged, content)
         else:
-            tag = _chosen_tag_column(sample, token, column, file.path)
-        layouts.append(Layout(width=sample.width, token=token, tag=tag, header=sample.header))
+            tags = _chosen_tags(untagged, content, str(choice), file.path)
+        layouts.append(untagged._replace(tags=tags))
     return layouts
 
 
-def _first_lines(data: bytes, start: int, end: int) -> str:
-    """The beginning of a file, in whole lines unless the first is very long."""
-    limit = start + _SAMPLE_BYTES
-    if end > limit:
-        last_line_end = data.rfind(b"\n", start, limit)
-        end = last_line_end if last_line_end > 0 else limit
-    return data[start:end].decode(errors="ignore")
+class _Content(NamedTuple):
+    """A file's part of a source. Most files are judged by their head, and need no copy."""
+
+    data: bytes
+    start: int
+    end: int
+
+    def head(self) -> str:
+        """The beginning, in whole lines unless the first is very long."""
+        end = self.end
+        limit = self.start + _SAMPLE_BYTES
+        if end > limit:
+            last_line_end = self.data.rfind(b"\n", self.start, limit)
+            end = last_line_end if last_line_end > 0 else limit
+        return self.data[self.start : end].decode(errors="ignore")
+
+    def whole(self) -> bytes:
+        return self.data[self.start : self.end]
+
+    def holds(self, needle: bytes) -> bool:
+        return self.data.find(needle, self.start, self.end) >= 0
 
 
-def _sample_of(head: str) -> _Sample:
-    rows = _first_rows(head)
-    header: list[str] = []
-    if rows and _is_header(rows[0]):
-        header = rows.pop(0)
-        width = len(header)
-    else:
-        rows = _without_padding(rows)
-        width = _usual_width(rows)
-    rows = [row for row in rows if len(row) == width]
-    return _Sample(
-        header=header,
-        headings=[heading.casefold() for heading in header],
-        width=width,
-        rows=rows,
-        is_numbered=width > 2 and _counts_rows([row[0] for row in rows]),
+def _layout_without_tags(sample: Sample, content: _Content) -> Layout:
+    token = _token_column(sample)
+    sentences = [0] if sample.numbers_sentences else sample.headed(headings.SENTENCE)
+    return Layout(
+        sample=sample,
+        dialect=QUOTED_TABS if _quotes_where_needed(sample, content) else sample.dialect,
+        token=token,
+        tags=(),
+        sentence=_first(sentences),
+        document=_first(sample.headed(headings.DOCUMENT)),
+        features=_features_column(sample, token),
     )
 
 
-def _first_rows(head: str) -> list[list[str]]:
-    """The cells of the first lines that are no comment or marker; failing those, of any tagged."""
-    lines = (line[0] for line in _LINE.finditer(head))
-    plain_lines = (line for line in lines if not line.startswith(("#", DOCUMENT_START)))
-    rows = [_cells_of(line) for line in islice(plain_lines, _SAMPLE_ROWS)]
-    if rows:
-        return rows
-    return [cells for cells in map(_cells_of, _LINE.findall(head)) if is_tag(cells[-1])]
+def _first(columns: Sequence[int]) -> int:
+    return columns[0] if columns else NO_COLUMN
 
 
-def _cells_of(line: str) -> list[str]:
-    line = line.strip(" \t")
-    if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t")]
-    return _BLANKS.split(line)
+def _quotes_where_needed(sample: Sample, content: _Content) -> bool:
+    """Whether a table with tabs has every quote doubled, in a quoted cell, as spreadsheets do.
 
-
-def _is_header(cells: Sequence[str]) -> bool:
-    names_tokens = any(cell.casefold() in _TOKEN_HEADINGS for cell in cells[:2])
-    return len(cells) > 1 and names_tokens and not any(map(is_tag, cells))
-
-
-def _without_padding(rows: list[list[str]]) -> list[list[str]]:
-    """Without empty cells, if that evens the rows out: their cells are aligned with tabs."""
-    filled = [[cell for cell in row if cell] for row in rows]
-    widths = set(map(len, rows))
-    filled_widths = set(map(len, filled))
-    return filled if len(filled_widths) < len(widths) else rows
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    """The commonest number of cells. In a tie, one that leaves room for a tag wins."""
-    counts = Counter(map(len, rows))
-    return max(counts, key=lambda width: (counts[width], width > 1), default=2)
-
-
-def _counts_rows(cells: Sequence[str]) -> bool:
-    """Whether a column numbers each sentence's tokens, from 0 or from 1."""
-    if len(cells) < 2 or not all(map(_ROW_NUMBER.fullmatch, cells)):
+    They write no comments, and in a file with those a quote is a token's own.
+    """
+    if sample.dialect.is_quoted or sample.is_conllu or not content.holds(b'"'):
         return False
-    numbers = [int(cell) for cell in cells]
-    return all(number in (0, 1, previous + 1) for previous, number in pairwise([0, *numbers]))
+    if not content.holds(b'"""') or not content.holds(b"\t") or content.holds(b"\n# "):
+        return False
+    return b'"' not in _QUOTED_CELL.sub(b"", content.whole())
 
 
-def _token_column(sample: _Sample) -> int:
-    for column, heading in enumerate(sample.headings):
-        if heading in _TOKEN_HEADINGS:
+def _free_columns(sample: Sample) -> list[int]:
+    """The columns that are not known to count rows, or to hold grammar or offsets."""
+    known = sample.headed(
+        headings.NUMBERING,
+        headings.SENTENCE,
+        headings.DOCUMENT,
+        headings.GRAMMAR,
+        headings.START,
+        headings.END,
+    )
+    if sample.is_numbered or sample.numbers_sentences:
+        known.append(0)
+    return [column for column in range(sample.width) if column not in known]
+
+
+def _token_column(sample: Sample) -> int:
+    if headed := sample.headed(headings.TOKEN, headings.TEXT):
+        return headed[0]
+    free = _free_columns(sample) or [0]
+    if len(free) == 2:
+        first, second = free
+        has_tag_heading = first in sample.headed(headings.ENTITY, headings.TAG)
+        if has_tag_heading or (sample.holds_tags(first) and not sample.holds_tags(second)):
+            return second
+    return free[0]
+
+
+def _features_column(sample: Sample, token: int) -> int:
+    if headed := sample.headed(headings.FEATURES):
+        return headed[0]
+    for column in reversed(_free_columns(sample)):
+        cells = [cell for cell in sample.cells(column) if cell not in EMPTY_CELLS]
+        if column != token and cells and all(map(_FEATURE.search, cells)):
             return column
-    tags_lead = sample.width == 2 and sample.holds_tags(0) and not sample.holds_tags(1)
-    return 1 if sample.is_numbered or tags_lead else 0
+    return NO_COLUMN
 
 
-def _likeliest_tag_column(sample: _Sample, token: int) -> int:
-    for heading in _TAG_HEADINGS:
-        if heading in sample.headings:
-            return sample.headings.index(heading)
-    others = sample.columns_besides(token)
+def _likeliest_tags(layout: Layout, content: _Content) -> list[TagField]:
+    """The one place that most plainly holds the tags of entities, if there is any."""
+    if columns := _columns_showing_tags(layout):
+        return [TagField(columns[0])]
+    if layout.features != NO_COLUMN and (key := features.key_of_tags(content.whole())):
+        return [TagField(layout.features, key)]
+    others = [column for column in layout.other_columns if column != layout.features]
+    if others and _may_hold_labels(layout.sample, others[-1], content):
+        return [TagField(others[-1])]
+    return []
+
+
+def _columns_showing_tags(layout: Layout) -> list[int]:
+    """The columns whose heading or first cells show the tags of entities, the likeliest first."""
+    sample = layout.sample
+    if named := sample.headed(headings.MAIN_ENTITY, headings.ENTITY):
+        return named
+    others = [column for column in range(sample.width) if column != layout.token]
     # The last column is conlleval's choice. Numbered files list nested entities after the rest.
     preferred = others if sample.is_numbered else others[::-1]
-    for column in preferred:
-        if sample.holds_tags(column) and not sample.holds_chunks(column):
-            return column
-    return others[-1] if others else _NO_COLUMN
+    vaguely_named = sample.headed(headings.TAG)
+    with_tags = [
+        column
+        for column in vaguely_named + preferred
+        if sample.holds_tags(column) and not sample.holds_chunks(column)
+    ]
+    with_few_tags = [column for column in preferred if _holds_only_tags(sample, column)]
+    return with_tags or with_few_tags or vaguely_named
 
 
-def _chosen_tag_column(sample: _Sample, token: int, chosen: str | int, path: str) -> int:
-    """The column with a heading, or with a number from 1 or from -1."""
-    columns = {heading: column for column, heading in enumerate(sample.headings)}
-    for column in sample.columns_besides(token):
-        columns[str(column + 1)] = column
-        columns[str(column - sample.width)] = column
-    name = str(chosen).casefold()
-    if name not in columns:
-        numbers = f"1 to {sample.width}, of which {token + 1} holds the tokens"
-        known = ", ".join(sample.header) or numbers
-        raise AnnonormError(f"{path} has no tag column '{chosen}'. Its columns: {known}.")
-    return columns[name]
+def _holds_only_tags(sample: Sample, column: int) -> bool:
+    """Whether a column has tags on some tokens, and nothing on the others."""
+    cells = [cell for cell in sample.cells(column) if cell not in EMPTY_CELLS]
+    return bool(cells) and all(map(is_labelled_tag, cells)) and not sample.holds_chunks(column)
+
+
+def _may_hold_labels(sample: Sample, column: int, content: _Content) -> bool:
+    """Whether a column leaves some tokens outside, which parts of speech never do."""
+    cells = sample.cells(column)
+    outside = sum(cell in OUTSIDE_TAGS or cell in EMPTY_CELLS for cell in cells)
+    if outside >= len(cells) / 2 or any(map(is_tag, cells)):
+        return True
+    is_last = column == sample.width - 1
+    return is_last and _ENDS_IN_OUTSIDE_TAG.search(content.whole()) is not None
+
+
+def _chosen_tags(layout: Layout, content: _Content, choice: str, path: str) -> list[TagField]:
+    """The columns and keys that the user names, with commas between them."""
+    names = [choice] if choice in layout.sample.header else choice.split(",")
+    fields = [_field_named(layout, content, name.strip(), path) for name in names]
+    return list(dict.fromkeys(fields))
+
+
+def _field_named(layout: Layout, content: _Content, name: str, path: str) -> TagField:
+    """The column with a heading, or with a number from 1 or from -1; or else a key."""
+    header = layout.sample.header
+    columns = {heading.casefold(): column for column, heading in enumerate(header)}
+    for column in range(layout.width):
+        if column != layout.token:
+            columns[str(column + 1)] = column
+            columns[str(column - layout.width)] = column
+    chosen = columns.get(name.casefold())
+    if chosen == layout.features:
+        return TagField(layout.features, features.key_of_tags(content.whole()))
+    if chosen is not None:
+        return TagField(chosen)
+    if name and layout.features != NO_COLUMN and features.first_values(content.whole(), name):
+        return TagField(layout.features, name)
+    numbers = f"1 to {layout.width}, of which {layout.token + 1} holds the tokens"
+    known = ", ".join(header) or numbers
+    raise AnnonormError(f"{path} has no tag column '{name}'. Its columns: {known}.")

@@ -5,6 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 OUTSIDE_TAGS = ("O", "o", "_", "-")
+EMPTY_CELLS = ("", "_", "-", "*")
+CHUNK_TAGS = ("B-NP", "I-NP", "B-VP", "I-VP")
 UNTYPED = "entity"  # the label of a tag that is only a prefix
 # These stand in for the prefix of a label that has none, and of what is no tag at all.
 BARE = "?"
@@ -12,6 +14,15 @@ BAD = "!"
 
 _PREFIXED = re.compile(r"([BIESLUM])(?:-(.+))?", re.IGNORECASE | re.DOTALL)
 _MISSPELT = re.compile(r"(?i:[BIESLUMO][-_].*|.*-[BIESLU])|[\d\W]*")
+_FOREIGN_NOTATION = re.compile(
+    r"""\(\w.* | \*\)+             # brackets, as in CoNLL-2012 and CorefUD
+    | \d+:[^\W\d].*                # PARSEME's numbered spans
+    | .+\[\d+\]                    # WebAnno's
+    | .+\|(?:[BIESLU]-.+|O)        # several tags in one cell
+    | (?:[BIESLU]-.+|O)\|.+=.*     # a tag among other items
+    | .+\|(?:[BIESLU]-.+|O)\|.+""",
+    re.VERBOSE,
+)
 
 
 class Tag(NamedTuple):
@@ -65,3 +76,13 @@ def split_tag(tag: str) -> Tag:
     if _MISSPELT.fullmatch(tag):
         return Tag(BAD, "")
     return Tag(BARE, tag)
+
+
+def is_labelled_tag(cell: str) -> bool:
+    """Whether a cell has a prefix and a label. A prefix alone may be a part of speech."""
+    return len(cell) > 1 and is_tag(cell)
+
+
+def is_foreign_notation(cell: str) -> bool:
+    """Whether a cell marks spans in some other way than by one tag a token."""
+    return _FOREIGN_NOTATION.fullmatch(cell) is not None

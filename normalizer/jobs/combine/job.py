@@ -88,7 +88,7 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
     ballot = Ballot(
         quorum=None if min_votes is None else min_votes - _QUORUM_SLACK,
         weights=weights,
-        nesting=task.nesting and first.entries[0].format.capacity.nested_spans,
+        nesting=task.nesting and first.entries[0].format.holds_nested_spans(settings),
     )
     merger = Merger(reader, task, settings.rule_set(task).rules, ballot, names)
     if output is None:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from normalizer.formats.columns.headings import TOKEN
-from normalizer.formats.columns.sample import Sample, sample_of
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.settings import ReadingSettings
@@ -52,12 +50,17 @@ class Conll(Format):
         has_usual_suffix = head.suffix in _USUAL_SUFFIXES and not head.has_end_tag
         if has_usual_suffix and _TAG_CELL.search(head.first_line):
             return True
+        if head.has_end_tag and "\t" not in head.text and head.suffix != ".csv":
+            return _shows_tagged_rows(head)
+        # Tagged text and plain rows have been told by now, and this takes 10 ms to import.
+        from normalizer.formats.columns.sample import sample_of
+
         sample = sample_of(head.text)
         if sample.lists_offsets or sample.is_conll_2012:
             return False
         if has_usual_suffix and (sample.is_even or any(map(_TAG_CELL.search, head.lines()))):
             return True
-        return _shows_tagged_rows(head) or _shows_table_of_tokens(sample)
+        return _shows_tagged_rows(head) or sample.lists_tokens
 
     def holds_nested_spans(self, settings: ReadingSettings) -> bool:
         """Whether several tag columns are read."""
@@ -100,21 +103,6 @@ def _shows_tagged_rows(head: Head) -> bool:
     if tagged_share >= _MOST and equally_long / len(rows) >= _HALF:
         return True
     return tagged_share >= _SOME and equally_long == len(rows) and not head.has_end_tag
-
-
-def _shows_table_of_tokens(sample: Sample) -> bool:
-    """Whether the first lines are CoNLL-U, or a table with tags or a column headed as tokens."""
-    if sample.is_conllu:
-        return True
-    if not sample.is_even or not sample.rows:
-        return False
-    if sample.has_tags:
-        return bool(sample.dialect.separator or sample.header)
-    if not sample.dialect.separator:
-        return False
-    tokens = [cell for column in sample.headed(TOKEN) for cell in sample.cells(column)]
-    has_outside_tags = len(sample.rows) > 1 and "O" in sample.cells(sample.width - 1)
-    return has_outside_tags or (bool(tokens) and not any(" " in token for token in tokens))
 
 
 def _written_rows(draft: Draft) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.columns.dialect import Dialect
-from normalizer.model.arrays import Bools, Bytes, Ints, interleave, offsets, piece_of
+from normalizer.model.arrays import NONE, Bools, Bytes, Ints, interleave, offsets, piece_of
 
 IRREGULAR = -1  # as a count of fields
 _QUOTE = ord('"')
@@ -46,10 +46,13 @@ def _runs_of_ink(data: Bytes, line_starts: Ints, end: int) -> Fields:
 
 
 def _separated_fields(data: Bytes, line_starts: Ints, line_ends: Ints, dialect: Dialect) -> Fields:
-    """Lines cut at every separator. Those with padding or with inner quotes are irregular."""
+    """Lines cut at their separators. Those with padding or with inner quotes are irregular."""
     block_start = line_starts[0]
     block = data[block_start : line_ends[-1]]
     separators = np.flatnonzero(block == ord(dialect.separator)) + block_start
+    quotes = np.flatnonzero(block == _QUOTE) + block_start if dialect.is_quoted else NONE
+    if len(quotes):
+        separators = separators[_are_outside_quotes(separators, quotes, line_starts)]
     starts = np.sort(np.concatenate([line_starts, separators + 1]), kind="stable")
     ends = np.sort(np.concatenate([line_ends, separators]), kind="stable")
     counts = _count_by_line(separators, line_starts) + 1
@@ -59,10 +62,9 @@ def _separated_fields(data: Bytes, line_starts: Ints, line_ends: Ints, dialect: 
     last_bytes = data.take(ends - 1, mode="clip")
     is_padded = (ends > starts) & ((first_bytes == _SPACE) | (last_bytes == _SPACE))
     is_irregular: Bools = np.logical_or.reduceat(is_padded, first_fields)
-    if dialect.is_quoted:
+    if len(quotes):
         is_wrapped = (ends - starts >= 2) & (first_bytes == _QUOTE) & (last_bytes == _QUOTE)
         outer_quotes = 2 * np.add.reduceat(is_wrapped, first_fields, dtype=np.int64)
-        quotes = np.flatnonzero(block == _QUOTE) + block_start
         is_irregular |= _count_by_line(quotes, line_starts) != outer_quotes
         starts += is_wrapped
         ends -= is_wrapped
@@ -71,6 +73,13 @@ def _separated_fields(data: Bytes, line_starts: Ints, line_ends: Ints, dialect: 
     counts[~is_filled] = 0
     counts[is_irregular] = IRREGULAR
     return Fields(interleave(starts, ends), 2 * first_fields, counts)
+
+
+def _are_outside_quotes(positions: Ints, quotes: Ints, line_starts: Ints) -> Bools:
+    """Which positions have an even number of quotes before them on their line."""
+    before_line = np.searchsorted(quotes, line_starts)[piece_of(line_starts, positions)]
+    is_outside: Bools = (np.searchsorted(quotes, positions) - before_line) % 2 == 0
+    return is_outside
 
 
 def _count_by_line(positions: Ints, line_starts: Ints) -> Ints:

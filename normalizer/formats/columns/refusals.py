@@ -8,7 +8,6 @@ from normalizer.formats.columns.other_columns import UnreadAnnotation
 from normalizer.formats.columns.table import Table
 from normalizer.model.findings import Fault
 
-_SHOWN_CHARACTERS = 40
 _AS_TAGS = "Export the entities as BIO tags in a column of their own, or as JSON lines."
 
 
@@ -16,11 +15,11 @@ def find_refusals(table: Table, layers: Sequence[Layer]) -> list[Fault]:
     """One fatal fault for each file that would otherwise be misread, or read as empty."""
     faults = list(_foreign_tables(table))
     for layer in layers:
-        faults += [_on_cell(table, cell, _AS_TAGS) for cell in layer.foreign_cells()]
+        faults += [_on_cell(cell, _AS_TAGS) for cell in layer.foreign_cells()]
     untagged = [[] if layout.tags else layout.other_columns for layout in table.layouts]
     for cell in UnreadAnnotation(table, untagged).first_cells().values():
         hint = f"{_AS_TAGS} If this column does hold labels, name it with --column."
-        faults.append(_on_cell(table, cell, hint))
+        faults.append(_on_cell(cell, hint))
 
     first_faults: dict[int, Fault] = {}
     for fault, file in zip(faults, table.source.files_with(faults).tolist(), strict=True):
@@ -44,8 +43,7 @@ def _foreign_tables(table: Table) -> Iterator[Fault]:
             yield Fault("unknown-format", start, start, message, hint)
 
 
-def _on_cell(table: Table, cell: Range, hint: str) -> Fault:
+def _on_cell(cell: Range, hint: str) -> Fault:
     start, end = cell
-    shown = table.source.data[start:end].decode()[:_SHOWN_CHARACTERS]
-    message = f"'{shown}' seems to be annotation, in a notation other than one tag a token."
+    message = "This cell seems to hold annotation, in a notation other than one tag a token."
     return Fault("unknown-format", start, end, message, hint)

@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 _LINE = re.compile(r"[^\r\n]+")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n\s*\S")
 _DECLARED_COLUMNS = re.compile(r"^# *global\.columns *= *(\S[^\r\n]*)", re.MULTILINE)
-_QUOTED_LAST_CELL = re.compile(r'\t"[^"\t]+"[ \t]*$')
+_QUOTED_LAST_CELL = re.compile(r'\t"[^"\t]*"[ \t]*$')
 _HEAD = CONLLU.index("HEAD")
 
 
@@ -78,6 +78,19 @@ class Sample(NamedTuple):
     def has_tags(self) -> bool:
         """Whether some column holds tags."""
         return any(map(self.holds_tags, range(self.width)))
+
+    @property
+    def lists_tokens(self) -> bool:
+        """Whether it is CoNLL-U, or a table with tags or with a column headed as tokens."""
+        if self.is_conllu:
+            return True
+        if self.has_tags:
+            return bool(self.dialect.separator or self.header)
+        if not self.dialect.separator or not self.is_even:
+            return False
+        tokens = [cell for column in self.headed(headings.TOKEN) for cell in self.cells(column)]
+        has_outside_tags = len(self.rows) > 1 and "O" in self.cells(self.width - 1)
+        return has_outside_tags or (bool(tokens) and not any(" " in token for token in tokens))
 
     @property
     def is_conll_2012(self) -> bool:

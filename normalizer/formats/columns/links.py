@@ -36,6 +36,10 @@ class _LinkColumn(NamedTuple):
     def value_at(self, row: int) -> str:
         return self.column.values[int(self.column.codes[row - self.column.rows.start])]
 
+    def is_free(self, row: int, new_cells: NewCells) -> bool:
+        cell = self.column.cells.range_of(row - self.column.rows.start)
+        return new_cells.get(cell, self.value_at(row)) in NO_VALUES
+
     def fill(self, rows: Iterable[int], value: str, new_cells: NewCells) -> None:
         for row in rows:
             cell = self.column.cells.range_of(row - self.column.rows.start)
@@ -142,7 +146,7 @@ class Links(DeferredDetails):
         for link in self._links.get(span, ()):
             is_on_first_alone = len(old) > 1 and link.rows == [old.start]
             rows = new[:1] if is_on_first_alone else new
-            free = [row for row in rows if link.column.value_at(row) in (*NO_VALUES, link.value)]
+            free = [row for row in rows if link.column.is_free(row, new_cells)]
             link.column.fill(free or rows, link.value, new_cells)
 
     def write(self, entity: PlacedEntity, details: Details, new_cells: NewCells) -> None:

@@ -204,6 +204,8 @@ class _RowFinder:
             self._is_blank[line] = True
         elif len(cells) != layout.width and not _is_short_row(cells, layout):
             message = f"This row has {len(cells)} columns; the file has {layout.width}."
+            if layout.dialect.is_quoted and text.count('"') % 2:
+                message += " A quote is not closed on its line."
             self._faults.append(Fault("ragged-row", start, end, message))
         elif cells != layout.sample.header:
             if len(cells) < layout.width:

@@ -178,7 +178,8 @@ def _dialect_of(lines: Sequence[str]) -> Dialect:
     if "\t" in lines[0].strip():
         return _dialect_with_tabs(lines)
     for dialect in (SEMICOLONS, COMMAS):
-        if dialect.separator in lines[0] and _is_written_in(dialect, lines):
+        is_used = any(dialect.separator in line for line in lines[:2])  # the first may be a title
+        if is_used and _is_written_in(dialect, lines):
             return dialect
     return WHITESPACE
 

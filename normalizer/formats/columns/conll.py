@@ -6,10 +6,21 @@ from itertools import islice
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
+from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
-_USUAL_SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes", ".bilou", ".tsv")
+_USUAL_SUFFIXES = (
+    ".conll",
+    ".conllu",
+    ".conllup",
+    ".bio",
+    ".iob",
+    ".iob2",
+    ".bioes",
+    ".bilou",
+    ".tsv",
+)
 _TAG_CELL = re.compile(r"(?:^|\t)(?:O|[BIESLU]-\S+)\t|[ \t](?:O|[BIESLUM]-\S+)[ \t]*$")
 _ROWS_JUDGED = 16
 # Shares of those rows.
@@ -19,7 +30,7 @@ _SOME = 1 / 3
 
 
 class Conll(Format):
-    """Column files. Only the cells of the tag column are ever rewritten."""
+    """Column files. Only the cells of tags and their links are ever rewritten."""
 
     name = "conll"
     capacity = Capacity(
@@ -35,17 +46,32 @@ class Conll(Format):
     written_suffixes = (".conll",)
 
     def recognises(self, head: Head) -> bool:
-        """Whether it has a usual suffix and is no tagged text, or starts with tagged rows."""
-        if head.suffix in _USUAL_SUFFIXES and not head.has_end_tag:
+        """Whether it starts with rows of tokens. A usual suffix makes weaker signs suffice."""
+        has_usual_suffix = head.suffix in _USUAL_SUFFIXES and not head.has_end_tag
+        if has_usual_suffix and _TAG_CELL.search(head.first_line):
             return True
-        return _shows_tagged_rows(head)
+        if head.has_end_tag and "\t" not in head.text and head.suffix != ".csv":
+            return _shows_tagged_rows(head)
+        # Tagged text and plain rows have been told by now, and this takes 10 ms to import.
+        from normalizer.formats.columns.sample import sample_of
+
+        sample = sample_of(head.text)
+        if sample.lists_offsets or sample.is_conll_2012:
+            return False
+        if has_usual_suffix and (sample.is_even or any(map(_TAG_CELL.search, head.lines()))):
+            return True
+        return _shows_tagged_rows(head) or sample.lists_tokens
+
+    def holds_nested_spans(self, settings: ReadingSettings) -> bool:
+        """Whether several tag columns are read."""
+        return "," in str(settings.column)
 
     def read(self, source: Source, reading: Reading) -> Corpus:
-        """The documents in some files, with the entities of one tag column."""
+        """The documents in some files, with the entities of the chosen tag columns."""
         # Every command imports this module, and the reader takes 5 ms to import.
-        from normalizer.formats.columns.conll_reader import read_columns
+        from normalizer.formats.columns.conll_reader import read_corpus
 
-        return read_columns(source, reading.settings.column)
+        return read_corpus(source, reading.settings.column)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file with a token and a BIO tag in each row."""

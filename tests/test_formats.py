@@ -207,7 +207,7 @@ def test_json_lines(normalized, before, old, new):
     ("record", "words"),
     [
         ('{"text": "x", "label": [[0, "1", "a"]]}', "'label' must be of type integer"),
-        ('{"text": "x", "spans": [{"start": 0, "label": "a"}]}', "'end' is a required property"),
+        ('{"text": "x", "spans": [{"start": 0, "label": "a"}]}', "unknown layout"),
         ('{"tokens": ["x"], "ner_tags": [1]}', "--tag-names"),
         ('{"tokens": ["x"], "ner_tags": []}', "1 tokens but 0 tags"),
         ('{"text": "x",}', "not JSON"),

@@ -263,7 +263,10 @@ def test_each_json_annotation_is_one_loss(write, losses):
 def test_details_are_those_under_the_chosen_key(write, losses):
     span = {"start": 0, "end": 1, "label": "a"}
     record = {"text": "x", "spans": [span], "guess": [span | {"score": 1, "model": "m"}]}
-    assert losses(write("a.jsonl", records(record)), "--column", "guess") == {"attribute": 2}
+    assert losses(write("a.jsonl", records(record)), "--column", "guess") == {
+        "attribute": 2,
+        "annotation under 'spans'": 1,
+    }
 
 
 def test_spans_in_relations_stay(write, normalized):
@@ -293,11 +296,14 @@ def test_tags_are_written_into_their_own_record(normalized):
     assert normalized("a.jsonl", lines("B-b B-a I-a O")) == lines("B-b B-a O O")
 
 
-def test_combining_json_imitates_the_spans_and_empties_the_relations(combined):
+def test_combining_json_imitates_the_spans_and_drops_their_relations(combined):
     other = records({"text": DOCCANO["text"], "label": [[4, 6, "x"]]}, {"text": "y", "label": []})
     first, second = combined(".jsonl", records(DOCCANO, {"text": "y"}), other).splitlines()
     span = {"start_offset": 4, "end_offset": 6, "label": "x"}
-    assert json.loads(first) == DOCCANO | {"entities": [span], "relations": []}
+    assert json.loads(first) == DOCCANO | {
+        "entities": [span],
+        "relations": DOCCANO["relations"][2:],
+    }
     assert second == '{"text": "y"}'
 
 
@@ -305,12 +311,12 @@ def test_combining_json_imitates_the_spans_and_empties_the_relations(combined):
     ("line", "words"),
     [
         ("[1]", "The record must be of type object"),
-        ('{"id": 1}', "'text' is a required property"),
+        ('{"id": 1}', "has no 'text'"),
         ('{"text": "x", "id": NaN}', "'id' must be of type string or integer or null"),
-        ('{"text": "x", "label": [[0, 1]]}', "must list a start, an end and a label"),
+        ('{"text": "x", "label": [[0, 1, "a"], [0, 1]]}', "must list a start, an end and a label"),
         ('{"text": "x", "label": [[false, 1, "a"]]}', "must be of type integer"),
         ('{"text": "x", "label": [[0, 1e30, "a"]]}', "no range of the text"),
-        ('{"text": "x", "spans": [{"start_offset": 0, "label": "a"}]}', "'end_offset'"),
+        ('{"text": "x", "spans": [{"start_offset": 0, "label": "a"}]}', "unknown layout"),
         ('{"tokens": ["x"], "labels": [null]}', "must be of type string or integer"),
         ('{"tokens": ["x", {"start": 0, "end": 1}]}', "Tokens must all be strings"),
         ('{"text": "\\ud800"}', "cannot be read"),

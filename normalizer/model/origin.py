@@ -36,6 +36,8 @@ class Origin:
     # The stated offsets of the spans that count in a foreign way, by row. `edits` mends them.
     miscounted: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
+    holds_nested_spans: bool = True  # these files may not, even if their format can
+    hides_mentions: bool = False  # what declares a span may not show its text, so findings do
     # The elements that are not entities, each with the source range of its first tag.
     markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     extras: tuple[str, ...] = ()  # what else the files hold, besides text and annotation

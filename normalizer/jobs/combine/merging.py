@@ -69,7 +69,8 @@ class Merger(NamedTuple):
             merged.proposed[name] = len(own_votes)
             merged.notes[name][_NO_VOTE] = len(spans) - len(own_votes)
             votes.append(own_votes)
-        winners = voting.merge(votes, self.ballot)
+        nesting = self.ballot.nesting and first.origin.holds_nested_spans
+        winners = voting.merge(votes, self.ballot._replace(nesting=nesting))
         merged.entities = len(winners)
         merged.left_behind.update(+first.origin.annotations_beyond_spans())
         merged.left_behind.update(count_details(first.spans.each_details()))

@@ -44,6 +44,10 @@ def faults_at(
     """
     if isinstance(messages, str):
         messages = [messages] * len(rows)
+    if corpus.origin.hides_mentions and len(rows):
+        spans = corpus.spans[rows]
+        named = zip(messages, spans.names(), corpus.mentions(spans), strict=True)
+        messages = [f"{message} It is the {label} {text!r}." for message, label, text in named]
     places = _source_ranges(corpus, rows)
     related = [None] * len(rows) if related_rows is None else _source_ranges(corpus, related_rows)
     for (start, end), message, other in zip(places, messages, related, strict=True):

@@ -1,4 +1,4 @@
-"""JSON lines, in the layouts of Prodigy, doccano and Hugging Face."""
+"""JSON records, on lines or in an array, in the layouts that `layouts.py` lists."""
 
 import json
 import re
@@ -9,21 +9,31 @@ from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
-_FIRST_LINE = re.compile(r'(?:\[\s*)?\{\s*"|[\[{]\s*$')
+# Python's own spelling counts too, so that it is refused and not taken for plain text.
+_FIRST_LINE = re.compile(
+    r"""[\[\s]*\{\s*["']  # an object
+    | \[\s*[\[(]\s*["']  # an array of pairs
+    | \[\s*"(?:[^"\\]|\\.)*+"\s*,\s*[\[{]  # a pair
+    | \[\s*null\s*,
+    | (?:\[\s*)*[\[{]\s*$""",
+    re.VERBOSE,
+)
 _UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
 
 
 class JsonLines(Format):
-    """A record on each line, with a text and spans or with tokens and tags."""
+    """Records with a text and spans or with tokens and tags."""
 
     name = "jsonl"
     capacity = Capacity(metadata=True)
-    own_suffixes = (".jsonl", ".ndjson")
+    own_suffixes: tuple[str, ...] = (".jsonl", ".ndjson")
     is_editable = True
     written_suffixes = (".jsonl",)
 
     def recognises(self, head: Head) -> bool:
-        """Whether it starts as a JSON object or an array of them does."""
+        """Whether it starts as a JSON object does, or an array of objects or of pairs."""
+        if head.suffix == ".json" and head.first_line.startswith(("[", "{")):
+            return True
         return _FIRST_LINE.match(head.first_line) is not None
 
     def read(self, source: Source, reading: Reading) -> Corpus:
@@ -34,20 +44,22 @@ class JsonLines(Format):
         return read_records(source, reading.settings)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
-        """One file in Prodigy's layout."""
-        content = "".join(map(_written_line, drafts))
+        """One file, with a line for each document."""
+        lines = []
+        for draft in drafts:
+            id = {} if draft.id is None else {"id": draft.id}
+            lines.append(json.dumps(id | self.record_of(draft), ensure_ascii=False) + "\n")
         # Some readers take these characters for line ends.
-        return [_UNICODE_LINE_END.sub(_escaped, content)]
+        return [_UNICODE_LINE_END.sub(_escaped, "".join(lines))]
 
-
-def _written_line(draft: Draft) -> str:
-    document = draft.document
-    record: dict[str, object] = {} if draft.id is None else {"id": draft.id}
-    record["text"] = document.text
-    record["spans"] = [span._asdict() for span in document.spans]
-    if document.metadata:
-        record["meta"] = dict(document.metadata)
-    return json.dumps(record, ensure_ascii=False) + "\n"
+    def record_of(self, draft: Draft) -> dict[str, object]:
+        """A document in Prodigy's layout, without its id."""
+        document = draft.document
+        record: dict[str, object] = {"text": document.text}
+        record["spans"] = [span._asdict() for span in document.spans]
+        if document.metadata:
+            record["meta"] = dict(document.metadata)
+        return record
 
 
 def _escaped(character: re.Match[str]) -> str:

@@ -1,162 +1,162 @@
 """What a JSON record says of a span besides its range and label."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from normalizer.formats.standoff.countings import Range
-from normalizer.formats.standoff.jsonl.records import annotation_key, narrowed, parse, span_keys
+from normalizer.formats.standoff.jsonl.entries import RELATION
+from normalizer.formats.standoff.jsonl.layouts import Layout, value_at
+from normalizer.formats.standoff.jsonl.plans import Fields
+from normalizer.formats.standoff.jsonl.records import Record, Records
 from normalizer.model.details import Attribute, Details, Link
-from normalizer.model.source import Source
-
-# Any other key of a span is an attribute.
-OWN_SPAN_KEYS = frozenset(
-    (
-        "id",
-        "label",
-        "text",
-        "start",
-        "end",
-        "start_offset",
-        "end_offset",
-        "token_start",
-        "token_end",
-    )
-)
-# For each role in a relation, the key that names its span.
-_DOCCANO_ROLES = {"from": "from_id", "to": "to_id"}
-_PRODIGY_ROLES = {"head": "head_span", "child": "child_span"}
 
 
-class RecordDetails(NamedTuple):
-    """The details of a record's spans, as listed, and how many of its relations name no span."""
+class Naming(Enum):
+    """How a relation names a span."""
 
-    spans: list[Details]
-    loose_relations: int
+    ID = auto()
+    OFFSETS = auto()
+    NUMBER = auto()  # of its entry in the list
+
+
+class RelationStyle(NamedTuple):
+    """How one tool writes a relation."""
+
+    keys: Mapping[str, str]  # for each role, the key that names its span
+    naming: Naming
+
+
+BY_ID = RelationStyle({"from": "from_id", "to": "to_id"}, Naming.ID)  # doccano, Label Studio
+BY_OFFSETS = RelationStyle({"head": "head_span", "child": "child_span"}, Naming.OFFSETS)  # Prodigy
+BY_NUMBER = RelationStyle({"head": "head", "tail": "tail"}, Naming.NUMBER)  # SpERT
+
+
+class Relation(NamedTuple):
+    """A relation as a record lists it, and the number of the entry in each role that has one."""
+
+    value: Any
+    style: RelationStyle | None
+    entries: dict[str, int]
+
+    @property
+    def type(self) -> str:
+        """What kind of relation it is."""
+        if self.value.get("type") == "relation":  # Label Studio's
+            return str(value_at(self.value, ("labels", 0)) or "")
+        return str(self.value.get("type", self.value.get("label", "")))
 
 
 class DetailsReader:
-    """Builds details by parsing a record again: keeping its values would fill the memory.
+    """Builds details from stubs.
 
-    The stub of a span that has nothing but an id is that id. For any other it is a pair: its
-    record's line, and its number in that record.
+    The stub of a span that has nothing but an id is that id. For any other it is a pair: where
+    its record starts, and the number of its entry.
     """
 
-    def __init__(self, source: Source, chosen_key: str | None) -> None:
-        self._source = source
-        self._chosen_key = chosen_key
-        self._records: dict[Range, RecordDetails] = {}  # those asked for so far, by line
+    records: Records  # given once all are read
+
+    def __init__(self) -> None:
+        self._details: dict[int, dict[int, Details]] = {}  # of the records asked for so far
 
     def build(self, stub: Any) -> Details:
-        """A span's details, from its stub."""
+        """A span's details."""
         if not isinstance(stub, tuple):
             return Details(str(stub))
-        line, number = stub
-        details: Details = self.record_at(line).spans[number]
-        return details
-
-    def record_at(self, line: Range) -> RecordDetails:
-        """The details in the record, with a text and spans, on a line of the source."""
-        if line not in self._records:
-            self._records[line] = self._read_record(line)
-        return self._records[line]
-
-    def _read_record(self, line: Range) -> RecordDetails:
-        start, end = line
-        record = narrowed(parse(self._source.data[start:end].decode()), self._chosen_key)
-        key = annotation_key(record, is_tagged=False)
-        spans = record[key] if key else []
-        return _record_details(spans, relations_of(record), start)
+        start, number = stub
+        if start not in self._details:
+            self._details[start] = _details_by_entry(self.records[self.records.document_at(start)])
+        return self._details[start][number]
 
 
-def relations_of(record: dict[str, Any]) -> Sequence[Any]:
-    """The relations that a record lists."""
-    relations = record.get("relations")
+def listed_relations(fields: Fields) -> Sequence[Any]:
+    """The relations that a record lists under a key of their own."""
+    relations = fields.get("relations")
     return relations if isinstance(relations, list) else ()
 
 
-def repeats_offsets(relations: Sequence[Any]) -> bool:
-    """Whether some relations are Prodigy's, which repeat the offsets of their spans."""
-    return any(isinstance(relation, dict) and "head" in relation for relation in relations)
+def style_of(relation: Any) -> RelationStyle | None:
+    """The style that a relation's keys show, if any."""
+    if isinstance(relation, dict):
+        for style in (BY_ID, BY_OFFSETS, BY_NUMBER):
+            if all(key in relation for key in style.keys.values()):
+                return style
+    return None
 
 
-def _record_details(spans: list[Any], relations: Sequence[Any], line_start: int) -> RecordDetails:
-    ids = [_id_of(span) for span in spans]
-    numbers = _numbers_by_name(spans, ids, relations)
-    links: dict[int, tuple[Link, ...]] = {}  # by the number of the span that holds them
-    loose_relations = 0
-    for position, relation in enumerate(relations):
-        holders = set()
-        arguments = []
-        for role, name in _names_by_role(relation).items():
-            number = numbers.get(name)
-            if number is None:
-                arguments.append((role, name))
-                continue
-            id = ids[number] or name  # a span without an id goes by its offsets
-            ids[number] = id
-            holders.add(number)
-            arguments.append((role, id))
-        if not holders:
-            loose_relations += 1
+def relations_of(record: Record) -> list[Relation]:
+    """A record's relations: those among its entries, then those under their own key."""
+    others = record.listing.others
+    values = [record.items[number] for number in others if others[number] == RELATION]
+    values += listed_relations(record.fields)
+    numbers: dict[tuple[Naming, str], int] = {}
+    for entry in record.listing.entries if values else ():
+        numbers[Naming.NUMBER, str(entry.number)] = entry.number
+        numbers.setdefault((Naming.OFFSETS, f"{entry.start}-{entry.end}"), entry.number)
+        if (id := id_of(record.items[entry.number])) is not None:
+            numbers.setdefault((Naming.ID, id), entry.number)
+    relations = []
+    for value in values:
+        style = style_of(value)
+        entries = {}
+        for role, name in _names(value, style).items():
+            if style and (style.naming, name) in numbers:
+                entries[role] = numbers[style.naming, name]
+        relations.append(Relation(value, style, entries))
+    return relations
+
+
+def _names(relation: Any, style: RelationStyle | None) -> dict[str, str]:
+    """How a relation names the span in each role."""
+    if style is None:
+        return {}
+    if style.naming is not Naming.OFFSETS:
+        return {role: str(relation[key]) for role, key in style.keys.items()}
+    return {
+        role: f"{value_at(relation, (key, 'start'))}-{value_at(relation, (key, 'end'))}"
+        for role, key in style.keys.items()
+    }
+
+
+def _details_by_entry(record: Record) -> dict[int, Details]:
+    items = record.items
+    ids = {entry.number: id_of(items[entry.number]) for entry in record.listing.entries}
+    links: dict[int, list[Link]] = defaultdict(list)
+    record_start, _ = record.place
+    # Each relation gets a place within its record that is no other's.
+    for place, relation in enumerate(relations_of(record), record_start):
+        if not relation.entries:
             continue
-        place = line_start + position  # on the record's line, and no other relation's
-        link = Link("relation", place, _type_of(relation), tuple(arguments))
-        for number in holders:
-            links[number] = (*links.get(number, ()), link)
-    details = [
-        Details(ids[number], (), _attributes_of(span), links.get(number, ()))
-        for number, span in enumerate(spans)
-    ]
-    return RecordDetails(details, loose_relations)
+        names = _names(relation.value, relation.style)
+        for role, number in relation.entries.items():
+            ids[number] = names[role] = ids[number] or names[role]  # as good a name as an id
+        link = Link("relation", place, relation.type, tuple(names.items()))
+        for number in set(relation.entries.values()):
+            links[number].append(link)
+    return {
+        number: Details(id, (), attributes_of(items[number], record.layout), tuple(links[number]))
+        for number, id in ids.items()
+    }
 
 
-def _id_of(span: Any) -> str | None:
-    id = span.get("id") if isinstance(span, dict) else None
+def id_of(item: Any) -> str | None:
+    """An entry's id, if it has one."""
+    id = item.get("id") if isinstance(item, dict) else None
     return None if id is None else str(id)
 
 
-def _attributes_of(span: Any) -> tuple[Attribute, ...]:
-    if not isinstance(span, dict):
-        return ()
-    attributes = []
-    for key in span:
-        if key not in OWN_SPAN_KEYS:
-            attributes.append(Attribute("attribute", key, span[key]))
-    return tuple(attributes)
+def attributes_of(item: Any, layout: Layout) -> tuple[Attribute, ...]:
+    """An entry's other keys. The further items of a list go by their numbers, from 1."""
+    own_keys = layout.own_keys
+    if isinstance(item, list):
+        values = {str(index + 1): own for index, own in enumerate(item) if index not in own_keys}
+    else:
+        values = {key: own for table in tables_of(item, layout) for key, own in table.items()}
+    if layout.has_other_entries:  # its tool writes every key, whether it is used or not
+        values = {key: own for key, own in values.items() if own not in (None, {})}
+    return tuple(Attribute("attribute", key, values[key]) for key in values if key not in own_keys)
 
 
-def _type_of(relation: dict[str, Any]) -> str:
-    return str(relation.get("type", relation.get("label", "")))
-
-
-def _numbers_by_name(
-    spans: list[Any], ids: list[str | None], relations: Sequence[Any]
-) -> dict[str, int]:
-    """The first span that goes by each name by which the relations may refer to one."""
-    numbers: dict[str, int] = {}
-    if not relations:
-        return numbers
-    for number, id in enumerate(ids):
-        if id is not None:
-            numbers.setdefault(id, number)
-    if repeats_offsets(relations):
-        for number, span in enumerate(spans):
-            keys = span_keys(span)
-            numbers.setdefault(_offsets_name(span[keys.start], span[keys.end]), number)
-    return numbers
-
-
-def _names_by_role(relation: Any) -> dict[str, str]:
-    """How a relation names the span in each role: doccano's by id, Prodigy's by offsets."""
-    if not isinstance(relation, dict):
-        return {}
-    names = {role: str(relation[key]) for role, key in _DOCCANO_ROLES.items() if key in relation}
-    for role, key in _PRODIGY_ROLES.items():
-        span = relation.get(key)
-        if isinstance(span, dict):
-            names[role] = _offsets_name(span.get("start"), span.get("end"))
-    return names
-
-
-def _offsets_name(start: object, end: object) -> str:
-    return f"{start}-{end}"
+def tables_of(item: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:
+    """An entry, and the object within it that has the offsets, if they are in one."""
+    return [item, item[str(layout.start[0])]] if len(layout.start) > 1 else [item]

@@ -1,83 +1,88 @@
-"""Changing values inside a JSON text while every other character stays."""
+"""Finding and changing values inside valid JSON, in bytes, while every other byte stays."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from normalizer.formats.standoff.countings import Range
+from normalizer.model.splice import Edit
 
 _SEPARATORS = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
-Change = tuple[int, int, str]  # a range of the text, and what replaces it
 
-
-class Member(NamedTuple):
-    """A value, and its range in the text."""
-
-    value: Any
-    start: int
-    end: int
-
-
-def members(text: str, start: int) -> dict[str | int, Member]:
-    """The members of the object, or the items of the array, that begins at `start`."""
-    values = list(_values(text, start))
-    if text[start] == "[":
-        return dict(enumerate(values))
-    keys = [key.value for key in values[0::2]]
-    return dict(zip(keys, values[1::2], strict=True))
-
-
-def _values(text: str, start: int) -> Iterator[Member]:
-    """All that stands directly in the object or array that begins at `start`, keys included."""
-    end = start + 1
+def members(data: bytes, place: Range) -> dict[Any, Range]:
+    """Where each member of an object is, by key, or each item of an array, by index."""
+    start, end = place
+    text = data[start:end].decode("latin-1")  # which makes a character of each byte
+    position = len(text) - len(text.lstrip())
+    is_object = text[position] == "{"
+    places: dict[Any, Range] = {}
+    position += 1
     while True:
-        gap = _SEPARATORS.match(text, end)
-        assert gap is not None
-        start = gap.end()
-        if text[start] in "]}":
-            return
-        value, end = _decode(text, start)
-        yield Member(value, start, end)
+        position = _SEPARATORS.match(text, position).end()  # type: ignore[union-attr]
+        if text[position] in "]}":
+            return places
+        key: str | int = len(places)
+        if is_object:
+            name, name_end = _decode(text, position)
+            key = name if name.isascii() else json.loads(data[start + position : start + name_end])
+            position = _SEPARATORS.match(text, name_end).end()  # type: ignore[union-attr]
+        _, value_end = _decode(text, position)
+        places[key] = start + position, start + value_end
+        position = value_end
 
 
-def assign(text: str, member: Member, value: object) -> list[Change]:
-    """The change, if any, that writes a value: with escapes if the text has nothing but ASCII."""
-    if value == member.value:
-        return []
-    return [(member.start, member.end, json.dumps(value, ensure_ascii=text.isascii()))]
+def find(data: bytes, place: Range, path: Iterable[str | int]) -> Range:
+    """Where the value is to which a path leads."""
+    for step in path:
+        place = members(data, place)[step]
+    return place
 
 
-def append(text: str, key: str, value: object) -> list[Change]:
-    """The change that gives one more member to the object, not empty, that the text holds."""
-    end = text.rindex("}")
-    return [(end, end, f", {json.dumps(key)}: {json.dumps(value)}")]
+def spelt(value: object, *, escapes: bool) -> bytes:
+    """A value as JSON. With `escapes`, it is nothing but ASCII."""
+    if type(value) is int:
+        return b"%d" % value
+    return json.dumps(value, ensure_ascii=escapes).encode()
 
 
-def remove(items: Sequence[Member], indices: set[int]) -> list[Change]:
-    """The changes that remove items of an array, each with one of its commas."""
-    if not indices:
-        return []
-    kept = set(range(len(items))) - indices
-    if not kept:
-        return [(items[0].start, items[-1].end, "")]
+def append(data: bytes, place: Range, addition: bytes) -> Edit:
+    """The edit that gives an object one more member, or an array one more item."""
+    start, _ = place
+    ends = [end for _, end in members(data, place).values()]
+    if not ends:
+        return start + 1, start + 1, addition
+    return max(ends), max(ends), b", " + addition
+
+
+def remove(items: Sequence[Range], indices: Collection[int]) -> Iterator[Edit]:
+    """The edits that remove items of an array, each with one of its commas."""
+    starts = [start for start, _ in items]
+    ends = [end for _, end in items]
+    last_kept = max(set(range(len(items))).difference(indices), default=None)
+    if last_kept is None:
+        yield starts[0], ends[-1], b""
+        return
     # An item takes the comma after it or, past the last one that is kept, the comma before it.
-    last_kept = max(kept)
-    changes = [
-        (items[index].start, items[index + 1].start, "") for index in indices if index < last_kept
-    ]
+    for index in indices:
+        if index < last_kept:
+            yield starts[index], starts[index + 1], b""
     if last_kept < len(items) - 1:
-        changes.append((items[last_kept].end, items[-1].end, ""))
-    return changes
+        yield ends[last_kept], ends[-1], b""
 
 
-def apply(text: str, changes: Iterable[Change]) -> str:
-    """The text with some changes made, which must not overlap."""
-    parts = []
-    done = 0
-    for start, end, replacement in sorted(changes):
-        parts.append(text[done:start])
-        parts.append(replacement)
-        done = end
-    parts.append(text[done:])
-    return "".join(parts)
+def relist(
+    data: bytes, place: Range, old: Sequence[Any], new: Sequence[Any], *, escapes: bool
+) -> Edit:
+    """The edit that gives an array other items. One that it had keeps its spelling."""
+    start, end = place
+    items = list(members(data, place).values())
+    spellings = {repr(value): data[slice(*item)] for value, item in zip(old, items, strict=True)}
+    written = [spellings.get(repr(value)) or spelt(value, escapes=escapes) for value in new]
+    if not items or not written:
+        return start, end, b"[" + b", ".join(written) + b"]"
+    starts, ends = zip(*items, strict=True)
+    separator = data[ends[0] : starts[1]] if len(items) > 1 else b", "
+    return starts[0], ends[-1], separator.join(written)

@@ -1,248 +1,196 @@
-"""The way back into JSON lines: only the values that hold the annotation are rewritten."""
+"""The way back into JSON: only the values that hold the annotation are rewritten."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from normalizer.formats.columns.tagging import Entities, Tagging
-from normalizer.formats.standoff.countings import Range
+from normalizer.formats.standoff.countings import Counting, Range, Ruler
 from normalizer.formats.standoff.jsonl import jsonedit
-from normalizer.formats.standoff.jsonl.details import DetailsReader
-from normalizer.formats.standoff.jsonl.jsonedit import Change, Member
-from normalizer.formats.standoff.jsonl.records import (
-    annotation_key,
-    has_tags,
-    narrowed,
-    parse,
-    span_keys,
-    token_ranges,
-)
+from normalizer.formats.standoff.jsonl.details import relations_of
+from normalizer.formats.standoff.jsonl.entries import UNACCEPTED_ANSWERS, text_of
+from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT, Unit, value_at
+from normalizer.formats.standoff.jsonl.plans import Column
+from normalizer.formats.standoff.jsonl.records import Record, Records
+from normalizer.formats.standoff.jsonl.replacing import Model, Replacement, own_model
+from normalizer.formats.standoff.jsonl.revising import entry_edits
 from normalizer.formats.standoff.origin import Revision, StandoffOrigin
+from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, ints, piece_of
 from normalizer.model.errors import AnnonormError
-from normalizer.model.spans import DROPPED, encode_labels
+from normalizer.model.findings import Fault
+from normalizer.model.spans import DROPPED, Spans, encode_labels
 from normalizer.model.splice import Edit
-
-# Where the files have no span to imitate, new ones are Prodigy's under its key, or else lists.
-_DEFAULT_KEY = "label"
-_PRODIGY_KEY = "spans"
-_PRODIGY_SPAN = dict.fromkeys(["start", "end", "label", "token_start", "token_end"])
-_start_of = itemgetter(0)
-_end_of = itemgetter(1)
 
 _Entity = tuple[int, int, str]  # its first and last row in the column of tags, and its label
 
 
-class _Record:
-    """One line, and the changes to it that write annotation."""
-
-    def __init__(self, line: str, chosen_key: str | None) -> None:
-        self.line = line
-        self.value = parse(line)
-        as_read = narrowed(self.value, chosen_key)
-        self.has_tags = has_tags(as_read)
-        self.tokens = token_ranges(as_read)
-        self.key = annotation_key(as_read, self.has_tags)
-        if self.key is not None and chosen_key is not None:
-            self.key = chosen_key
-
-    def members(self) -> dict[str | int, Member]:
-        """The record's values, by key."""
-        return jsonedit.members(self.line, self.line.index("{"))
-
-    def items(self) -> list[Member]:
-        """The record's spans or tags."""
-        if self.key is None:
-            return []
-        annotation = self.members()[self.key]
-        return list(jsonedit.members(self.line, annotation.start).values())
-
-    def tokens_of(self, span: Revision) -> tuple[int, int]:
-        """The number of a span's first token, and of its last."""
-        first = bisect_right(self.tokens, span.start, key=_start_of) - 1
-        last = bisect_left(self.tokens, span.end, key=_end_of)
-        return first, last
-
-    def revised_spans(self, revisions: list[Revision], first_span: int) -> list[Change]:
-        """The changes that revise some spans. `first_span` is the record's first, as listed."""
-        items = self.items()
-        dropped = {span.listed - first_span for span in revisions if not span.label}
-        changes = jsonedit.remove(items, dropped)
-        for span in revisions:
-            if not span.label:
-                continue
-            item = items[span.listed - first_span]
-            values = self._values(span, item.value)
-            for key, member in jsonedit.members(self.line, item.start).items():
-                if key in values:
-                    changes += jsonedit.assign(self.line, member, values[key])
-        return changes
-
-    def replaced_spans(self, spans: list[Revision], usual_key: str, model: Any) -> list[Change]:
-        """The changes that put spans like `model` in place of all spans and relations."""
-        key = self.key or usual_key
-        if model is None:
-            model = _PRODIGY_SPAN if key == _PRODIGY_KEY else []
-        items = [self._item(span, model) for span in spans]
-        members = self.members()
-        changes = []
-        if key in members:
-            changes += jsonedit.assign(self.line, members[key], items)
-        elif items:
-            changes += jsonedit.append(self.line, key, items)
-        if isinstance(self.value.get("relations"), list):
-            changes += jsonedit.assign(self.line, members["relations"], [])
-        return changes
-
-    def _item(self, span: Revision, model: Any) -> Any:
-        """A span in the layout of another."""
-        if isinstance(model, list):
-            return [span.start, span.end, span.label]
-        values = self._values(span, model)
-        return {key: values[key] for key in model if key in values}
-
-    def _values(self, span: Revision, model: Any) -> dict[str | int, object]:
-        """All that a span in the layout of another may store, by key."""
-        keys = span_keys(model)
-        values: dict[str | int, object] = {
-            keys.start: span.start,
-            keys.end: span.end,
-            keys.label: span.label,
-            "text": span.mention,
-        }
-        if self.tokens:
-            values["token_start"], values["token_end"] = self.tokens_of(span)
-        return values
-
-
 @dataclass(eq=False, kw_only=True)
-class JsonlOrigin(StandoffOrigin):
-    """Each document is a line, which is parsed again when it is needed."""
+class JsonOrigin(StandoffOrigin):
+    """Each document is a record, which is parsed again when it is needed.
 
-    lines: list[Range]  # of each document
-    lines_with_relations: list[Range]
-    details: DetailsReader
+    `declarations` holds stand-ins: where a span's record starts, and the number of its entry.
+    """
+
+    records: Records
+    with_relations: list[int]  # the documents that have any
     first_spans: list[int]  # the number of each document's first span, as listed
     tagging: Tagging  # of the records that have tags, laid end to end
     rows: Ints  # where each document starts in that column
     tag_names: Sequence[str]
-    chosen_key: str | None  # of the annotation, if the user chose it
-
-    def _record(self, document: int) -> _Record:
-        start, end = self.lines[document]
-        return _Record(self.source.data[start:end].decode(), self.chosen_key)
+    column: Column | None
+    said_counting: Counting | None  # by --offsets
 
     def annotations_beyond_spans(self) -> Counter[str]:
-        """The count of relations that name no span."""
-        records = map(self.details.record_at, self.lines_with_relations)
-        return +Counter(relation=sum(record.loose_relations for record in records))
+        """All that was passed over, and the relations that name no span."""
+        relations = (
+            own for each in self.with_relations for own in relations_of(self.records[each])
+        )
+        return self.beyond_spans + Counter(relation=sum(not own.entries for own in relations))
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """For each range of the text, the empty range at the start of its record's line."""
+        """For each range of the text, the empty range at the start of its record."""
         documents = piece_of(self.bounds[:-1], starts).tolist()
-        line_starts = ints(_start_of(self.lines[document]) for document in documents)
-        return line_starts, line_starts
+        record_starts, _ = _in_two_columns([self.records.places[own] for own in documents])
+        return record_starts, record_starts
 
-    def words(self, document: int) -> list[tuple[int, int]]:
+    def locate_spans(self, spans: Spans, rows: Ints) -> tuple[Ints, Ints]:
+        """The source range of each span's own entry, or of its first tag."""
+        _, numbers = super().locate_spans(spans, rows)
+        entries = zip(spans.document[rows].tolist(), numbers.tolist(), strict=True)
+        item_places = self.records.item_places
+        return _in_two_columns([item_places(document)[number] for document, number in entries])
+
+    def words(self, document: int) -> list[Range]:
         """A document's tokens in code points, if its record has any."""
-        start, end = self.lines[document]
-        if self.source.data.find(b'"tokens"', start, end) < 0:
-            return []
-        return self._record(document).tokens
+        record = self.records[document]
+        if not record.tokens or document not in self.countings:
+            return record.tokens
+        ruler = Ruler(text_of(record.fields, record.plan), self.countings[document])
+        return [own for token in record.tokens if (own := ruler.read(*token))]
 
     def can_cut(self, text: bytes, positions: Ints, *, at_end: bool) -> Bools:
         """Whether a token starts or ends at each position; without tokens, any position will do."""
-        edge_of = _end_of if at_end else _start_of
         inner_positions = np.maximum(positions - 1, 0) if at_end else positions
-        documents = piece_of(self.bounds[:-1], inner_positions).tolist()
+        by_document = _grouped(piece_of(self.bounds[:-1], inner_positions).tolist())
         possible = np.ones(len(positions), bool)
-        current_document = None
-        edges: set[int] = set()
-        for index, position in enumerate(positions.tolist()):
-            document = documents[index]
-            if document != current_document:
-                current_document = document
-                edges = set(map(edge_of, self.words(document)))
-            if edges:
-                before = text[self.bounds[document] : position].decode()
-                possible[index] = len(before) in edges
+        in_document = None
+        for document, indices in by_document.items():
+            edges = {end if at_end else start for start, end in self.words(document)}
+            if not edges:
+                continue
+            if in_document is None:
+                in_code_points = utf8.CodePoints(text).from_bytes
+                document_starts = self.bounds[piece_of(self.bounds[:-1], inner_positions)]
+                in_document = (in_code_points(positions) - in_code_points(document_starts)).tolist()
+            possible[indices] = [in_document[index] in edges for index in indices]
         return possible
 
     def revise(self, revisions: list[Revision], starts: Ints, ends: Ints) -> Iterable[Edit]:
-        """Rewrite each record's spans or tags that have changed."""
-        by_document = defaultdict(list)
-        for revision in revisions:
-            by_document[revision.document].append(revision)
+        """Rewrite the entries or tags that have changed, given the entries' source ranges."""
+        places = list(zip(starts.tolist(), ends.tolist(), strict=True))
         entities = self._entities_as_read()
         changed_entities = []
-        for document, own in by_document.items():
-            record = self._record(document)
-            first_span = self.first_spans[document]
-            if not record.has_tags:
-                yield self._edit(document, record, record.revised_spans(own, first_span))
+        for document, indices in _grouped([span.document for span in revisions]).items():
+            record = self.records[document]
+            if record.layout.unit is not Unit.TAGS:
+                # An entry with several labels is several spans.
+                own = {places[index]: revisions[index] for index in indices}
+                yield from self._entry_edits(document, record, own)
                 continue
             first_entity = int(np.searchsorted(self.tagging.first, self.rows[document]))
-            for span in own:
-                entity = first_entity + span.listed - first_span
-                entities[entity] = self._entity(record, span)
+            for index in indices:
+                entity = first_entity + revisions[index].listed - self.first_spans[document]
+                entities[entity] = self._entity(record, revisions[index])
                 changed_entities.append(entity)
         tags = self.tagging.retag(_in_columns(entities), ints(changed_entities))
         yield from self._tag_edits(tags)
 
+    def _entry_edits(
+        self, document: int, record: Record, spans: dict[Range, Revision]
+    ) -> Iterator[Edit]:
+        dropped = set()
+        for place, span in spans.items():
+            if span.label:
+                yield from entry_edits(span, record, place)
+            else:
+                dropped.add(place)
+        if dropped:
+            items = self.records.item_places(document)
+            numbers = [number for number, place in enumerate(items) if place in dropped]
+            yield from jsonedit.remove(items, numbers)
+
+    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
+        """As for any such format, but a record's first spans count as the user said all do."""
+        usual = self._usual_model()
+        stores_mentions = usual and value_at(usual.entry, usual.layout.mention or ("text",))
+        is_overruled = len(before) and not self.countings and not text.isascii()
+        if self.said_counting is None or stores_mentions or is_overruled:
+            return super().replacement(text, before, spans)
+        new = set(spans.document.tolist()).difference(before.document.tolist())
+        counted = (own for own in new if self.records.plans[own].layout.unit is Unit.CHARACTERS)
+        countings = {**dict.fromkeys(counted, self.said_counting), **self.countings}
+        return StandoffOrigin.replacement(replace(self, countings=countings), text, before, spans)
+
     def declare(self, spans: list[list[Revision]]) -> Iterable[Edit]:
-        """Replace each record's spans or tags. New spans take the layout of the first old one."""
-        usual_key, model = self._first_span()
+        """Replace each record's entities. New ones take the layout of the first old one."""
+        usual = self._usual_model()
         entities = []
         for document, own in enumerate(spans):
-            record = self._record(document)
-            if record.has_tags:
+            record = self.records[document]
+            if record.layout.unit is Unit.TAGS:
                 entities += [self._entity(record, span) for span in own]
-            else:
-                yield self._edit(document, record, record.replaced_spans(own, usual_key, model))
+                continue
+            if own and record.fields.get("answer") in UNACCEPTED_ANSWERS:
+                fault = Fault("unaccepted-record", *record.place, "This record was not accepted.")
+                message = (
+                    "A record that was not accepted can hold no span. Put another system first."
+                )
+                raise AnnonormError(message, self.source.findings([fault]))
+            yield from Replacement(record, own, self._model_for(record, usual)).edits()
         yield from self._tag_edits(self.tagging.replace(_in_columns(entities)))
 
-    def _first_span(self) -> tuple[str, Any]:
-        """The key that the files' first span is under, and that span; None if they have none."""
-        for document in range(len(self.lines)):
-            record = self._record(document)
-            if record.key and record.value[record.key] and not record.has_tags:
-                return record.key, record.value[record.key][0]
-        return self.chosen_key or _DEFAULT_KEY, None
+    def _usual_model(self) -> Model | None:
+        """The files' first entry."""
+        plans = enumerate(self.records.plans)
+        listed = (document for document, plan in plans if plan.layout.unit is not Unit.TAGS)
+        return next(filter(None, (own_model(self.records[each]) for each in listed)), None)
 
-    def _edit(self, document: int, record: _Record, changes: list[Change]) -> Edit:
-        start, end = self.lines[document]
-        return start, end, jsonedit.apply(record.line, changes).encode()
+    def _model_for(self, record: Record, usual: Model | None) -> Model:
+        """What a record with no entry of its own imitates."""
+        layout = record.layout
+        if usual and (usual.layout is layout or record.plan.text in usual.layout.texts):
+            return usual
+        if not record.plan.entries and record.plan.text == ("text",):
+            layout = DEFAULT_LAYOUT
+        return Model(layout, self.column.name if self.column else layout.keys[0], None)
 
     def _entities_as_read(self) -> list[_Entity]:
         tagging = self.tagging
         labels = [tagging.labels[code] for code in tagging.label.tolist()]
         return list(zip(tagging.first.tolist(), tagging.last.tolist(), labels, strict=True))
 
-    def _entity(self, record: _Record, span: Revision) -> _Entity:
+    def _entity(self, record: Record, span: Revision) -> _Entity:
         first_row = int(self.rows[span.document])
-        first_token, last_token = record.tokens_of(span)
+        first_token, last_token = record.tokens_of(span.start, span.end)
         return first_row + first_token, first_row + last_token, span.label
 
-    def _tag_edits(self, tags: dict[int, str]) -> Iterable[Edit]:
+    def _tag_edits(self, tags: dict[int, str]) -> Iterator[Edit]:
         """The edits that write some tags, given by row."""
-        documents = piece_of(self.rows[:-1], ints(tags)).tolist()
-        by_document = defaultdict(list)
-        for row, document in zip(tags, documents, strict=True):
-            by_document[document].append(row)
-        for document, rows in by_document.items():
-            record = self._record(document)
-            items = dict(enumerate(record.items(), start=int(self.rows[document])))
-            changes = []
-            for row in rows:
-                if row in items:
-                    tag = self._spelt_like(tags[row], items[row].value)
-                    changes += jsonedit.assign(record.line, items[row], tag)
-            yield self._edit(document, record, changes)
+        rows = list(tags)
+        for document, indices in _grouped(piece_of(self.rows[:-1], ints(rows)).tolist()).items():
+            record = self.records[document]
+            old_tags = record.items
+            for index in indices:
+                token = rows[index] - self.rows.item(document)
+                if token >= len(old_tags):
+                    continue  # the record has no tags, which reading it back will show
+                tag = self._spelt_like(tags[rows[index]], old_tags[token])
+                if tag != old_tags[token]:
+                    start, end = self.records.item_places(document)[token]
+                    yield start, end, jsonedit.spelt(tag, escapes=record.escapes)
 
     def _spelt_like(self, tag: str, old: object) -> str | int:
         """A tag, or its number if it replaces a number."""
@@ -251,6 +199,18 @@ class JsonlOrigin(StandoffOrigin):
         if tag not in self.tag_names:
             raise AnnonormError(f"The tag {tag} has no number: add it to --tag-names.")
         return self.tag_names.index(tag)
+
+
+def _grouped(documents: Sequence[int]) -> dict[int, list[int]]:
+    """The indices at which each document occurs."""
+    indices = defaultdict(list)
+    for index, document in enumerate(documents):
+        indices[document].append(index)
+    return indices
+
+
+def _in_two_columns(ranges: Sequence[Range]) -> tuple[Ints, Ints]:
+    return ints(start for start, _ in ranges), ints(end for _, end in ranges)
 
 
 def _in_columns(entities: list[_Entity]) -> Entities:

@@ -1,7 +1,9 @@
-"""Reading JSON lines: records with a text and spans, or with tokens and tags."""
+"""Reading JSON: records with a text and spans, or with tokens and tags."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,52 +12,54 @@ from normalizer.formats.columns.tagging import Tagging
 from normalizer.formats.columns.taglists import decode_tags
 from normalizer.formats.settings import ReadingSettings
 from normalizer.formats.standoff.collector import Collector
-from normalizer.formats.standoff.countings import Range
-from normalizer.formats.standoff.jsonl.details import (
-    OWN_SPAN_KEYS,
-    DetailsReader,
-    relations_of,
-    repeats_offsets,
-)
-from normalizer.formats.standoff.jsonl.origin import JsonlOrigin
-from normalizer.formats.standoff.jsonl.records import (
-    Record,
-    annotation_key,
-    has_tags,
-    narrowed,
-    parse,
-    span_keys,
-    stray_annotation,
+from normalizer.formats.standoff.countings import COUNTINGS, Range
+from normalizer.formats.standoff.jsonl.container import Unreadable, records_in
+from normalizer.formats.standoff.jsonl.details import DetailsReader, listed_relations
+from normalizer.formats.standoff.jsonl.entries import (
+    RELATION,
+    Entry,
+    entries_cutting_tokens,
+    listing_of,
+    text_of,
     token_ranges,
 )
-from normalizer.formats.standoff.jsonl.schema import schema_fault
+from normalizer.formats.standoff.jsonl.layouts import Layout, Unit, value_at
+from normalizer.formats.standoff.jsonl.origin import JsonOrigin
+from normalizer.formats.standoff.jsonl.plans import (
+    Column,
+    Fields,
+    Plan,
+    Refusal,
+    fields_of,
+    items_of,
+    plan_for,
+)
+from normalizer.formats.standoff.jsonl.records import Records
+from normalizer.formats.standoff.jsonl.strays import without_text
+from normalizer.formats.standoff.jsonl.unread import Unread
 from normalizer.model.arrays import NONE, Ints, ints, offsets, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
-_UNACCEPTED_ANSWERS = ("reject", "ignore")
-
 
 class _Kept(NamedTuple):
     """What the spans need of a sound record. Its tokens would fill the memory."""
 
-    line: Range
+    place: Range
+    plan: Plan
     id: object
     text: str
     meta: object
-    # Of a record with a text and spans.
-    spans: Sequence[Any] = ()
-    relations: Sequence[Any] = ()
-    answer: object = None
-    # Of a record with tokens and tags.
+    # Of a record with spans.
+    entries: Sequence[Entry] = ()
+    items: Sequence[Any] = ()
+    has_relations: bool = False
+    is_frozen: bool = False  # its relations repeat the offsets of their spans
+    # Of a record with tags.
     tags: Sequence[str] = ()
     token_ranges: Ints = NONE
-
-
-class _MalformedRecord(Exception):
-    """A record is in no known layout. Its argument says why."""
 
 
 def read_records(source: Source, settings: ReadingSettings) -> Corpus:
@@ -63,175 +67,214 @@ def read_records(source: Source, settings: ReadingSettings) -> Corpus:
 
     `column`, unless it is a number, is the key of the annotation. `tag_names` names numbered tags.
     """
-    reader = _Reader(source, _chosen_key(source, settings.column), settings)
+    reader = _Reader(source, _chosen_column(source, settings.column), settings)
     for file in range(len(source.files)):
         reader.read_file(file)
     return reader.corpus()
 
 
-def _chosen_key(source: Source, column: str | int | None) -> str | None:
-    key = str(column or "")
-    if not key or key.lstrip("-").isdigit():
+def _chosen_column(source: Source, spelling: str | int | None) -> Column | None:
+    name = str(spelling or "")
+    if not name or name.lstrip("-").isdigit():
         return None
-    if json.dumps(key, ensure_ascii=False).encode() not in source.data:
-        raise AnnonormError(f"No record of {source.files[0].path} has the key '{key}'.")
-    return key
+    if _has_key(source, name):
+        return Column(name)
+    column = Column.parse(name)
+    if not all(_has_key(source, key) for key in column.name.split(".")):
+        raise AnnonormError(f"No record of {source.files[0].path} has the key '{name}'.")
+    return column
+
+
+def _has_key(source: Source, key: str) -> bool:
+    spellings = {json.dumps(key), json.dumps(key, ensure_ascii=False)}
+    return any(spelling.encode() in source.data for spelling in spellings)
 
 
 class _Reader:
-    """Keeps the records until all are read, as a file's scheme shows only in all its tags."""
+    """Keeps the records until all are read, as a file's scheme shows only in all its tags.
 
-    def __init__(self, source: Source, chosen_key: str | None, settings: ReadingSettings) -> None:
+    Finding an entry in the source is slow. So until a finding needs it, a span's place is a
+    stand-in: where its record starts, and the number of its entry or of its first tag.
+    """
+
+    def __init__(self, source: Source, column: Column | None, settings: ReadingSettings) -> None:
         self._source = source
-        self._chosen_key = chosen_key
-        self._tag_names = settings.tag_names
-        self._details = DetailsReader(source, chosen_key)
+        self._column = column
+        self._settings = settings
+        self._details = DetailsReader()
         self._collector = Collector(settings.offsets, self._details.build)
         self._records: list[_Kept] = []
         self._first_records: list[int] = []  # of each file
+        self._unread = Unread(column, entry_faults=self._collector.faults)
 
     def read_file(self, file: int) -> None:
-        """Keep each sound record of a file, and add a fault for each other line."""
+        """Keep each sound record of a file, and note why each other one is refused."""
         self._first_records.append(len(self._records))
-        for start, end, text in self._source.text_lines(file):
+        for place, value in records_in(self._source, file):
             try:
-                self._records.append(self._read_record(text, (start, end)))
-            except _MalformedRecord as error:
-                self._collector.add_malformed(start, end, str(error))
-            except json.JSONDecodeError as error:
-                place = start + len(text[: error.pos].encode())
-                self._collector.add_malformed(place, place, f"This is not JSON: {error.msg}.")
-            except (ValueError, RecursionError) as error:
-                self._collector.add_malformed(start, end, f"This JSON cannot be read: {error}.")
+                self._records.append(self._read_record(value, place))
+            except Refusal as refusal:
+                self._unread.refuse(refusal, place)
+        self._unread.end_file()
 
-    def _read_record(self, text: str, line: Range) -> _Kept:
-        record = narrowed(parse(text), self._chosen_key)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
-        if fault := schema_fault(record):
-            raise _MalformedRecord(fault)
-
-        is_tagged = has_tags(record)
-        key = annotation_key(record, is_tagged)
-        items = record[key] if key else None
-        if is_tagged:
-            kept = self._with_tags(record, items, line)
-        else:
-            kept = self._with_spans(record, items, line)
-        if key is None and self._chosen_key is None and (stray := stray_annotation(record)):
-            raise _MalformedRecord(
-                f"The annotation seems to be under '{stray}'. To read it: --column {stray}."
+    def _read_record(self, value: Any, place: Range) -> _Kept:
+        if type(value) is Unreadable:
+            raise Refusal(value.reason)
+        fields = fields_of(value)
+        plan = plan_for(fields, self._column)
+        if plan is None:
+            raise without_text(fields)
+        id = fields.get(plan.layout.id, fields.get("id"))
+        if id is not None and type(id) is not str and type(id) is not int:
+            raise Refusal(
+                f"A value in '{plan.layout.id}' must be of type string or integer or null."
             )
-        return kept
+        text = text_of(fields, plan)
+        meta = fields.get("meta")
+        self._unread.look_beside(fields, plan, text, place)
+        if plan.layout.unit is Unit.TAGS:
+            tags = self._tags(fields, plan)
+            if not tags:
+                return _Kept(place, plan, id, text, meta)
+            self._unread.add_tags()
+            ranges = np.array(token_ranges(fields, plan), np.int32)
+            return _Kept(place, plan, id, text, meta, tags=tags, token_ranges=ranges)
 
-    def _with_spans(self, record: Record, spans: list[Any] | None, line: Range) -> _Kept:
-        if "text" not in record:
-            raise _MalformedRecord("The record has no 'text'.")
-        return _Kept(
-            line=line,
-            id=record.get("id"),
-            text=record["text"],
-            meta=record.get("meta"),
-            spans=spans or (),
-            relations=relations_of(record),
-            answer=record.get("answer"),
-        )
+        entries, others = listing_of(fields, plan, text)
+        relations = listed_relations(fields)
+        is_frozen = any(value_at(relation, ("head_span",)) for relation in relations)
+        has_relations = bool(relations) or RELATION in others.values()
+        if entries and "tokens" in fields and plan.layout.unit is Unit.CHARACTERS:
+            self._add_cut_tokens(fields, entries, text, place)
+        self._unread.add_listed(fields, plan, place, others, has_entities=bool(entries))
+        items = items_of(fields, plan)
+        return _Kept(place, plan, id, text, meta, entries, items, has_relations, is_frozen)
 
-    def _with_tags(self, record: Record, tags: list[str | int] | None, line: Range) -> _Kept:
-        tokens = record["tokens"]
-        if set(map(type, tokens)) - {str}:
-            raise _MalformedRecord("Tokens must all be strings.")
-        if tags is not None and len(tags) != len(tokens):
-            raise _MalformedRecord(f"The record has {len(tokens)} tokens but {len(tags)} tags.")
-        return _Kept(
-            line=line,
-            id=record.get("id"),
-            text=" ".join(tokens),
-            meta=record.get("meta"),
-            tags=self._named(tags or ()),
-            token_ranges=np.array(token_ranges(record), np.int32) if tags else NONE,
-        )
+    def _add_cut_tokens(
+        self, fields: Fields, entries: list[Entry], text: str, place: Range
+    ) -> None:
+        record_start, _ = place
+        for entry in entries_cutting_tokens(fields, entries):
+            message = f"The {entry.label} '{text[entry.start : entry.end]}' cuts a token."
+            self._collector.faults.append(Fault("mid-token", record_start, entry.number, message))
 
-    def _named(self, tags: Sequence[Any]) -> list[str]:
-        """The tags, with each number replaced by its name."""
-        names = self._tag_names
+    def _tags(self, fields: Fields, plan: Plan) -> Sequence[str]:
+        """A record's tags, with each number replaced by its name."""
+        tags = items_of(fields, plan)
+        token_count = len(value_at(fields, plan.text))
+        if plan.entries and len(tags) != token_count:
+            raise Refusal(f"The record has {token_count} tokens but {len(tags)} tags.")
+        types = set(map(type, tags))
+        if not types <= {str, int}:
+            raise Refusal(f"A value in '{plan.entries[0]}' must be of type string or integer.")
+        if int not in types:
+            return tags
+        names = self._settings.tag_names
         if any(type(tag) is int and not 0 <= tag < len(names) for tag in tags):
-            raise _MalformedRecord(
-                "A tag is a number without a name. List the names in order with --tag-names."
+            raise Refusal(
+                "A tag is a number without a name. List the names in order with --tag-names.",
+                "The data set's card or features list them, as in --tag-names O,B-PER,I-PER.",
             )
         return [names[tag] if type(tag) is int else tag for tag in tags]
 
     def corpus(self) -> Corpus:
         """All that was read."""
-        sequences = [record.tags for record in self._records]
+        kept = self._records
+        sequences = [record.tags for record in kept]
         rows = offsets(ints(map(len, sequences)))
         tagging = decode_tags(sequences, rows, files=rows[ints(self._first_records)])
         self._add_tag_faults(tagging, rows)
 
         first_spans = []
         tagged_spans = _TaggedSpans(tagging, rows)
-        for number, record in enumerate(self._records):
+        for number, record in enumerate(kept):
             first_spans.append(self._collector.span_count)
             self._start_document(record)
             if record.tags:
                 tagged_spans.add(number, record, self._collector)
-            elif record.spans:
+            elif record.entries:
                 self._add_spans(record)
-        return self._collector.corpus(
+
+        plans = [record.plan for record in kept]
+        records = Records(self._source, [record.place for record in kept], plans)
+        self._details.records = records
+        corpus = self._collector.corpus(
             self._source,
-            JsonlOrigin,
-            lines=[record.line for record in self._records],
-            lines_with_relations=[record.line for record in self._records if record.relations],
-            details=self._details,
+            JsonOrigin,
+            records=records,
+            with_relations=[number for number, own in enumerate(kept) if own.has_relations],
             first_spans=first_spans,
             tagging=tagging,
             rows=rows,
-            tag_names=self._tag_names,
-            chosen_key=self._chosen_key,
+            tag_names=self._settings.tag_names,
+            column=self._column,
+            said_counting=COUNTINGS.get(self._settings.offsets or ""),
+            beyond_spans=Counter(self._unread.counts),
             merges_neighbours=tagging.merges_neighbours,
+            holds_nested_spans=not any(sequences),
+            hides_mentions=True,
             extras=("other keys",),
         )
+        faults = [_at_its_entry(fault, records) for fault in corpus.faults]
+        notes = [*corpus.notes, *self._unread.notes]
+        return replace(corpus, faults=self._unread.faults + faults, notes=notes)
 
     def _add_tag_faults(self, tagging: Tagging, rows: Ints) -> None:
         for code, row, message in tagging.faults():
             number = int(piece_of(rows, np.array(row)))
-            token = row - rows[number] + 1
-            line = self._records[number].line
-            self._collector.faults.append(Fault(code, *line, f"Token {token}: {message}"))
+            token = row - rows.item(number)
+            record_start, _ = self._records[number].place
+            fault = Fault(code, record_start, token, f"Token {token + 1}: {message}")
+            self._collector.faults.append(fault)
 
     def _start_document(self, record: _Kept) -> None:
         id = None if record.id is None else str(record.id)
-        line_start, _ = record.line
-        self._collector.start_document(id, record.text, line_start)
+        record_start, _ = record.place
+        self._collector.start_document(id, record.text, record_start, record.plan.layout.native)
         if isinstance(record.meta, dict):
             self._collector.set_metadata({key: str(value) for key, value in record.meta.items()})
 
     def _add_spans(self, record: _Kept) -> None:
         collector = self._collector
-        line = record.line
-        has_relations = bool(record.relations)
+        layout = record.plan.layout
+        record_start, _ = record.place
         first_span = collector.span_count
-        for number, span in enumerate(record.spans):
-            if isinstance(span, list):
-                start, end, label = span[:3]
-                stub = (line, number) if has_relations else None
-                collector.add_span(start, end, label, None, line, stub)
-                continue
-            start_key, end_key, label_key = span_keys(span)
-            has_more_than_id = has_relations or not OWN_SPAN_KEYS.issuperset(span)
-            stub = (line, number) if has_more_than_id else span.get("id")
-            mention = span.get("text")
-            collector.add_span(span[start_key], span[end_key], span[label_key], mention, line, stub)
+        for number, start, end, label, mention in record.entries:
+            stand_in = record_start, number
+            item = record.items[number]
+            stub: object
+            if record.has_relations or _may_have_attributes(item, layout):
+                stub = stand_in
+            else:
+                stub = None if layout.has_list_entries else item.get("id")
+            if layout.has_label_lists and _has_several_labels(item, layout):
+                collector.frozen.append(collector.span_count)  # they share their offsets
+                collector.pinned.append(collector.span_count)
+            collector.add_span(start, end, label, mention, stand_in, stub)
 
         # A relation of an unknown layout may name any span of its record.
-        if has_relations:
+        if record.has_relations:
             added = range(first_span, collector.span_count)
             collector.pinned += added
-            if repeats_offsets(record.relations):
+            if record.is_frozen:
                 collector.frozen += added
-        if record.answer in _UNACCEPTED_ANSWERS:
-            message = f"The answer to this record is '{record.answer}'."
-            collector.faults.append(Fault("unaccepted-record", *line, message))
+
+
+def _may_have_attributes(item: Any, layout: Layout) -> bool:
+    if layout.has_list_entries:
+        return len(item) - 1 not in layout.own_keys
+    return len(layout.start) > 1 or not layout.own_keys.issuperset(item)
+
+
+def _has_several_labels(item: Any, layout: Layout) -> bool:
+    labels = value_at(item, layout.label)
+    return isinstance(labels, list) and len(labels) > 1
+
+
+def _at_its_entry(fault: Fault, records: Records) -> Fault:
+    """A fault with a true place instead of its stand-in."""
+    start, end = records.item_places(records.document_at(fault.start))[fault.end]
+    return fault._replace(start=start, end=end)
 
 
 class _TaggedSpans:
@@ -246,7 +289,12 @@ class _TaggedSpans:
 
     def add(self, number: int, record: _Kept, collector: Collector) -> None:
         """Give the collector the entities of the record with a number."""
+        record_start, _ = record.place
         for entity in range(self._first_entities[number], self._first_entities[number + 1]):
-            start, _ = record.token_ranges[self._first_tokens[entity]].tolist()
-            _, end = record.token_ranges[self._last_tokens[entity]].tolist()
-            collector.add_span(start, end, self._labels[entity], None, record.line)
+            first_token = self._first_tokens[entity]
+            start = record.token_ranges.item(first_token, 0)
+            end = record.token_ranges.item(self._last_tokens[entity], 1)
+            mention = record.text[start:end]  # which proves that these offsets count code points
+            collector.add_span(
+                start, end, self._labels[entity], mention, (record_start, first_token)
+            )

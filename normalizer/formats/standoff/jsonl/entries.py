@@ -1,0 +1,211 @@
+"""Reading a record's list of entries: which are entities, and where those lie in the text."""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from normalizer.formats.standoff.countings import Range
+from normalizer.formats.standoff.jsonl.layouts import Layout, Unit, value_at
+from normalizer.formats.standoff.jsonl.plans import Fields, Plan, Refusal, items_of
+
+UNACCEPTED_ANSWERS = ("reject", "ignore")
+# Why an entry is no entity. Each is also the name under which `convert` counts it.
+UNACCEPTED = "span that was not accepted"
+UNPLACED = "mention without offsets"
+RELATION = "relation"
+OF_ANOTHER_ANNOTATOR = "span of another annotator"
+NO_SPAN = "result that is no labelled span"
+
+_LIST_ENTRY_SIZE = 3
+_UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_start_of = itemgetter("start")
+
+
+class Entry(NamedTuple):
+    """An entity, with its offsets in characters. One item may give several, by its labels."""
+
+    number: int  # of its item in the list
+    start: int
+    end: int
+    label: str
+    mention: str | None
+
+
+class Listing(NamedTuple):
+    """A record's entities, and why each other item is none, by its number."""
+
+    entries: list[Entry]
+    others: dict[int, str]
+
+
+def text_of(fields: Fields, plan: Plan) -> str:
+    """A record's text. Bare tokens get a space between them."""
+    text: str | list[str] = value_at(fields, plan.text)
+    if isinstance(text, str):
+        return text
+    try:
+        return " ".join(text)
+    except TypeError:
+        raise Refusal("Tokens must all be strings.") from None
+
+
+def token_ranges(fields: Fields, plan: Plan) -> list[Range]:
+    """Where the record's tokens lie in its text, if it says."""
+    if plan.layout.unit is Unit.CHARACTERS:
+        ranges = [(value_at(own, ("start",)), value_at(own, ("end",))) for own in _tokens(fields)]
+        return [(start, end) for start, end in ranges if type(start) is type(end) is int]
+    tokens = value_at(fields, plan.text)
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    return [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+
+
+def _tokens(fields: Fields) -> Sequence[Any]:
+    """The tokens that stand beside a text, if they have offsets."""
+    tokens = fields.get("tokens")
+    if isinstance(tokens, list) and tokens and isinstance(tokens[0], dict) and "end" in tokens[0]:
+        return tokens
+    return ()
+
+
+def entries_cutting_tokens(fields: Fields, entries: Sequence[Entry]) -> list[Entry]:
+    """The entries that have an edge inside one of the tokens that stand beside a text."""
+    tokens = _tokens(fields)
+
+    def cuts(edge: int) -> bool:
+        token = tokens[bisect_right(tokens, edge, key=_start_of) - 1]
+        return bool(token["start"] < edge < token["end"])
+
+    try:
+        return [entry for entry in entries if tokens and (cuts(entry.start) or cuts(entry.end))]
+    except (LookupError, TypeError):
+        raise Refusal("Each token must have a 'start' and an 'end' of type integer.") from None
+
+
+def listing_of(fields: Fields, plan: Plan, text: str) -> Listing:
+    """The entities that a record lists. Raises Refusal for an item that is malformed."""
+    layout = plan.layout
+    items = items_of(fields, plan)
+    others = _others(fields, plan, items)
+    read_entry = layout.read_entry
+    mention_path = layout.mention
+    entries = []
+    for number, item in enumerate(items):
+        if number in others:
+            continue
+        try:
+            start, end, label = read_entry(item)
+        except (LookupError, TypeError):
+            raise _incomplete(plan) from None
+        if type(start) is not int or type(end) is not int:
+            raise Refusal(f"An offset in '{plan.entries[0]}' must be of type integer.")
+        mention = None
+        if mention_path is None:
+            if len(item) > _LIST_ENTRY_SIZE and label == text[start:end]:
+                raise _mention_for_label(plan)
+        elif mention_path[0] in item:
+            mention = _mention(value_at(item, mention_path), text, (start, end), layout)
+        if type(label) is str:
+            entries.append(Entry(number, start, end, label, mention))
+        else:
+            entries += [Entry(number, start, end, own, mention) for own in _labels(label, plan)]
+    if entries and layout.unit is not Unit.CHARACTERS:
+        tokens = token_ranges(fields, plan)
+        entries = [_in_characters(entry, tokens, text, layout.unit) for entry in entries]
+    return Listing(entries, others)
+
+
+def _others(fields: Fields, plan: Plan, items: list[Any]) -> dict[int, str]:
+    if fields.get("answer") in UNACCEPTED_ANSWERS:
+        return dict.fromkeys(range(len(items)), UNACCEPTED)
+    layout = plan.layout
+    others: dict[int, str] = {}
+    if layout.has_list_entries:
+        return others
+    for number, item in enumerate(items):
+        if type(item) is not dict:
+            raise _incomplete(plan)
+        if "answer" in item and item["answer"] in UNACCEPTED_ANSWERS:
+            others[number] = UNACCEPTED
+        elif plan.annotator and str(item.get(layout.annotator)) != plan.annotator:
+            others[number] = OF_ANOTHER_ANNOTATOR
+        elif layout.has_other_entries and (reason := _why_no_span(item, layout)):
+            others[number] = reason
+    return others
+
+
+def _why_no_span(item: dict[str, Any], layout: Layout) -> str | None:
+    if "from_id" in item:
+        return RELATION
+    if not value_at(item, layout.label):
+        return NO_SPAN
+    if value_at(item, layout.start) is None:
+        return UNPLACED
+    return None
+
+
+def _incomplete(plan: Plan) -> Refusal:
+    layout = plan.layout
+    subject = f"Each span in '{plan.entries[0]}' must"
+    if layout.has_list_entries:
+        return Refusal(f"{subject} list a start, an end and a label.")
+    return Refusal(
+        f"{subject} have '{layout.start[-1]}', '{layout.end[-1]}', '{layout.label[-1]}'."
+    )
+
+
+def _mention_for_label(plan: Plan) -> Refusal:
+    return Refusal(
+        f"A span in '{plan.entries[0]}' seems to have its mention where its label should be.",
+        "Write each span as [start, end, label].",
+        "unknown-format",
+    )
+
+
+def _labels(label: Any, plan: Plan) -> list[str]:
+    layout = plan.layout
+    if layout.has_numbered_labels and type(label) is int:
+        return [str(label)]
+    if layout.has_label_lists and isinstance(label, list) and set(map(type, label)) == {str}:
+        return label
+    raise Refusal(f"A label in '{plan.entries[0]}' must be of type string.")
+
+
+def _mention(stored: Any, text: str, offsets: Range, layout: Layout) -> str | None:
+    """A stored mention, without the respelling that is usual in its layout."""
+    if stored is None:
+        return None
+    if type(stored) is not str:
+        raise Refusal("A span's stored text must be of type string.")
+    held = text[slice(*offsets)]
+    if stored == held:
+        return held
+    if layout.has_loose_mentions:
+        has_gaps = any(token in stored for token in _UNKNOWN_TOKENS)
+        return held if has_gaps or _letters(stored) == _letters(held) else stored
+    if layout.has_label_lists and stored not in text:
+        return stored.replace("\\n", "\n")  # Label Studio spells a line end out
+    return stored
+
+
+def _letters(text: str) -> str:
+    """Without case, accents, spaces and the marks of word pieces."""
+    decomposed = unicodedata.normalize("NFKD", text.replace("Ġ", "")).casefold()
+    return "".join(filter(str.isalnum, decomposed))
+
+
+def _in_characters(entry: Entry, tokens: Sequence[Range], text: str, unit: Unit) -> Entry:
+    is_inclusive = unit is Unit.TOKENS_INCLUSIVE
+    last = entry.end if is_inclusive else entry.end - 1
+    hint = f"Count tokens from 0, with an {'inclusive' if is_inclusive else 'exclusive'} end."
+    if not 0 <= entry.start <= last < len(tokens):
+        raise Refusal("A span's offsets are no range of the tokens.", hint, "wrong-offsets")
+    start, _ = tokens[entry.start]
+    _, end = tokens[last]
+    held = text[start:end]
+    if entry.mention is not None and _letters(entry.mention) != _letters(held):
+        raise Refusal("A span's tokens are not its stored text.", hint, "wrong-offsets")
+    # As a mention, the text itself proves that these offsets count code points.
+    return Entry(entry.number, start, end, entry.label, held)

@@ -338,7 +338,7 @@ def test_tokens_are_written_with_bio_tags(annonorm, write, tmp_path):
     tags = ["B-a", "I-a", "B-a", "O", "O"]
     assert output.read_text() == lines({"id": "d", "tokens": tokens, "ner_tags": tags})
     assert annonorm.json("validate", output)["format"] == "jsonl"
-    nested = write("b.txt", "<a>New <b>York</b></a>")
+    nested = write("b.txt", "<org>New <loc>York</loc></org>")
     assert "nested" in annonorm("convert", nested, "--to", "tokens", "-o", tmp_path / "b").err
 
 
@@ -441,7 +441,7 @@ def test_damage_gives_a_result_or_a_located_refusal(write, tmp_path, layout):
             assert error.findings
             continue
         normalizer.convert(path, to="tokens", output=tmp_path / "out.jsonl", allow_loss=True)
-        (tmp_path / "out.jsonl").unlink()
+        (tmp_path / "out.jsonl").unlink(missing_ok=True)
         normalizer.normalize(path, in_place=True)
 
 

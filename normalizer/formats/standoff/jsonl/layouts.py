@@ -92,14 +92,14 @@ def value_at(value: Any, path: Path) -> Any:
 
 
 _DOCCANO_TEXTS = (("text",), ("data",))
-_TOKENS = (("tokens",), ("words",))
+_TOKENS = (("tokens",),)
+_TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
 # Label Studio counts code points, but counted UTF-16 units until 2021.
 _LABEL_STUDIO_COUNTINGS = (CODE_POINTS, UTF16)
 
 LAYOUTS = {
-    "Hugging Face": Layout(
-        texts=_TOKENS, keys=("ner_tags", "tags", "labels", "ner"), unit=Unit.TAGS
-    ),
+    "Hugging Face": Layout(texts=_TOKENS, keys=_TAG_KEYS, unit=Unit.TAGS),
+    "tagged words": Layout(texts=(("words",),), keys=_TAG_KEYS, lacks="text", unit=Unit.TAGS),
     "Prodigy, and spaCy's to_json": Layout(keys=(*USUAL_KEYS, "ents")),
     "doccano, and spaCy's training pairs": Layout(
         texts=_DOCCANO_TEXTS,

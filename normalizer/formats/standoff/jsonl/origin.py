@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from normalizer.formats.columns.tagging import Entities, Tagging
-from normalizer.formats.standoff.countings import Counting, Range, Ruler
+from normalizer.formats.standoff.countings import Range, Ruler
 from normalizer.formats.standoff.jsonl import jsonedit
 from normalizer.formats.standoff.jsonl.details import relations_of
 from normalizer.formats.standoff.jsonl.entries import UNACCEPTED_ANSWERS, text_of
-from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT, Unit, value_at
+from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT, Unit
 from normalizer.formats.standoff.jsonl.plans import Column
 from normalizer.formats.standoff.jsonl.records import Record, Records
 from normalizer.formats.standoff.jsonl.replacing import Model, Replacement, own_model
@@ -41,7 +41,6 @@ class JsonOrigin(StandoffOrigin):
     rows: Ints  # where each document starts in that column
     tag_names: Sequence[str]
     column: Column | None
-    said_counting: Counting | None  # by --offsets
 
     def annotations_beyond_spans(self) -> Counter[str]:
         """All that was passed over, and the relations that name no span."""
@@ -121,18 +120,6 @@ class JsonOrigin(StandoffOrigin):
             items = self.records.item_places(document)
             numbers = [number for number, place in enumerate(items) if place in dropped]
             yield from jsonedit.remove(items, numbers)
-
-    def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
-        """As for any such format, but a record's first spans count as the user said all do."""
-        usual = self._usual_model()
-        stores_mentions = usual and value_at(usual.entry, usual.layout.mention or ("text",))
-        is_overruled = len(before) and not self.countings and not text.isascii()
-        if self.said_counting is None or stores_mentions or is_overruled:
-            return super().replacement(text, before, spans)
-        new = set(spans.document.tolist()).difference(before.document.tolist())
-        counted = (own for own in new if self.records.plans[own].layout.unit is Unit.CHARACTERS)
-        countings = {**dict.fromkeys(counted, self.said_counting), **self.countings}
-        return StandoffOrigin.replacement(replace(self, countings=countings), text, before, spans)
 
     def declare(self, spans: list[list[Revision]]) -> Iterable[Edit]:
         """Replace each record's entities. New ones take the layout of the first old one."""

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from normalizer.formats.columns.tagging import Tagging
 from normalizer.formats.columns.taglists import decode_tags
 from normalizer.formats.settings import ReadingSettings
 from normalizer.formats.standoff.collector import Collector
-from normalizer.formats.standoff.countings import COUNTINGS, Range
+from normalizer.formats.standoff.countings import CODE_POINTS, COUNTINGS, Counting, Range
 from normalizer.formats.standoff.jsonl.container import Unreadable, records_in
 from normalizer.formats.standoff.jsonl.details import DetailsReader, listed_relations
 from normalizer.formats.standoff.jsonl.entries import (
@@ -208,16 +208,30 @@ class _Reader:
             rows=rows,
             tag_names=self._settings.tag_names,
             column=self._column,
-            said_counting=COUNTINGS.get(self._settings.offsets or ""),
             beyond_spans=Counter(self._unread.counts),
             merges_neighbours=tagging.merges_neighbours,
             holds_nested_spans=not any(sequences),
             hides_mentions=True,
             extras=("other keys",),
         )
+        origin = cast(JsonOrigin, corpus.origin)
+        if not corpus.notes:  # which would say that --offsets was overruled
+            origin.countings = {**self._countings_of_empty_records(), **origin.countings}
         faults = [_at_its_entry(fault, records) for fault in corpus.faults]
         notes = [*corpus.notes, *self._unread.notes]
         return replace(corpus, faults=self._unread.faults + faults, notes=notes)
+
+    def _countings_of_empty_records(self) -> dict[int, Counting]:
+        """Their tokens and any new spans count as the user said, where no mention is stored."""
+        said = COUNTINGS.get(self._settings.offsets or "", CODE_POINTS)
+        entries = (entry for record in self._records for entry in record.entries)
+        if said is CODE_POINTS or any(entry.mention for entry in entries):
+            return {}
+        return {
+            number: said
+            for number, record in enumerate(self._records)
+            if not record.entries and record.plan.layout.unit is Unit.CHARACTERS
+        }
 
     def _add_tag_faults(self, tagging: Tagging, rows: Ints) -> None:
         for code, row, message in tagging.faults():

@@ -185,6 +185,7 @@ def test_what_no_layout_explains_is_refused_once(annonorm, write, record, words)
         ("[('Zoé', {'entities': [(0, 3, 'PER')]})]", "not JSON"),
         ('[{"text": "a"},\n{"text": "b"}', "not JSON"),
         ('[{"text": "a"},]', "not JSON"),
+        ('```json\n[\n{"text": "a"}]\n```', "not JSON"),
         ('{"tokenized_text": ["a"], "ner": [[0, 1, "x"]]}', "no range of the tokens"),
         ('{"tokens": ["a"], "entities": [{"start": 0, "end": 0, "type": "x"}]}', "no range"),
         ('{"tokens": ["a"], "ner": [1]}\n' * 3, "--tag-names. This holds for 3 records"),

@@ -34,7 +34,9 @@ class JsonLines(Format):
         """Whether it starts as a JSON object does, or an array of objects or of pairs."""
         if head.suffix == ".json" and head.first_line.startswith(("[", "{")):
             return True
-        return _FIRST_LINE.match(head.first_line) is not None
+        # A Markdown fence or a comment before it must lead to a refusal, not to plain text.
+        lines = (line for line in head.lines() if not line.startswith(("```", "//")))
+        return _FIRST_LINE.match(next(lines, "")) is not None
 
     def read(self, source: Source, reading: Reading) -> Corpus:
         """A document for each record."""

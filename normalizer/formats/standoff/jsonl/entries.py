@@ -3,6 +3,7 @@
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -39,6 +40,11 @@ class Listing(NamedTuple):
 
     entries: list[Entry]
     others: dict[int, str]
+    is_plain: bool  # no entry has an id, a stored mention or any other key
+
+
+# Entry's own constructor takes twice as long, which shows in the time to read a file.
+_new_entry = partial(tuple.__new__, Entry)
 
 
 def text_of(fields: Fields, plan: Plan) -> str:
@@ -73,25 +79,32 @@ def _tokens(fields: Fields) -> Sequence[Any]:
 def entries_cutting_tokens(fields: Fields, entries: Sequence[Entry]) -> list[Entry]:
     """The entries that have an edge inside one of the tokens that stand beside a text."""
     tokens = _tokens(fields)
-
-    def cuts(edge: int) -> bool:
-        token = tokens[bisect_right(tokens, edge, key=_start_of) - 1]
-        return bool(token["start"] < edge < token["end"])
-
+    cutting = []
     try:
-        return [entry for entry in entries if tokens and (cuts(entry.start) or cuts(entry.end))]
+        for entry in entries if tokens else ():
+            _, start, end, _, _ = entry
+            first = tokens[bisect_right(tokens, start, key=_start_of) - 1]
+            last = first
+            if end > first["end"]:
+                last = tokens[bisect_right(tokens, end, key=_start_of) - 1]
+            if first["start"] < start < first["end"] or last["start"] < end < last["end"]:
+                cutting.append(entry)
     except (LookupError, TypeError):
         raise Refusal("Each token must have a 'start' and an 'end' of type integer.") from None
+    return cutting
 
 
 def listing_of(fields: Fields, plan: Plan, text: str) -> Listing:
     """The entities that a record lists. Raises Refusal for an item that is malformed."""
     layout = plan.layout
     items = items_of(fields, plan)
-    others = _others(fields, plan, items)
+    is_plain = _are_plain(items, plan)
+    others = {} if is_plain else _others(items, plan)
+    if fields.get("answer") in UNACCEPTED_ANSWERS:
+        others = dict.fromkeys(range(len(items)), UNACCEPTED)
     read_entry = layout.read_entry
-    mention_path = layout.mention
     entries = []
+    mention = None
     for number, item in enumerate(items):
         if number in others:
             continue
@@ -101,25 +114,31 @@ def listing_of(fields: Fields, plan: Plan, text: str) -> Listing:
             raise _incomplete(plan) from None
         if type(start) is not int or type(end) is not int:
             raise Refusal(f"An offset in '{plan.entries[0]}' must be of type integer.")
-        mention = None
-        if mention_path is None:
-            if len(item) > _LIST_ENTRY_SIZE and label == text[start:end]:
-                raise _mention_for_label(plan)
-        elif mention_path[0] in item:
-            mention = _mention(value_at(item, mention_path), text, (start, end), layout)
+        if not is_plain:
+            mention = _mention(item, text, (start, end), plan)
         if type(label) is str:
-            entries.append(Entry(number, start, end, label, mention))
+            entries.append(_new_entry((number, start, end, label, mention)))
         else:
             entries += [Entry(number, start, end, own, mention) for own in _labels(label, plan)]
     if entries and layout.unit is not Unit.CHARACTERS:
         tokens = token_ranges(fields, plan)
         entries = [_in_characters(entry, tokens, text, layout.unit) for entry in entries]
-    return Listing(entries, others)
+    return Listing(entries, others, is_plain)
 
 
-def _others(fields: Fields, plan: Plan, items: list[Any]) -> dict[int, str]:
-    if fields.get("answer") in UNACCEPTED_ANSWERS:
-        return dict.fromkeys(range(len(items)), UNACCEPTED)
+def _are_plain(items: list[Any], plan: Plan) -> bool:
+    """Whether some items have nothing but their offsets and one label, as most do."""
+    layout = plan.layout
+    try:
+        if layout.has_list_entries:
+            return sum(map(len, items)) == _LIST_ENTRY_SIZE * len(items)
+        is_flat = not (layout.has_label_lists or layout.has_other_entries)
+        return is_flat and all(map(layout.plain_keys.issuperset, items))
+    except TypeError:
+        return False
+
+
+def _others(items: list[Any], plan: Plan) -> dict[int, str]:
     layout = plan.layout
     others: dict[int, str] = {}
     if layout.has_list_entries:
@@ -173,13 +192,19 @@ def _labels(label: Any, plan: Plan) -> list[str]:
     raise Refusal(f"A label in '{plan.entries[0]}' must be of type string.")
 
 
-def _mention(stored: Any, text: str, offsets: Range, layout: Layout) -> str | None:
-    """A stored mention, without the respelling that is usual in its layout."""
+def _mention(item: Any, text: str, offsets: Range, plan: Plan) -> str | None:
+    """An entry's stored mention, without the respelling that is usual in its layout."""
+    layout = plan.layout
+    held = text[slice(*offsets)]
+    if layout.mention is None:
+        if len(item) > _LIST_ENTRY_SIZE and value_at(item, layout.label) == held:
+            raise _mention_for_label(plan)
+        return None
+    stored = value_at(item, layout.mention)
     if stored is None:
         return None
     if type(stored) is not str:
         raise Refusal("A span's stored text must be of type string.")
-    held = text[slice(*offsets)]
     if stored == held:
         return held
     if layout.has_loose_mentions:

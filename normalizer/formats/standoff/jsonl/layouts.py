@@ -67,11 +67,15 @@ class Layout:
         return lambda entry: (start(entry), end(entry), label(entry))
 
     @cached_property
+    def plain_keys(self) -> frozenset[str | int]:
+        """The keys of an entry that has nothing but its offsets and its label."""
+        return frozenset([*self.start, *self.end, *self.label, "token_start", "token_end"])
+
+    @cached_property
     def own_keys(self) -> frozenset[str | int]:
         """The keys, at any depth of an entry, that are no attributes of its span."""
-        keys = [*self.start, *self.end, *self.label, *(self.mention or ())]
-        keys += ["id", "answer", "token_start", "token_end", *self.bookkeeping, *self.required]
-        return frozenset(keys)
+        usual = self.plain_keys | {"id", "answer"}
+        return usual.union(self.mention or (), self.bookkeeping, self.required)
 
 
 def _getter(path: Path) -> Callable[[Any], Any]:

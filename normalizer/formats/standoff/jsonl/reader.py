@@ -54,7 +54,7 @@ class _Kept(NamedTuple):
     meta: object
     # Of a record with spans.
     entries: Sequence[Entry] = ()
-    items: Sequence[Any] = ()
+    items: Sequence[Any] = ()  # only if they may have details
     has_relations: bool = False
     is_frozen: bool = False  # its relations repeat the offsets of their spans
     # Of a record with tags.
@@ -140,13 +140,15 @@ class _Reader:
             ranges = np.array(token_ranges(fields, plan), np.int32)
             return _Kept(place, plan, id, text, meta, tags=tags, token_ranges=ranges)
 
-        entries, others = listing_of(fields, plan, text)
-        relations = listed_relations(fields)
-        is_frozen = any(value_at(relation, ("head_span",)) for relation in relations)
-        has_relations = bool(relations) or RELATION in others.values()
+        entries, others, is_plain = listing_of(fields, plan, text)
         if entries and "tokens" in fields and plan.layout.unit is Unit.CHARACTERS:
             self._add_cut_tokens(fields, entries, text, place)
         self._unread.add_listed(fields, plan, place, others, has_entities=bool(entries))
+        if is_plain and "relations" not in fields:
+            return _Kept(place, plan, id, text, meta, entries)
+        relations = listed_relations(fields)
+        is_frozen = any(value_at(relation, ("head_span",)) for relation in relations)
+        has_relations = bool(relations) or RELATION in others.values()
         items = items_of(fields, plan)
         return _Kept(place, plan, id, text, meta, entries, items, has_relations, is_frozen)
 
@@ -192,7 +194,9 @@ class _Reader:
             self._start_document(record)
             if record.tags:
                 tagged_spans.add(number, record, self._collector)
-            elif record.entries:
+            elif record.items:
+                self._add_spans_with_details(record)
+            else:
                 self._add_spans(record)
 
         plans = [record.plan for record in kept]
@@ -249,6 +253,12 @@ class _Reader:
             self._collector.set_metadata({key: str(value) for key, value in record.meta.items()})
 
     def _add_spans(self, record: _Kept) -> None:
+        record_start, _ = record.place
+        add_span = self._collector.add_span
+        for number, start, end, label, mention in record.entries:
+            add_span(start, end, label, mention, (record_start, number))
+
+    def _add_spans_with_details(self, record: _Kept) -> None:
         collector = self._collector
         layout = record.plan.layout
         record_start, _ = record.place

@@ -93,8 +93,8 @@ class Unread:
         if is_unaccepted:
             message = f"The answer to this record is '{fields['answer']}'."
             self.faults.append(Fault("unaccepted-record", *place, message))
-        record_start, _ = place
         for number, reason in others.items():
+            record_start, _ = place
             if reason != RELATION:  # the origin counts those that hang on no span
                 self.counts[reason] += 1
             if reason in _WARNINGS and not is_unaccepted:

@@ -32,7 +32,15 @@ def _number(spelling: str) -> float | int:
 
 
 _DECODER = json.JSONDecoder(parse_float=_number)
-parse = _DECODER.decode
+
+
+def parse(text: str) -> Any:
+    """A JSON text's value. An object with nothing before it is spared two searches for space."""
+    if text.startswith("{"):
+        value, end = _DECODER.raw_decode(text)
+        if not text[end:].strip(" \t"):
+            return value
+    return _DECODER.decode(text)
 
 
 def records_in(source: Source, file: int) -> Iterator[Found]:
@@ -69,7 +77,8 @@ def _records_on_lines(source: Source, file: int) -> Iterator[Found]:
     for start, end, line in source.text_lines(file):
         try:
             value = parse(line)
-            _require_unicode(value, line)
+            if "\\u" in line:
+                _require_unicode(value, line)
         except (ValueError, RecursionError) as error:
             yield _unreadable(error, line, start, fallback=(start, end))
         else:
@@ -78,7 +87,7 @@ def _records_on_lines(source: Source, file: int) -> Iterator[Found]:
 
 def _require_unicode(value: Any, spelling: str) -> None:
     """Raises ValueError for half a surrogate pair, which is no text."""
-    if "\\u" in spelling and _SURROGATE.search(spelling):
+    if _SURROGATE.search(spelling):
         try:
             json.dumps(value, ensure_ascii=False).encode()
         except UnicodeEncodeError:

@@ -43,6 +43,7 @@ class Listing(NamedTuple):
     is_plain: bool  # no entry has an id, a stored mention or any other key
 
 
+_NO_LISTING = Listing([], {}, is_plain=True)
 # Entry's own constructor takes twice as long, which shows in the time to read a file.
 _new_entry = partial(tuple.__new__, Entry)
 
@@ -60,7 +61,7 @@ def text_of(fields: Fields, plan: Plan) -> str:
 
 def token_ranges(fields: Fields, plan: Plan) -> list[Range]:
     """Where the record's tokens lie in its text, if it says."""
-    if plan.layout.unit is Unit.CHARACTERS:
+    if plan.layout.counts_characters:
         ranges = [(value_at(own, ("start",)), value_at(own, ("end",))) for own in _tokens(fields)]
         return [(start, end) for start, end in ranges if type(start) is type(end) is int]
     tokens = value_at(fields, plan.text)
@@ -98,6 +99,8 @@ def listing_of(fields: Fields, plan: Plan, text: str) -> Listing:
     """The entities that a record lists. Raises Refusal for an item that is malformed."""
     layout = plan.layout
     items = items_of(fields, plan)
+    if not items:
+        return _NO_LISTING
     is_plain = _are_plain(items, plan)
     others = {} if is_plain else _others(items, plan)
     if fields.get("answer") in UNACCEPTED_ANSWERS:
@@ -120,7 +123,7 @@ def listing_of(fields: Fields, plan: Plan, text: str) -> Listing:
             entries.append(_new_entry((number, start, end, label, mention)))
         else:
             entries += [Entry(number, start, end, own, mention) for own in _labels(label, plan)]
-    if entries and layout.unit is not Unit.CHARACTERS:
+    if entries and not layout.counts_characters:
         tokens = token_ranges(fields, plan)
         entries = [_in_characters(entry, tokens, text, layout.unit) for entry in entries]
     return Listing(entries, others, is_plain)

@@ -53,6 +53,16 @@ class Layout:
     has_other_entries: bool = False  # its list also holds what is no span
 
     @cached_property
+    def has_tags(self) -> bool:
+        """Whether it has a tag for each token, and no entries."""
+        return self.unit is Unit.TAGS
+
+    @cached_property
+    def counts_characters(self) -> bool:
+        """Whether it has a text, and not only tokens."""
+        return self.unit is Unit.CHARACTERS
+
+    @cached_property
     def has_list_entries(self) -> bool:
         """Whether its entries are lists, and not objects."""
         return isinstance(self.start[0], int)

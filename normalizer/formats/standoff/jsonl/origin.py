@@ -11,7 +11,7 @@ from normalizer.formats.standoff.countings import Range, Ruler
 from normalizer.formats.standoff.jsonl import jsonedit
 from normalizer.formats.standoff.jsonl.details import relations_of
 from normalizer.formats.standoff.jsonl.entries import UNACCEPTED_ANSWERS, text_of
-from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT, Unit
+from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT
 from normalizer.formats.standoff.jsonl.plans import Column
 from normalizer.formats.standoff.jsonl.records import Record, Records
 from normalizer.formats.standoff.jsonl.replacing import Model, Replacement, own_model
@@ -94,7 +94,7 @@ class JsonOrigin(StandoffOrigin):
         changed_entities = []
         for document, indices in _grouped([span.document for span in revisions]).items():
             record = self.records[document]
-            if record.layout.unit is not Unit.TAGS:
+            if not record.layout.has_tags:
                 # An entry with several labels is several spans.
                 own = {places[index]: revisions[index] for index in indices}
                 yield from self._entry_edits(document, record, own)
@@ -127,7 +127,7 @@ class JsonOrigin(StandoffOrigin):
         entities = []
         for document, own in enumerate(spans):
             record = self.records[document]
-            if record.layout.unit is Unit.TAGS:
+            if record.layout.has_tags:
                 entities += [self._entity(record, span) for span in own]
                 continue
             if own and record.fields.get("answer") in UNACCEPTED_ANSWERS:
@@ -142,7 +142,7 @@ class JsonOrigin(StandoffOrigin):
     def _usual_model(self) -> Model | None:
         """The files' first entry."""
         plans = enumerate(self.records.plans)
-        listed = (document for document, plan in plans if plan.layout.unit is not Unit.TAGS)
+        listed = (document for document, plan in plans if not plan.layout.has_tags)
         return next(filter(None, (own_model(self.records[each]) for each in listed)), None)
 
     def _model_for(self, record: Record, usual: Model | None) -> Model:

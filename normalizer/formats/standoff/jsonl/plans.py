@@ -11,7 +11,6 @@ from normalizer.formats.standoff.jsonl.layouts import (
     USUAL_KEYS,
     Layout,
     Path,
-    Unit,
     value_at,
 )
 
@@ -134,7 +133,7 @@ def _lists(plan: Plan, keys: tuple[str, ...], chosen: Column | None) -> Iterator
 
 
 def _rank_of_key(plan: Plan) -> int:
-    if plan.layout.unit is Unit.TAGS:
+    if plan.layout.has_tags:
         return -1
     key = plan.entries[0]
     return USUAL_KEYS.index(key) if key in USUAL_KEYS else len(USUAL_KEYS)
@@ -144,12 +143,12 @@ def _rank_in_layout(plan: Plan) -> tuple[bool, int]:
     """Empty lists are spans rather than tags, unless no layout of spans has that key."""
     keys = plan.layout.keys
     key = plan.entries[0]
-    return plan.layout.unit is Unit.TAGS, keys.index(key) if key in keys else len(keys)
+    return plan.layout.has_tags, keys.index(key) if key in keys else len(keys)
 
 
 def _fits(layout: Layout, first: Any) -> bool:
     """Whether the first item of a list shows a layout."""
-    if layout.unit is Unit.TAGS:
+    if layout.has_tags:
         return not isinstance(first, list | dict)
     if type(first) is not (list if layout.has_list_entries else dict):
         return False
@@ -171,7 +170,7 @@ def _with_text(plan: Plan, fields: Fields) -> Plan | None:
         key = _only_text_key(value_at(fields, outer))
         return None if key is None else plan._replace(text=(*outer, key))
     text = value_at(fields, plan.text)
-    if plan.layout.unit is Unit.CHARACTERS:
+    if plan.layout.counts_characters:
         return plan if type(text) is str else None
     return plan if type(text) is list and (not text or type(text[0]) is str) else None
 

@@ -23,7 +23,7 @@ from normalizer.formats.standoff.jsonl.entries import (
     text_of,
     token_ranges,
 )
-from normalizer.formats.standoff.jsonl.layouts import Layout, Unit, value_at
+from normalizer.formats.standoff.jsonl.layouts import Layout, value_at
 from normalizer.formats.standoff.jsonl.origin import JsonOrigin
 from normalizer.formats.standoff.jsonl.plans import (
     Column,
@@ -132,7 +132,7 @@ class _Reader:
         text = text_of(fields, plan)
         meta = fields.get("meta")
         self._unread.look_beside(fields, plan, text, place)
-        if plan.layout.unit is Unit.TAGS:
+        if plan.layout.has_tags:
             tags = self._tags(fields, plan)
             if not tags:
                 return _Kept(place, plan, id, text, meta)
@@ -141,7 +141,7 @@ class _Reader:
             return _Kept(place, plan, id, text, meta, tags=tags, token_ranges=ranges)
 
         entries, others, is_plain = listing_of(fields, plan, text)
-        if entries and "tokens" in fields and plan.layout.unit is Unit.CHARACTERS:
+        if entries and "tokens" in fields and plan.layout.counts_characters:
             self._add_cut_tokens(fields, entries, text, place)
         self._unread.add_listed(fields, plan, place, others, has_entities=bool(entries))
         if is_plain and "relations" not in fields:
@@ -234,7 +234,7 @@ class _Reader:
         return {
             number: said
             for number, record in enumerate(self._records)
-            if not record.entries and record.plan.layout.unit is Unit.CHARACTERS
+            if not record.entries and record.plan.layout.counts_characters
         }
 
     def _add_tag_faults(self, tagging: Tagging, rows: Ints) -> None:

@@ -19,7 +19,7 @@ from normalizer.formats.standoff.jsonl.details import (
     tables_of,
 )
 from normalizer.formats.standoff.jsonl.entries import RELATION
-from normalizer.formats.standoff.jsonl.layouts import Layout, Path, Unit, value_at
+from normalizer.formats.standoff.jsonl.layouts import Layout, Path, value_at
 from normalizer.formats.standoff.jsonl.plans import has_list
 from normalizer.formats.standoff.jsonl.records import Record
 from normalizer.formats.standoff.jsonl.revising import number_if_possible, values_of
@@ -146,7 +146,7 @@ class Replacement:
         for relation in self._old_relations:
             if relation.style:
                 return relation.style
-        if self._layout.unit is not Unit.CHARACTERS:
+        if not self._layout.counts_characters:
             return BY_NUMBER
         roles = {role for link in self._links for role, _ in link.arguments}
         return BY_OFFSETS if roles == BY_OFFSETS.keys.keys() else BY_ID

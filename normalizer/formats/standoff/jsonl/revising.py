@@ -28,7 +28,7 @@ def values_of(span: Revision, record: Record, layout: Layout, model: Any) -> dic
 
 def stated_offsets(span: Revision, record: Record, layout: Layout) -> Range:
     """A span's start and end, as a layout counts."""
-    if layout.unit is Unit.CHARACTERS:
+    if layout.counts_characters:
         return span.start, span.end
     first, last = record.tokens_of(span.start, span.end)
     return first, last if layout.unit is Unit.TOKENS_INCLUSIVE else last + 1

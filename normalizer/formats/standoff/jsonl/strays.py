@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from normalizer.formats.columns.tags import is_tag
 from normalizer.formats.standoff.jsonl.entries import text_of
-from normalizer.formats.standoff.jsonl.layouts import Unit, value_at
+from normalizer.formats.standoff.jsonl.layouts import value_at
 from normalizer.formats.standoff.jsonl.plans import (
     Column,
     Fields,
@@ -117,9 +117,7 @@ def _stray(fields: Fields, key: str, plan: Plan, text: str) -> Stray | None:
 
 
 def _is_tag_column(fields: Fields, value: Any, plan: Plan, *, is_named: bool) -> bool:
-    tokens = (
-        fields.get("tokens") if plan.layout.unit is Unit.CHARACTERS else fields[str(*plan.text)]
-    )
+    tokens = fields.get("tokens") if plan.layout.counts_characters else fields[str(*plan.text)]
     if not isinstance(value, list) or not isinstance(tokens, list) or value is tokens:
         return False
     if len(value) != len(tokens) or not isinstance(tokens[0], str):
@@ -156,7 +154,7 @@ def _is_hollow(value: Any) -> bool:
 def _can_read(fields: Fields, name: str) -> bool:
     try:
         plan = plan_for(fields, Column(name, 1))
-        if plan is None or not has_list(plan) or plan.layout.unit is Unit.TAGS:
+        if plan is None or not has_list(plan) or plan.layout.has_tags:
             return False
         text_of(fields, plan)
     except Refusal:

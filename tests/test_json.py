@@ -184,6 +184,7 @@ def test_what_no_layout_explains_is_refused_once(annonorm, write, record, words)
         ('{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "train, test"),
         ("[('Zoé', {'entities': [(0, 3, 'PER')]})]", "not JSON"),
         ('[{"text": "a"},\n{"text": "b"}', "not JSON"),
+        ('{"body": "Zoé", "found": [{"text": "Zoé", "kind": "PER"}]}', "body, found"),
         ('[{"text": "a"},]', "not JSON"),
         ('```json\n[\n{"text": "a"}]\n```', "not JSON"),
         ('{"tokenized_text": ["a"], "ner": [[0, 1, "x"]]}', "no range of the tokens"),
@@ -247,6 +248,12 @@ def test_predictions_never_stand_in_for_annotations(write, losses):
     assert entities(path) == [("Zoé", "PER")]
     assert entities(path, column="predictions") == [("São Paulo", "LOC")] * 2
     assert losses(path) == {"annotation under 'predictions'": 2}
+
+
+def test_what_stands_beside_tags_is_a_loss(write, losses):
+    more = {"pos_tags": [1] * 6, "relations": [{"head": 0, "tail": 1}]}
+    path = write("a.jsonl", lines(layouts()["hugging face"] | more))
+    assert losses(path) == {"annotation under 'pos_tags'": 1, "relation": 1}
 
 
 def test_two_lists_are_never_mixed(annonorm, write):

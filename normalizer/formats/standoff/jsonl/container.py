@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl import jsonedit
-from normalizer.formats.standoff.jsonl.plans import has_text, is_pair
+from normalizer.formats.standoff.jsonl.plans import has_known_list, has_text, is_pair
 from normalizer.model.source import Source
 
 _LINE = re.compile(rb"\S[^\r\n]*")
@@ -123,10 +123,10 @@ class _Scanner:
             yield _unreadable(error, self._text, self._start, fallback=(self._byte, self._byte))
 
     def _unwrapped(self, place: Range, value: Any) -> Iterator[Found]:
-        """An object with no text and just one list of records stands for that list."""
+        """An object with no text and just one list of annotated records stands for that list."""
         is_wrapper = isinstance(value, dict) and not has_text(value)
         keys = [key for key in value if _lists_records(value[key])] if is_wrapper else []
-        if len(keys) != 1:
+        if len(keys) != 1 or not any(map(_is_annotated, value[keys[0]])):
             yield place, value
             return
         array = jsonedit.find(self._data, place, keys)
@@ -176,8 +176,9 @@ def _lists_records(value: Any) -> bool:
     if not isinstance(value, list):
         return False
     first = next((item for item in value if item is not None), None)
-    if not isinstance(first, dict):
-        return is_pair(first)
-    # A span that stores its mention has a text too, but its label is no list.
-    is_span = any(isinstance(first.get(key), str) for key in ("label", "type"))
-    return has_text(first) and not is_span
+    return has_text(first) if isinstance(first, dict) else is_pair(first)
+
+
+def _is_annotated(record: Any) -> bool:
+    """What tells a record from a span, which may have a `text` too."""
+    return is_pair(record) or (isinstance(record, dict) and has_known_list(record))

@@ -79,6 +79,12 @@ def has_text(fields: Fields) -> bool:
     return any(_with_text(plan, fields) for plan in _candidates(tuple(fields), None).bare)
 
 
+def has_known_list(fields: Fields) -> bool:
+    """Whether a record has a list, even an empty one, where some layout has its annotation."""
+    plans = _candidates(tuple(fields), None).by_key
+    return any(isinstance(value_at(fields, plan.entries), list) for plan in plans)
+
+
 def plan_for(fields: Fields, column: Column | None) -> Plan | None:
     """The first layout that explains a list of the record; failing that, one that has its text."""
     candidates = _candidates(tuple(fields), column)

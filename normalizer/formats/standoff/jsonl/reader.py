@@ -134,6 +134,7 @@ class _Reader:
         self._unread.look_beside(fields, plan, text, place)
         if plan.layout.has_tags:
             tags = self._tags(fields, plan)
+            self._unread.counts[RELATION] += len(listed_relations(fields))
             if not tags:
                 return _Kept(place, plan, id, text, meta)
             self._unread.add_tags()

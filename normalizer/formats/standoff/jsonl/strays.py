@@ -25,7 +25,6 @@ _OFFSET_KEY = re.compile(r"(?i:(?<![a-z])(?:start|begin|offsets?|pos|position|sp
 _GRAMMAR_KEY = re.compile(r"(?<![a-z])(?:[ux]?pos|chunk|dep)(?![a-z])", re.IGNORECASE)
 _ENCODED = re.compile(r"""\s*(?:```\w*\s*)?(?:\[\s*[\[{(]|\{\s*["']|\[\s*["'](?:O|[BI]-))""")
 _END_TAG = re.compile(r"</\w+>")
-_LAYOUT_KEYS = ("relations", "sents")  # these are read apart, or only divide the text
 _DEEPEST = 5
 _SPANS = '"spans": [{"start": 0, "end": 3, "label": "PER"}]'
 
@@ -77,11 +76,16 @@ def strays_of(fields: Fields, plan: Plan, text: str) -> Iterator[Stray]:
         if not value or key == read_key or (key,) == plan.text:
             continue
         if type(value) is list or type(value) is dict:
-            is_known = key in _LAYOUT_KEYS or (read_key and key in ("meta", "tokens"))
-            if not is_known and (stray := _stray(fields, key, plan, text)):
+            if not _is_read_apart(key, value, plan) and (stray := _stray(fields, key, plan, text)):
                 yield stray
         elif read_key is None and (kind := _kind_of_scalar(fields, key)):
             yield Stray(key, 1, kind)
+
+
+def _is_read_apart(key: str, value: Any, plan: Plan) -> bool:
+    if key == "relations":
+        return isinstance(value, list)
+    return key in ("meta", "tokens") and bool(plan.entries)
 
 
 def _kind_of_scalar(fields: Fields, key: str) -> _Kind | None:

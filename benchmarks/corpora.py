@@ -11,6 +11,10 @@ from benchmarks.generate import SIDES, Span, sentences
 SHAPES = ("document", "documents", "files")  # one huge one; many in one file; one in each file
 _SENTENCES_IN_DOCUMENT = 20
 _TOKEN = re.compile(r"\w+(?:,\d+)*|\S")
+_WEBANNO_HEADER = (
+    "#FORMAT=WebAnno TSV 3.3\n"
+    "#T_SP=de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity|value\n\n"
+)
 
 Lines = Sequence[tuple[str, list[Span]]]  # a document's sentences, with one side's spans
 
@@ -66,6 +70,36 @@ def _jsonl(name: str, lines: Lines) -> str:
     return json.dumps({"id": name, "text": text, "label": [span[:3] for span in spans]}) + "\n"
 
 
+def _bioc(name: str, lines: Lines) -> str:
+    text, spans = _joined(lines)
+    annotations = "".join(
+        f'<annotation id="{number}"><infon key="type">{label}</infon>'
+        f'<location offset="{start}" length="{end - start}"/><text>{mention}</text></annotation>\n'
+        for number, (start, end, label, mention) in enumerate(spans, 1)
+    )
+    passage = f"<passage><offset>0</offset><text>{text}</text>\n{annotations}</passage>"
+    return f"<document><id>{name}</id>{passage}</document>\n"
+
+
+def _webanno(name: str, lines: Lines) -> str:
+    rows = [_WEBANNO_HEADER]
+    offset = 0
+    first_span = 1
+    for sentence, (text, spans) in enumerate(lines, 1):
+        rows.append(f"\n#Text={text}\n")
+        for number, token in enumerate(_TOKEN.finditer(text), 1):
+            values = [
+                f"{label}[{span}]"
+                for span, (start, end, label) in enumerate(spans, first_span)
+                if start <= token.start() < end
+            ]
+            offsets = f"{offset + token.start()}-{offset + token.end()}"
+            rows.append(f"{sentence}-{number}\t{offsets}\t{token[0]}\t{'|'.join(values) or '_'}\n")
+        offset += len(text) + 1
+        first_span += len(spans)
+    return "".join(rows)
+
+
 def _stm(name: str, lines: Lines) -> str:
     words = (_inline(*line, "[{} ", " ]") for line in lines)
     return "".join(f"{name} 1 s {n}.0 {n}.9 <o> {line}\n" for n, line in enumerate(words))
@@ -110,6 +144,8 @@ _IN_ONE_FILE: dict[str, tuple[str, Callable[[str, Lines], str], str]] = {
     "conll": (".conll", _conll, "{}"),
     "pubtator": (".pubtator", _pubtator, "{}"),
     "jsonl": (".jsonl", _jsonl, "{}"),
+    "bioc": (".xml", _bioc, _DECLARATION + "<collection><source/><date/><key/>\n{}</collection>\n"),
+    "webanno": (".tsv", _webanno, "{}"),
     "stm": (".stm", _stm, "{}"),
     "ctm": (".ctm", _ctm, "{}"),
     "trs": (".trs", _trs, _DECLARATION + "<Trans>\n{}</Trans>\n"),

@@ -69,6 +69,7 @@ class Format:
     name: str
     capacity = Capacity()
     own_suffixes: tuple[str, ...] = ()  # these show the format, whatever the file holds
+    overrules_suffixes = False  # what it recognises is its own, even under another's suffix
     is_grouped = False  # a document is several files, which `groups` finds
     is_editable = False  # its corpus's origin can write changed spans back
     has_schemas = False  # `schema_faults` checks its files

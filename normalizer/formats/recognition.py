@@ -33,7 +33,8 @@ def _beginning(resource: Resource, encoding: str, size: int) -> str:
 def recognise(head: Head) -> Format | None:
     """The format that a file shows. None for plain text, which shows none."""
     if owner := _owner_of(head.suffix):
-        return owner
+        rivals = (format for format in all_formats() if format.overrules_suffixes)
+        return next((format for format in rivals if format.recognises(head)), owner)
     for name in FORMATS:
         format = format_named(name)
         if format.recognises(head):

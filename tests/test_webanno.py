@@ -69,6 +69,12 @@ def test_the_numbers_of_spans_are_no_part_of_their_labels(annonorm, write):
     assert annonorm.counts(write("a.tsv", BANK), write("b.tsv", run)) == {"C": 2, "D": 1}
 
 
+def test_only_numbered_values_join_rows(write):
+    rows = [f"1-{n} {2 * n}-{2 * n + 1} x A|B[1]" for n in (1, 2, 3)]
+    unnumbered = write("a.tsv", tsv([ENTITY], "#Text=x x x", *rows))
+    assert marked(unnumbered) == [(2, "x x x", "B"), (2, "x", "A"), (4, "x", "A"), (6, "x", "A")]
+
+
 def test_files_end_to_end_are_their_own_documents(write):
     assert marked(write("a.tsv", BANK + BANK)) == BANK_SPANS + BANK_SPANS
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from normalizer.formats.columns.webanno.escapes import unescape_java
 from normalizer.formats.columns.webanno.layers import UnreadableError
@@ -14,13 +14,19 @@ from normalizer.model.findings import Fault
 _LONGEST_GAP = 10_000
 _ROW_START = rb"\d++-\d++(?P<sub>\.\d++)?\t(?P<start>\d{1,15})-(?P<end>\d{1,15})\t"
 _ROW = re.compile(_ROW_START + rb"(?P<token>[^\t\r\n]*+)\t?(?P<cells>[^\r\n]*+)\r?\n?")
+# Cells whose annotations all have a number, and then the rows of tokens that only repeat them.
+_RUN = re.compile(
+    rb"""(?P<cells> (?: (?: _ | (?:[^\t\n|\[]*+\[\d++\]\|?)++ ) (?: \t++ | (?=[\r\n]) ) )++ \r?\n )
+    (?: (?P<last>) \d++-\d++\t \d++-\d++\t [^\t\n]*+\t (?P=cells) )+""",
+    re.VERBOSE,
+)
 # What precedes a sentence's first row: blank lines, its id and its text.
 _HEADER = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+")
 _TEXT_LINE = re.compile(rb"^#Text=([^\r\n]*)", re.MULTILINE)
 
 
 class Row(NamedTuple):
-    """A token or a part of one, with its range in code points of the document's text."""
+    """A token, a part of one or a run of them, in code points of the document's text."""
 
     start: int
     end: int
@@ -86,8 +92,10 @@ class BodyReader:
                 row = _ROW.match(content, position)
                 if row is None:
                     break
-                rows.append(self._row(row))
-                position = row.end()
+                run = _RUN.match(content, row.start("cells")) if skip else None
+                last = _ROW.match(content, run.start("last")) if run else None
+                rows.append(self._row(row, last))
+                position = (last or row).end()
 
             length = len(self._text)
             size += gap + len(self._text.encode())
@@ -149,7 +157,8 @@ class BodyReader:
         token = row["token"].decode()
         return (start, end) if held == token or held == unescape_java(token) else None
 
-    def _row(self, row: re.Match[bytes]) -> Row:
+    def _row(self, row: re.Match[bytes], last: re.Match[bytes] | None) -> Row:
+        """One row or, up to the `last` one that repeats its cells, a run of them."""
         place = self._base + row.start(), self._base + row.end("cells")
         stated = row["cells"].rstrip(b"\t ").decode()
         cells = stated.split("\t") if stated else []
@@ -158,15 +167,16 @@ class BodyReader:
                 f"The header declares {self._cell_count} columns of annotation, not {len(cells)}."
             )
             raise UnreadableError("ragged-row", place, message)
-        local = self._range(row)
-        if local is None:
-            message = (
-                f"The sentence's text does not have '{row['token'].decode()}' at these offsets."
-            )
-            hint = "Count UTF-16 units. The first token starts where the #Text= line does."
-            raise UnreadableError("wrong-offsets", place, message, hint)
-        start, end = local
+        start, end = self._range(row) or self._refuse_offsets(row)
+        if last:
+            _, last_end = self._range(last) or self._refuse_offsets(last)
+            end = max(end, last_end)
         return Row(self._start + start, self._start + end, cells, place, row["sub"] is None)
+
+    def _refuse_offsets(self, row: re.Match[bytes]) -> NoReturn:
+        message = f"The sentence's text does not have '{row['token'].decode()}' at these offsets."
+        hint = "Count UTF-16 units. The first token starts where the #Text= line does."
+        raise UnreadableError("wrong-offsets", self._line_at(row.start()), message, hint)
 
     def _text_place(self, header_start: int) -> int:
         return self._base + self._content.index(b"#Text=", header_start) + len(b"#Text=")

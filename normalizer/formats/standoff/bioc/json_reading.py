@@ -118,10 +118,10 @@ class _Reader:
         lists = [key for key in _DOCUMENT_LISTS if key in value]
         if "passages" in value and not lists:
             yield self._unit(value, is_document=True)
-        elif len(lists) == 1 and "passages" not in value:
+        elif len(lists) == 1 and not any(map(value.get, _UNIT_LISTS)):
             yield from self._documents_in(self._list(value, lists[0]))
         else:
-            message = "An object of BioC has either 'documents' or 'passages' here."
+            message = "This is no collection of 'documents', and no document with 'passages'."
             raise _MalformedError(self._place(value), message, "unknown-format")
 
     def _unit(self, unit: Object, *, is_document: bool = False) -> Unit:

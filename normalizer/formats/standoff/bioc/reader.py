@@ -167,7 +167,7 @@ class _Reader:
     def _parts(
         self, annotation: Annotation, layout: Layout, home: Stretch | None, counting: Counting
     ) -> list[Range]:
-        """An annotation's ranges in its document's text. None, and a fault, if it lies astray."""
+        """An annotation's ranges in its document's text or, if it lies astray, only a fault."""
         parts = []
         for start, end in annotation.locations:
             stretch = layout.stated_at(start, home)

@@ -15,7 +15,7 @@ _OUTER_ELEMENTS = _HEADER_ELEMENTS | {"document", "id", "passage"}
 _JSON_START = re.compile(r"(?:\s*\[)*\s*\{")
 _JSON_HINT = re.compile(r'"(?:infons|passages|documents|PubTator3|key)"\s*:')
 _JSON_TOKEN = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*+)(?:"\s*(?P<colon>:)?|\\?\Z)|[{}]')
-_HEADER_KEYS = _HEADER_ELEMENTS | {"infons", "bioctype", "version", "id", "_id"}
+_RECORD_KEYS = ("text", "tokens")  # of JSON lines
 _JSON_FILE = re.compile(rb"\s*[\[{]")
 
 
@@ -51,7 +51,8 @@ def _shows_json(text: str) -> bool:
         return bool(keys & {"passages", "infons"}) or own_keys >= _HEADER_ELEMENTS
     if "passages" in own_keys:
         return bool(keys & {"infons", "offset"})
-    return own_keys <= _HEADER_KEYS and ("infons" in own_keys or own_keys >= _HEADER_ELEMENTS)
+    has_header = "infons" in own_keys or own_keys >= _HEADER_ELEMENTS
+    return has_header and own_keys.isdisjoint(_RECORD_KEYS)
 
 
 def _keys_of_first_object(text: str) -> tuple[set[str], set[str]]:

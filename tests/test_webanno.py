@@ -147,8 +147,9 @@ def test_a_doubtful_choice_is_refused(write, layers, cells, column):
         (BANK.replace("PER[3]", "LOC[2]"), "malformed-line", 15),
         (BANK.replace("#Text=The Oslo Bank's\n", ""), "malformed-line", 5),
         (BANK.partition("\n")[2], "unknown-format", 1),
+        ("# Mine\n" + BANK, "unknown-format", 1),
     ],
-    ids=["offsets", "columns", "number", "text", "header"],
+    ids=["offsets", "columns", "number", "text", "header", "comment"],
 )
 def test_faults_are_located(write, content, code, line):
     finding = only_finding(write("a.tsv", content))

@@ -8,6 +8,7 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
 _FORMAT_LINE = re.compile(r'"?#FORMAT=WebAnno|#T_(?:SP|RL|CH)=\w+\.')
+_LATE_FORMAT_LINE = "\n#FORMAT=WebAnno TSV "
 # Version 2 declares its layers on one line, and version 1 starts with its first sentence.
 VERSION_2 = re.compile(r"\s*# *\w+(?:\.\w+){2,} *\|.*\s+#id=\d|\s*#id=\d.*\s+#text=.*\s+\d+-\d+\t")
 VERSION_1 = re.compile(r"\s*#id=\d.*\s+#text=.*\s+1(?:\t[^\t\n]*){7}")
@@ -22,7 +23,7 @@ class WebAnno(Format):
 
     def recognises(self, head: Head) -> bool:
         """Whether it starts as any version does, so that an old one is refused by name."""
-        if _FORMAT_LINE.match(head.first_line):
+        if _FORMAT_LINE.match(head.first_line) or _LATE_FORMAT_LINE in head.text:
             return True
         return any(start.match(head.text) for start in (VERSION_1, VERSION_2, _HEADLESS))
 

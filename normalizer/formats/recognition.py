@@ -1,13 +1,12 @@
 """Asking the formats which of them a file has."""
 
 from collections.abc import Mapping
-from functools import cache
 
 from normalizer.formats import foreign
 from normalizer.formats.decoding import encoding_of
 from normalizer.formats.format import Format
 from normalizer.formats.head import Head
-from normalizer.formats.registry import FORMATS, all_formats, format_named
+from normalizer.formats.registry import FORMATS, format_named
 from normalizer.storage.resources import Resource
 
 _HEAD_BYTES = 2**13
@@ -37,20 +36,15 @@ def recognise(head: Head, chosen: Format | None = None) -> Format | None:
 
     The format that the user has `chosen` holds for any file that is text.
     """
-    if decided := foreign.binary_kind(head) or chosen or _owner_of(head.suffix):
+    if decided := foreign.binary_kind(head) or chosen:
         return decided
     if kind := foreign.headed_kind(head):
         return kind
     for name in FORMATS:
         format = format_named(name)
-        if format.recognises(head):
+        if head.suffix in format.own_suffixes or format.recognises(head):
             return format
     return foreign.annotated_kind(head)
-
-
-@cache
-def _owner_of(suffix: str | None) -> Format | None:
-    return next((format for format in all_formats() if suffix in format.own_suffixes), None)
 
 
 def format_among(

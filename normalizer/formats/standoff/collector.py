@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -162,11 +163,13 @@ class Collector:
         if not mentions:
             return
         text = self._texts[-1]
-        is_proven = self._native[0] is CODE_POINTS and any(mentions)
+        has_mentions = mentions.count(None) < len(mentions)
+        is_proven = has_mentions and self._native[0] is CODE_POINTS
         all_count_alike = text.isascii() and "\r" not in text
         if not (self._is_plain and (is_proven or all_count_alike)):
             first_span = self.span_count - len(mentions)
-            stated = StatedDocument(text, self._stated_spans(first_span))
+            list_spans = partial(self._stated_spans, first_span, self._spans[-1], mentions)
+            stated = StatedDocument(text, has_mentions, list_spans)
             document = len(self.ids) - 1
             self._unsettled.append(
                 Unsettled(document, first_span, self._native, stated, self._is_plain)
@@ -174,9 +177,11 @@ class Collector:
         self._mentions = []
         self._is_plain = True
 
-    def _stated_spans(self, first_span: int) -> list[StatedSpan]:
+    def _stated_spans(
+        self, first_span: int, spans: Sequence[tuple[int, int, str]], mentions: Sequence[str | None]
+    ) -> list[StatedSpan]:
         stated = []
-        listed = zip(self._spans[-1], self._mentions, strict=True)
+        listed = zip(spans, mentions, strict=True)
         for number, ((start, end, _), mention) in enumerate(listed, first_span):
             declaration = self._declarations[2 * number], self._declarations[2 * number + 1]
             parts = self._parts.get(number) or [(start, end)]
@@ -193,6 +198,7 @@ class Collector:
         by_file = defaultdict(list)
         for unsettled in self._unsettled:
             by_file[files.item(unsettled.document)].append(unsettled)
+        self._unsettled = []  # they refer to this collector, and the command collects no cycles
         settled = settle_offsets(by_file.values(), self._offsets)
         for document, ranges in settled.ranges.items():
             labels = (label for _, _, label in self._spans[document])

@@ -1,7 +1,9 @@
 """Telling how a document's offsets count: from its stored mentions, or from its words' edges."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from normalizer.formats.standoff.countings import PROVABLE, Counting, Range, Ruler
@@ -30,16 +32,18 @@ class StatedSpan(NamedTuple):
         return _spelt(self.parts)
 
 
-class StatedDocument(NamedTuple):
+@dataclass
+class StatedDocument:
     """A text, and its spans as its file gives them."""
 
     text: str
-    spans: Sequence[StatedSpan]
+    has_mentions: bool  # whether any span stores its text
+    list_spans: Callable[[], list[StatedSpan]]
 
-    @property
-    def has_mentions(self) -> bool:
-        """Whether any span stores its text."""
-        return any(span.mention is not None for span in self.spans)
+    @cached_property
+    def spans(self) -> list[StatedSpan]:
+        """Listed when they are needed, as most documents pass on a look at their text."""
+        return self.list_spans()
 
     def holds_mention(self, span: StatedSpan, parts: Sequence[Range]) -> bool:
         """Whether some ranges hold a span's mention, as is taken on trust if it has none."""

@@ -48,6 +48,7 @@ class Group(NamedTuple):
 
     name: str | None  # None if the document goes by its folder's name
     files: Sequence[str]  # one that is needed is listed even if it is missing
+    owns_folder: bool = False  # no other file in its folder, or below, is a document by itself
 
 
 # The start and the end of a token in code points, as a match's `span` gives them.

@@ -116,11 +116,20 @@ class _Finder:
             folder, _, base_name = file.name.rpartition("/")
             folders[folder][base_name] = file
         entries = []
+        owned = set()
         for folder, files in folders.items():
             for format in self._grouped_formats:
                 for group in list(format.groups(files, is_chosen=format is self._chosen)):
                     entries.append(self._take_group(group, format, folder, files))
-        return entries, [file for files in folders.values() for file in files.values()]
+                    if group.owns_folder:
+                        owned.add(folder)
+        single_files: list[Resource] = []
+        for folder, files in folders.items():
+            if files and _lies_in(folder, owned):
+                self._listing.skipped += [file.name for file in files.values()]
+            else:
+                single_files += files.values()
+        return entries, single_files
 
     def _take_group(
         self, group: Group, format: Format, folder: str, files: dict[str, Resource]
@@ -171,6 +180,13 @@ class _Finder:
             else:
                 self._listing.skipped.append(file.name)
         return entries
+
+
+def _lies_in(folder: str, folders: set[str]) -> bool:
+    """Whether a folder is one of some, or below one."""
+    while folder and folder not in folders:
+        folder, _, _ = folder.rpartition("/")
+    return folder in folders
 
 
 def _composed(name: str) -> str:

@@ -33,35 +33,38 @@ def rewrite(
     if not after.differs_from(corpus.spans).any() and not corpus.origin.miscounted:
         return Rewritten({}, [])
     edits = corpus.origin.edits(corpus.text, corpus.spans, after)
-    rewritten, written = _verified(corpus.with_spans(after), edits, format, reading)
+    rewritten, reread = _verified(corpus.with_spans(after), edits, format, reading)
     if keep_valid and rewritten.contents:
-        invalid = format.newly_invalid(corpus, after, written, reading.task)
+        invalid = format.newly_invalid(corpus, after, reread.source, reading.task)
         for fault, file in zip(invalid, corpus.source.files_with(invalid).tolist(), strict=True):
             if rewritten.contents.pop(file, None) is not None:
                 rewritten.faults.append(fault)
     return rewritten
 
 
-def reannotate(corpus: Corpus, spans: Spans, format: Format, reading: Reading) -> Rewritten:
-    """Like `rewrite`, for spans that have nothing to do with the files' own."""
+def reannotate(
+    corpus: Corpus, spans: Spans, format: Format, reading: Reading
+) -> tuple[Rewritten, Corpus]:
+    """Like `rewrite`, for spans that replace the files' own. Also gives what reads back."""
     edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
-    rewritten, _ = _verified(corpus.with_spans(spans), edits, format, reading)
-    return rewritten
+    return _verified(corpus.with_spans(spans), edits, format, reading)
 
 
 def _verified(
     intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading
-) -> tuple[Rewritten, Source]:
+) -> tuple[Rewritten, Corpus]:
     """Splice the edits in, and keep the files that read back as intended. Also gives them all."""
     source = intended.source
     splice = Splice.of(edits)
     overlaps = splice.starts[1:] < splice.ends[:-1]
     if overlaps.any():
         at = int(splice.starts[np.argmax(overlaps)])
-        return Rewritten({}, [Fault("not-rewritable", at, at, "Two changes overlap here.")]), source
+        fault = Fault("not-rewritable", at, at, "Two changes overlap here.")
+        return Rewritten({}, [fault]), intended
     bounds = np.append(0, splice.forward(source.ends) + 1)
     written = Source(source.files, splice.apply(source.data), bounds)
-    unfaithful = unfaithful_files(intended, format.read(written, reading))
+    reread = format.read(written, reading)
+    unfaithful = unfaithful_files(intended, reread)
 
     rewritten = Rewritten({}, [])
     for file, at in _places_to_blame(source, splice, unfaithful).items():
@@ -71,7 +74,7 @@ def _verified(
             rewritten.contents[file] = _encoded(source, written, file)
         except ValueError as error:
             rewritten.faults.append(Fault("not-rewritable", at, at, str(error)))
-    return rewritten, written
+    return rewritten, reread
 
 
 def _places_to_blame(source: Source, splice: Splice, unfaithful: set[str]) -> dict[int, int]:

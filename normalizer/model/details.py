@@ -45,6 +45,16 @@ class Details(NamedTuple):
     links: tuple[Link, ...] = ()
 
 
+class Statement(NamedTuple):
+    """A piece of annotation that is no span, in terms by which two files' can be compared."""
+
+    document: int
+    id: str | None
+    content: str  # all that it says, but for the ids that it names
+    targets: tuple[str, ...]  # those ids
+    kind: str | None  # as it is counted beyond spans; None if it is among a span's details
+
+
 NO_DETAILS = Details()
 Fragments = tuple[Fragment, ...]
 

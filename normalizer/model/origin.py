@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.model.arrays import NONE, Bools, Ints, piece_of
+from normalizer.model.details import Statement
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.model.splice import Edit
@@ -77,3 +78,7 @@ class Origin:
     def annotations_beyond_spans(self) -> Counter[str]:
         """Counts of the annotation that is in no span's details, such as event triggers."""
         return Counter()
+
+    def statements(self) -> Iterable[Statement]:
+        """That annotation piece by piece, and whatever it names, in a format that can list it."""
+        return ()

@@ -1,17 +1,18 @@
 """`combine`: several systems' outputs as one."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from normalizer.formats.inputs import Annotated, Input
+from normalizer.jobs.combine.contest import Ballot
 from normalizer.jobs.combine.merging import Merged, Merger
-from normalizer.jobs.combine.voting import Ballot
 from normalizer.jobs.combine.weighting import learn_weights
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
-from normalizer.model.notes import Note, joined, note_lines
+from normalizer.model.notes import note_lines
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
 from normalizer.running.comparison import distinct_names
@@ -47,6 +48,9 @@ class CombinationSettings(RuleSettings, JobSettings):
             is_input=True,
         ),
     )
+    allow_loss: bool = option(
+        False, Flag("go on where the output cannot hold everything", takes=Takes.NOTHING)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +63,7 @@ class CombinationResult(Result):
     entities: int
     weights: dict[str, dict[str, float]]  # by system and label
     written: list[str]
+    losses: dict[str, int]  # by kind of annotation
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
 
 
@@ -68,6 +73,9 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
     `weights_from` is a development reference, then each system's output on it. Without those, the
     weights come from the documents that the hypotheses share with that reference. The options are
     the fields of `CombinationSettings`. No rule applies unless they name it.
+
+    No file is written if annotation would be lost, unless `allow_loss` is set. Documents hold only
+    spans, and the result's `losses` count the rest.
     """
     settings = CombinationSettings.layered({"rules": ()}, options)
     method = _method_of(settings)
@@ -88,7 +96,8 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
     ballot = Ballot(
         quorum=None if min_votes is None else min_votes - _QUORUM_SLACK,
         weights=weights,
-        nesting=task.nesting and first.entries[0].format.capacity.nested_spans,
+        nesting=task.nesting,
+        capacity=first.entries[0].format.capacity,
     )
     merger = Merger(reader, task, settings.rule_set(task).rules, ballot, names)
     if output is None:
@@ -97,6 +106,8 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
         with outputs.writing(output, systems, settings) as transaction:
             (destination,) = outputs.destinations_of([first], output, transaction.stage)
             merged = _merge(merger._replace(destination=destination), systems, settings)
+            if merged.losses and not settings.allow_loss:
+                raise _refusal(names[0], merged.losses)
             transaction.commit(merged.staged)
 
     return CombinationResult(
@@ -109,6 +120,7 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
         entities=merged.entities,
         weights={name: dict(own) for name, own in zip(names, weights, strict=False)},
         written=[staged.target for staged in merged.staged],
+        losses=dict(sorted(merged.losses.items())),
         documents=merged.documents,
     )
 
@@ -141,10 +153,15 @@ def _merge(merger: Merger, systems: Sequence[Input], settings: JobSettings) -> M
     return merged
 
 
+def _refusal(first: str, losses: Counter[str]) -> AnnonormError:
+    listed = "; ".join(f"{kind}: {count:,}" for kind, count in sorted(losses.items()))
+    return AnnonormError(
+        f"Combining into the files of {first} would lose annotation ({listed}). "
+        "Name first the system whose files hold it or, to combine all the same: --allow-loss."
+    )
+
+
 def _note_lines(merged: Merged, systems: Sequence[Input], names: Sequence[str]) -> list[str]:
-    if merged.left_behind:
-        note = Note(f"only spans are merged, not: {joined(sorted(merged.left_behind))}.")
-        merged.notes[names[0]][note] = 1
     lines = []
     for system, name in zip(systems, names, strict=True):
         lines += system.note_lines() + note_lines(name, merged.notes[name])

@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.formats.reader import Reader, require_sound
 from normalizer.formats.rewriting import reannotate
-from normalizer.jobs.combine import voting
-from normalizer.model.arrays import Bools
+from normalizer.jobs.combine.contest import Ballot
+from normalizer.jobs.combine.losses import missing_from, voteless_winners
+from normalizer.jobs.combine.proposals import Proposal
+from normalizer.jobs.combine.uniting import unite
+from normalizer.jobs.combine.voting import hold_vote
+from normalizer.model.arrays import Bools, mask
 from normalizer.model.corpus import Corpus
-from normalizer.model.details import count_details
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.notes import Note, Notes
-from normalizer.model.spans import Spans
+from normalizer.model.spans import DROPPED, Spans
 from normalizer.pairing.paired import PairedCorpora, pair
 from normalizer.rules.engine import Engine
 from normalizer.rules.rule import Rule
@@ -37,7 +40,7 @@ class Merged(PairedPartial):
     mismatches: dict[str, list[Finding]] = field(default_factory=dict)  # with the first system
     proposed: Counter[str] = field(default_factory=Counter)
     notes: dict[str, Notes] = field(default_factory=dict)
-    left_behind: set[str] = field(default_factory=set)  # kinds of annotation
+    losses: Counter[str] = field(default_factory=Counter)  # by kind of annotation
     entities: int = 0
     staged: list[Staged] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)  # if nothing is written
@@ -49,7 +52,7 @@ class Merger(NamedTuple):
     reader: Reader
     task: Task
     rules: Sequence[Rule]
-    ballot: voting.Ballot
+    ballot: Ballot
     names: Sequence[str]
     destination: Destination | None = None
 
@@ -59,27 +62,23 @@ class Merger(NamedTuple):
         first = self.reader.with_mapped_labels(as_written, self.task)
         merged = Merged(notes={self.names[0]: notes_on(first)})
         with_itself = PairedCorpora(first, first, np.arange(len(first)))
-        proposals = [self._proposal(with_itself), *self._other_proposals(first, batch, merged)]
+        proposals = [self._proposal(first, with_itself)]
+        proposals += self._other_proposals(first, batch, merged)
         if merged.mismatches:
             return merged
 
-        votes = []
-        for name, spans in zip(self.names, proposals, strict=True):
-            own_votes = spans[_is_expressible(first, spans)]
-            merged.proposed[name] = len(own_votes)
-            merged.notes[name][_NO_VOTE] = len(spans) - len(own_votes)
-            votes.append(own_votes)
-        winners = voting.merge(votes, self.ballot)
-        merged.entities = len(winners)
-        merged.left_behind.update(+first.origin.annotations_beyond_spans())
-        merged.left_behind.update(count_details(first.spans.each_details()))
-        if self.destination:
-            merged.staged = self._stage(self.destination, batch, as_written, winners)
+        outcome = hold_vote(self._votes(first, proposals, merged), self.ballot)
+        united = unite(first, proposals, outcome)
+        merged.entities = len(united.spans)
+        written = None
+        if self.destination and batch.reference:
+            merged.staged, written = self._stage(self.destination, batch, as_written, united.spans)
         else:
-            merged.documents = first.with_spans(winners).documents()
+            merged.documents = first.with_spans(united.spans).documents()
+        merged.losses += outcome.unheld + missing_from(written, united)
         return merged
 
-    def _other_proposals(self, first: Corpus, batch: PairedBatch, merged: Merged) -> list[Spans]:
+    def _other_proposals(self, first: Corpus, batch: PairedBatch, merged: Merged) -> list[Proposal]:
         """The other systems' spans on the first one's text. What pairing finds goes in `merged`."""
         proposals = []
         for number, (name, answers) in enumerate(zip(self.names[1:], batch.systems, strict=True)):
@@ -92,25 +91,44 @@ class Merger(NamedTuple):
             merged.notes[name] = notes_on(corpus)
             for finding in paired.findings:
                 merged.notes[name][Note(f"paired by row. {finding.message}")] += 1
-            proposals.append(self._proposal(paired))
+            proposals.append(self._proposal(corpus, paired))
         return proposals
 
-    def _proposal(self, paired: PairedCorpora) -> Spans:
-        corpus = paired.hypothesis
-        spans = Engine(corpus, self.rules).run(self.rules).spans if self.rules else corpus.spans
-        return paired.on_reference(spans[spans.alive])
+    def _proposal(self, corpus: Corpus, paired: PairedCorpora) -> Proposal:
+        spans = self._after_rules(paired.hypothesis)
+        return Proposal(paired.on_reference(spans), spans.document, corpus.origin, paired.partner)
+
+    def _after_rules(self, corpus: Corpus) -> Spans:
+        if not self.rules:
+            return corpus.spans
+        rows = corpus.spans.alive
+        is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
+        return Engine(corpus, self.rules).run(self.rules, rows[~is_presumed[rows]]).spans
+
+    def _votes(self, first: Corpus, proposals: Sequence[Proposal], merged: Merged) -> list[Spans]:
+        """Each system's spans, with those dropped that have no vote. Counts go in `merged`."""
+        votes = []
+        voteless = []
+        for name, proposal in zip(self.names, proposals, strict=True):
+            spans = proposal.spans
+            has_vote = _is_expressible(first, spans)
+            votes.append(replace(spans, label=np.where(has_vote, spans.label, DROPPED)))
+            voteless.append(spans[~has_vote & (spans.label != DROPPED)])
+            merged.proposed[name] = len(votes[-1].alive)
+            merged.notes[name][_NO_VOTE] = len(voteless[-1])
+        merged.losses += voteless_winners(voteless, self.ballot.quorum)
+        return votes
 
     def _stage(
         self, destination: Destination, batch: PairedBatch, first: Corpus, winners: Spans
-    ) -> list[Staged]:
-        if not batch.reference:
-            return []
+    ) -> tuple[list[Staged], Corpus]:
+        """The drafts of the new files, and what they hold when they are read back."""
         reading = self.reader.reading(self.task)
-        contents, faults = reannotate(first, winners, batch.reference[0].format, reading)
+        (contents, faults), written = reannotate(first, winners, batch.reference[0].format, reading)
         if faults:
             message = f"The merged spans do not fit the files of {self.names[0]}."
             raise AnnonormError(message, first.source.findings(faults))
-        return destination.stage_copies(batch.reference, first.source, contents, reading)
+        return destination.stage_copies(batch.reference, first.source, contents, reading), written
 
 
 def _is_expressible(corpus: Corpus, spans: Spans) -> Bools:

@@ -5,7 +5,7 @@ from normalizer.views.page import Block, Number, Table, count, counted, faint
 
 
 def combination_page(result: CombinationResult) -> list[Block]:
-    """What each system proposed, and what was written."""
+    """What each system proposed, what was lost, if anything, and what was written."""
     entities = counted(result.entities, "entity")
     files = counted(len(result.written), "file")
     summary = f"Wrote {entities} to {files}."
@@ -13,7 +13,11 @@ def combination_page(result: CombinationResult) -> list[Block]:
     if result.min_votes:
         method += f", with at least {counted(result.min_votes, 'vote')}"
     choices = f"Task {result.task}, read as {result.format}, method {method}."
-    return [_system_table(result), [[summary], faint(choices)]]
+    blocks: list[Block] = [_system_table(result)]
+    if result.losses:
+        rows = [[kind, count(lost)] for kind, lost in result.losses.items()]
+        blocks.append(Table("", ["Lost", "Count"], rows))
+    return [*blocks, [[summary], faint(choices)]]
 
 
 def _system_table(result: CombinationResult) -> Table:

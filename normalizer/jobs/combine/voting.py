@@ -1,86 +1,111 @@
 """Choosing among the spans that several systems propose on one text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.jobs.combine.contest import Ballot, Vote, Weights, decide
 from normalizer.matching.overlaps import overlap_groups, refuse_deep_stacks
-from normalizer.model.arrays import Floats, Ints, changes, ints
-from normalizer.model.details import NO_DETAILS, DeferredDetails, Details
+from normalizer.model.arrays import Bools, Floats, Ints, changes, ints
+from normalizer.model.details import Fragments
 from normalizer.model.spans import DROPPED, Spans, encode_labels
 
-Weights = Sequence[Mapping[str, float]]  # of each system, by case-folded label; 1 if absent
-
-# The share of its weight that a vote gives to a span that it overlaps.
-_SAME_RANGE_SHARE = 0.5
-_SAME_LABEL_SHARE = 0.5
-
-_ROW = attrgetter("row")  # of a vote; an earlier system's are lower
+OUTVOTED = -1
 
 
-class Ballot(NamedTuple):
-    """How votes are counted. A `quorum` of None is a union, in the order of the systems."""
+class Outcome(NamedTuple):
+    """Which spans win, and who proposed them."""
 
-    quorum: float | None
-    weights: Weights
-    nesting: bool
-
-
-class _Vote(NamedTuple):
-    """A span that one system proposes. `row` is its place among all the systems' spans."""
-
-    start: int
-    end: int
-    label: int
-    system: int
-    weight: float
-    row: int
-
-    def has_range_of(self, other: "_Vote") -> bool:
-        return self.start == other.start and self.end == other.end
-
-    def holds(self, other: "_Vote") -> bool:
-        return self.start <= other.start and other.end <= self.end
+    winners: Spans  # in reading order, and without details
+    backed: list[Ints]  # for each span of each system: the winner that it is, or OUTVOTED
+    unheld: Counter[str]  # the kinds of span that would win if the format could hold them
 
 
-class _Candidate(NamedTuple):
-    """A vote that may win, under the label that has the most support."""
+def hold_vote(systems: Sequence[Spans], ballot: Ballot) -> Outcome:
+    """The spans that win the ballot. Ties go to the earlier system.
 
-    vote: _Vote
-    support: float
-    overlapping: list[_Vote]
-
-    def precedence(self) -> tuple[float, int, _Vote]:
-        """Sorts the most support first, then the earlier system, the earlier and shorter span."""
-        return -self.support, self.vote.system, self.vote
-
-
-def merge(systems: Sequence[Spans], ballot: Ballot) -> Spans:
-    """The spans that win the ballot, in reading order. Ties go to the earlier system.
-
-    A winner keeps the details of the earliest system that proposed its range with its label. If no
-    system did, they come from the earliest that proposed its range.
+    A winner is backed by the systems that proposed its range with its label. If none did, it is
+    backed by those that agree with the earliest that proposed its range.
     """
-    systems = [spans[(spans.label != DROPPED) & (spans.end > spans.start)] for spans in systems]
-    for spans in systems:
+    have_vote = [(spans.label != DROPPED) & (spans.end > spans.start) for spans in systems]
+    voting = [spans[has_vote] for spans, has_vote in zip(systems, have_vote, strict=True)]
+    for spans in voting:
         refuse_deep_stacks(spans.in_order())
-    proposed = _pooled(systems)
-    system = np.repeat(np.arange(len(systems)), [len(spans) for spans in systems])
-    weight = _weight_table(ballot.weights, len(systems), proposed.labels)[system, proposed.label]
+    pool = _Pool(voting, ballot.weights)
 
-    winners = []
-    for votes in _contests(proposed, system, weight):
-        winners += _winners(votes, ballot)
-    rows = ints(winner.row for winner in winners)
-    merged = replace(proposed[rows], label=ints(winner.label for winner in winners))
-    if any(spans.detail is not None for spans in systems):
-        details = _ChosenDetails(systems, system, rows)
-        merged = replace(merged, detail=np.arange(len(rows)), details=details)
-    return merged.in_order()
+    unheld = Counter[str]()
+    contested = [vote for votes in pool.contests() for vote in decide(votes, ballot, unheld)]
+    unopposed = pool.unopposed_winners(ballot.quorum)
+    rows = np.append(unopposed, ints(vote.row for vote in contested))
+    label = np.append(pool.spans.label[unopposed], ints(vote.label for vote in contested))
+    winners = replace(pool.spans[rows], label=label)
+    order = winners.reading_order()
+
+    winner_of_vote = pool.backing(rows[order])
+    backed = []
+    for system, has_vote in enumerate(have_vote):
+        own = np.full(len(has_vote), OUTVOTED)
+        own[has_vote] = winner_of_vote[pool.system == system]
+        backed.append(own)
+    return Outcome(winners[order], backed, unheld)
+
+
+class _Pool:
+    """The votes of all the systems, one system after the other."""
+
+    def __init__(self, systems: Sequence[Spans], weights: Weights) -> None:
+        spans = self.spans = _pooled(systems)
+        self.system = np.repeat(np.arange(len(systems)), [len(own) for own in systems])
+        self._weight = _weight_table(weights, len(systems), spans.labels)[self.system, spans.label]
+        self._shape = _shapes(systems)
+
+        # The arrays below are in this order, in which equal spans stand together, by system.
+        self._order = np.lexsort((self._shape, spans.label, -spans.end, spans.start))
+        self._is_new_span = np.zeros(len(spans), bool)
+        for column in (spans.start, spans.end, spans.label, self._shape):
+            self._is_new_span |= changes(column[self._order])
+        self._copy = _places_in_runs(self._is_new_span | changes(self.system[self._order]))
+        # A chain of overlaps connects the votes of a group.
+        self._group = overlap_groups(spans.start, spans.end)[self._order]
+        is_rival = (self._is_new_span & ~changes(self._group)) | (self._copy > 0)
+        self._is_contested = np.isin(self._group, self._group[is_rival])
+
+    def unopposed_winners(self, quorum: float | None) -> Ints:
+        """The earliest vote for each span that has no rival, and enough votes.
+
+        Most spans have no rival, and counting their votes as arrays halves the job's time.
+        """
+        span = np.cumsum(self._is_new_span) - 1
+        support = np.bincount(span, self._weight[self._order])[span]
+        wins = self._is_new_span & ~self._is_contested & (support >= (quorum or 0))
+        rows: Ints = self._order[wins]
+        return rows
+
+    def contests(self) -> Iterator[list[Vote]]:
+        """The groups of votes that have rivals, each in reading order."""
+        rows = self._order[self._is_contested]
+        spans = self.spans
+        columns = spans.start, spans.end, spans.label, self._shape, self.system, self._weight
+        copies = self._copy[self._is_contested].tolist()
+        values = [column[rows].tolist() for column in columns]
+        votes = list(map(Vote, *values, rows.tolist(), copies))
+        group_starts = np.flatnonzero(changes(self._group[self._is_contested])).tolist()
+        for first, stop in pairwise([*group_starts, len(votes)]):
+            yield votes[first:stop]
+
+    def backing(self, winning_rows: Ints) -> Ints:
+        """For each vote: which of some winning votes is for the same span, or OUTVOTED."""
+        # No system has more copies of a span than the span has votes, so these do not collide.
+        span_start = np.arange(len(self._order)) - _places_in_runs(self._is_new_span)
+        claim = np.empty_like(self._order)
+        claim[self._order] = span_start + self._copy
+        winner_of_claim = np.full(len(claim), OUTVOTED)
+        winner_of_claim[claim[winning_rows]] = np.arange(len(winning_rows))
+        return winner_of_claim[claim]
 
 
 def _pooled(systems: Sequence[Spans]) -> Spans:
@@ -99,6 +124,16 @@ def _pooled(systems: Sequence[Spans]) -> Spans:
     )
 
 
+def _shapes(systems: Sequence[Spans]) -> Ints:
+    """Like `Spans.shapes`, with numbers that hold across the systems."""
+    numbers: dict[Fragments, int] = {}
+    shapes = [np.zeros(len(spans), np.int64) for spans in systems]
+    for spans, own in zip(systems, shapes, strict=True):
+        for row, fragments in spans.fragments().items():
+            own[row] = numbers.setdefault(fragments, len(numbers) + 1)
+    return np.concatenate(shapes)
+
+
 def _weight_table(weights: Weights, systems: int, labels: Sequence[str]) -> Floats:
     """The weight of a vote, by system and label."""
     table = np.ones((systems, len(labels)))
@@ -107,139 +142,8 @@ def _weight_table(weights: Weights, systems: int, labels: Sequence[str]) -> Floa
     return table
 
 
-def _contests(proposed: Spans, system: Ints, weight: Floats) -> Iterator[list[_Vote]]:
-    """The votes in groups that a chain of overlaps connects, each group in reading order."""
-    group = overlap_groups(proposed.start, proposed.end)
-    rows = np.lexsort((proposed.label, -proposed.end, proposed.start, group))
-    columns = proposed.start, proposed.end, proposed.label, system, weight
-    votes = list(map(_Vote, *(column[rows].tolist() for column in columns), rows.tolist()))
-    group_starts = np.flatnonzero(changes(group[rows])).tolist()
-    for first, stop in pairwise([*group_starts, len(votes)]):
-        yield votes[first:stop]
-
-
-def _winners(votes: list[_Vote], ballot: Ballot) -> list[_Vote]:
-    """The winners of one contest. Each candidate in turn wins, unless it clashes with a winner."""
-    candidates = []
-    for vote, overlapping in zip(votes, _overlapping(votes), strict=True):
-        if ballot.quorum is None:
-            candidates.append(_Candidate(vote, 0, overlapping))
-            continue
-        candidate = _best_labelled(vote, overlapping)
-        if candidate.support >= ballot.quorum:
-            candidates.append(candidate)
-
-    winners: dict[int, _Vote] = {}  # by the candidate's row
-    for candidate in sorted(candidates, key=_Candidate.precedence):
-        rivals = [winners[other.row] for other in candidate.overlapping if other.row in winners]
-        if all(_may_nest(candidate, rival, ballot) for rival in rivals):
-            winners[candidate.vote.row] = _earliest_proposal(candidate)
-    return list(winners.values())
-
-
-def _earliest_proposal(candidate: _Candidate) -> _Vote:
-    """The candidate's span as the earliest system proposed it, for the sake of its details."""
-    span = candidate.vote
-    same_range = [vote for vote in candidate.overlapping if vote.has_range_of(span)]
-    same_span = [vote for vote in same_range if vote.label == span.label]
-    if same_span:
-        return min(same_span, key=_ROW)
-    return min(same_range, key=_ROW)._replace(label=span.label)
-
-
-def _overlapping(votes: list[_Vote]) -> list[list[_Vote]]:
-    """For each of some votes sorted by start: itself, and then those that overlap it."""
-    overlapping = [[vote] for vote in votes]
-    for index, vote in enumerate(votes):
-        later = index + 1
-        while later < len(votes) and votes[later].start < vote.end:
-            overlapping[index].append(votes[later])
-            overlapping[later].append(vote)
-            later += 1
-    return overlapping
-
-
-def _best_labelled(vote: _Vote, overlapping: list[_Vote]) -> _Candidate:
-    """A vote's range, under the label with the most support there. Its own label wins a tie.
-
-    So the label may come from one system, and the boundaries from another.
-    """
-    best = _Candidate(vote, _support(vote, overlapping), overlapping)
-    other_labels = dict.fromkeys(other.label for other in overlapping if other.label != vote.label)
-    for label in other_labels:
-        relabelled = vote._replace(label=label)
-        support = _support(relabelled, overlapping)
-        if support > best.support:
-            best = _Candidate(relabelled, support, overlapping)
-    return best
-
-
-def _support(span: _Vote, votes: Sequence[_Vote]) -> float:
-    """The credit that a span would earn against each system, summed.
-
-    A system that marks something here gives half its weight for the same boundaries, and half for
-    the same type.
-    """
-    credit: dict[int, float] = {}
-    for vote in votes:
-        share = 0.0
-        if vote.has_range_of(span):
-            share += _SAME_RANGE_SHARE
-        if vote.label == span.label:
-            share += _SAME_LABEL_SHARE
-        credit[vote.system] = max(credit.get(vote.system, 0), vote.weight * share)
-    return sum(credit.values())
-
-
-def _may_nest(candidate: _Candidate, winner: _Vote, ballot: Ballot) -> bool:
-    """Whether enough systems mark both, one within the other; if not, they are rivals."""
-    if not ballot.nesting:
-        return False
-    vote = candidate.vote
-    is_same_range = vote.has_range_of(winner)
-    if is_same_range and vote.label == winner.label:
-        return False
-    if not vote.holds(winner) and not winner.holds(vote):
-        return False
-
-    # On the same text, only the label tells the two apart.
-    for_vote = _backers(vote, candidate.overlapping, by_label=is_same_range)
-    for_winner = _backers(winner, candidate.overlapping, by_label=is_same_range)
-    for_both = [weight for system, weight in for_vote.items() if system in for_winner]
-    return bool(for_both) and sum(for_both) >= (ballot.quorum or 0)
-
-
-def _backers(span: _Vote, votes: list[_Vote], *, by_label: bool) -> dict[int, float]:
-    """The systems that mark a span's range, and if asked its label, with their votes' weights."""
-    return {
-        vote.system: vote.weight
-        for vote in votes
-        if vote.has_range_of(span) and (not by_label or vote.label == span.label)
-    }
-
-
-class _ChosenDetails(DeferredDetails):
-    """The details of some `rows` of the pooled spans, given the `system` of every row.
-
-    A system's details may be dear to read, so each is read only when it is asked for.
-    """
-
-    def __init__(self, systems: Sequence[Spans], system: Ints, rows: Ints) -> None:
-        self._tables: list[Sequence[Details]] = []
-        codes: list[Ints] = []
-        for spans in systems:
-            if spans.detail is None:
-                self._tables.append([NO_DETAILS])
-                codes.append(np.zeros(len(spans), np.int64))
-            else:
-                self._tables.append(spans.details)
-                codes.append(spans.detail)
-        self._system = system[rows]
-        self._code = np.concatenate(codes)[rows]
-
-    def __len__(self) -> int:
-        return len(self._code)
-
-    def build(self, code: int) -> Details:
-        table = self._tables[self._system.item(code)]
-        return table[self._code.item(code)]
+def _places_in_runs(starts_run: Bools) -> Ints:
+    """How far each entry is from the start of its run."""
+    positions = np.arange(len(starts_run))
+    places: Ints = positions - np.maximum.accumulate(np.where(starts_run, positions, 0))
+    return places

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.jobs.combine.voting import Weights
+from normalizer.jobs.combine.contest import Weights
 from normalizer.jobs.score.job import scorer_against
 from normalizer.measures.scorecard import Request
 from normalizer.measures.scores import SystemScore, system_score

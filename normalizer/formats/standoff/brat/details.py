@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from normalizer.model.details import Attribute, Details, Link
@@ -21,7 +22,12 @@ _ATTRIBUTE_KINDS: dict[str, Literal["attribute", "identifier", "note"]] = {
     "#": "note",
 }
 KINDS: dict[str, str] = {**_LINK_KINDS, **_ATTRIBUTE_KINDS}
-_TARGET = re.compile(r"(?<![^\s:])[TER]\d+(?!\S)")
+TRIGGER_ROLE = "trigger"
+# BioNLP 2013 names the two arguments of a normalisation, which may stand in either order.
+_TARGET_ROLE = "Annotation:"
+_ENTRY_ROLE = "Referent:"
+# After a coreference, BioNLP 2011 lists the proteins that its antecedent holds.
+_LISTED_IDS = re.compile(r"\t\[(T\d+(?:, *T\d+)*)\]\s*")
 
 ReferringLine = tuple[int, str]  # its start in the source, and its text
 
@@ -33,13 +39,61 @@ class EntityStub(NamedTuple):
     referring_lines: Sequence[ReferringLine]
 
 
-def targets_of(mark: str, arguments: str) -> list[str]:
-    """The ids that a referring line names in its arguments."""
-    if mark in _LINK_KINDS:
-        return _TARGET.findall(arguments)
-    # Of a normalisation, an attribute or a note, only the first argument is an id.
-    words = arguments.split(None, 1)
-    return _TARGET.findall(words[0]) if words else []
+class Entry(str):
+    """A database's entry, which carries along the name that brat shows for it."""
+
+    shown = ""
+
+
+def targets_of(fields: re.Match[str]) -> list[str]:
+    """The ids that a referring line names, but for an event's trigger."""
+    if fields["mark"] in _LINK_KINDS:
+        return [id for _, id in _arguments(fields)]
+    target, _ = _target_and_value(fields)
+    return [target] if target else []
+
+
+def trigger_of(fields: re.Match[str]) -> str | None:
+    """The id of an event's trigger."""
+    if fields["mark"] != EVENT_MARK:
+        return None
+    _, colon, trigger = fields["type"].rpartition(":")
+    return trigger if colon else None
+
+
+def content_of(fields: re.Match[str]) -> tuple[str, tuple[str, ...]]:
+    """What a referring line says without any id, and the ids that it names, in a fixed order."""
+    if fields["mark"] not in _LINK_KINDS:
+        return repr(_attribute(fields)), tuple(targets_of(fields))
+    link = _link(fields, 0)
+    arguments = sorted(link.arguments, key=itemgetter(0))
+    roles = [role for role, _ in arguments]
+    return repr([link.kind, link.type, *roles]), tuple(id for _, id in arguments)
+
+
+def _arguments(fields: re.Match[str]) -> list[tuple[str, str]]:
+    """Each role of a relation or an event, with its id. An equivalence's roles are empty."""
+    arguments = []
+    for argument in fields["arguments"].split():
+        role, _, target = argument.rpartition(":")
+        arguments.append((role, target))
+    if listed := _LISTED_IDS.fullmatch(fields.string, fields.end()):
+        arguments += [("", id.strip()) for id in listed[1].split(",")]
+    return arguments
+
+
+def _target_and_value(fields: re.Match[str]) -> tuple[str, str]:
+    """The id to which a normalisation, an attribute or a note belongs, and its other words."""
+    words = fields["arguments"].split()
+    if not words:
+        return "", ""
+    if words[0].startswith(_ENTRY_ROLE):
+        words.reverse()
+    target, *others = words
+    value = " ".join(others)
+    if target.startswith(_TARGET_ROLE):
+        return target.removeprefix(_TARGET_ROLE), value.removeprefix(_ENTRY_ROLE)
+    return target, value
 
 
 def build_details(stub: str | EntityStub) -> Details:
@@ -59,26 +113,24 @@ def build_details(stub: str | EntityStub) -> Details:
 
 
 def _link(fields: re.Match[str], place: int) -> Link:
-    """A relation or an event. An equivalence's roles are empty; a trigger's is `trigger`."""
-    mark, link_type, stated_arguments = fields.groups()
-    arguments = []
-    if mark == EVENT_MARK and ":" in link_type:
-        link_type, _, trigger = link_type.rpartition(":")
-        arguments.append(("trigger", trigger))
-    for argument in stated_arguments.split():
-        role, _, target = argument.rpartition(":")
-        arguments.append((role, target))
-    return Link(kind=_LINK_KINDS[mark], place=place, type=link_type, arguments=tuple(arguments))
+    """A relation or an event."""
+    link_type = fields["type"]
+    arguments = _arguments(fields)
+    if trigger := trigger_of(fields):
+        link_type = link_type.removesuffix(f":{trigger}")
+        arguments.insert(0, (TRIGGER_ROLE, trigger))
+    return Link(_LINK_KINDS[fields["mark"]], place, link_type, tuple(arguments))
 
 
 def _attribute(fields: re.Match[str]) -> Attribute:
     """The value is a note's text, a database's entry, or an attribute's: True for a mere flag."""
     kind = _ATTRIBUTE_KINDS[fields["mark"]]
-    _target, *words = fields["arguments"].split()
-    value = " ".join(words)
+    _, value = _target_and_value(fields)
+    after_tab = fields.string[fields.end() + 1 :]
     if kind == "note":
-        after_tab = fields.string[fields.end() + 1 :]
         return Attribute(kind, fields["type"], after_tab or value)
-    if kind == "attribute" and not value:
-        return Attribute(kind, fields["type"], True)
-    return Attribute(kind, fields["type"], value)
+    if kind == "identifier":
+        entry = Entry(value)
+        entry.shown = after_tab
+        return Attribute(kind, fields["type"], entry)
+    return Attribute(kind, fields["type"], value or True)

@@ -1,7 +1,9 @@
 """The line by which brat declares an entity or an event's trigger."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from normalizer.formats.standoff.countings import CODE_POINTS, Counting, Range
 
 TEXT_BOUND = re.compile(
     r"(?P<id>T\S*)[ \t]+(?P<label>\S+)[ \t]+"
@@ -17,19 +19,40 @@ def outer_offsets(offsets: str) -> tuple[int, int]:
     return int(numbers[0]), int(numbers[-1])
 
 
-def offsets_and_mention(start: int, mention: str) -> tuple[str, str]:
-    """A span's offsets and mention as brat writes them: with a fragment on each line."""
-    parts = list(_LINE.finditer(mention))
-    if not parts:
-        return f"{start} {start + len(mention)}", ""
-    offsets = ";".join(f"{start + part.start()} {start + part.end()}" for part in parts)
-    return offsets, " ".join(part[0] for part in parts)
+def stated_parts(offsets: str, shift: int) -> list[Range]:
+    """Each range in a line's offsets, less `shift`."""
+    edges = [int(number) - shift for number in offsets.replace(";", " ").split()]
+    return list(zip(edges[0::2], edges[1::2], strict=True))
+
+
+def offsets_and_mention(
+    pieces: Sequence[tuple[int, str]], counting: Counting = CODE_POINTS
+) -> tuple[str, str]:
+    """A span's offsets and mention, given the start and the text of each of its fragments.
+
+    A mention cannot hold a line end, so brat has a fragment on each line.
+    """
+    if len(pieces) == 1:  # as most are, which is worth a shorter way
+        ((start, text),) = pieces
+        if counting is CODE_POINTS and "\n" not in text and "\r" not in text:
+            return f"{start} {start + len(text)}", text
+    ranges = []
+    texts = []
+    for start, text in pieces:
+        for part in _LINE.finditer(text):
+            part_start = start + counting.length(text[: part.start()])
+            ranges.append(f"{part_start} {part_start + counting.length(part[0])}")
+            texts.append(part[0])
+    if not ranges:
+        start, text = pieces[0]
+        return f"{start} {start + counting.length(text)}", ""
+    return ";".join(ranges), " ".join(texts)
 
 
 def entity_lines(spans: Iterable[tuple[int, str, str]]) -> str:
     """The annotation file for some (start, label, mention)."""
     lines = []
     for number, (start, label, mention) in enumerate(spans, 1):
-        offsets, stored_mention = offsets_and_mention(start, mention)
+        offsets, stored_mention = offsets_and_mention([(start, mention)])
         lines.append(f"T{number}\t{label} {offsets}\t{stored_mention}\n")
     return "".join(lines)

@@ -6,29 +6,31 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from normalizer.formats.standoff.brat.details import (
-    EVENT_MARK,
     KINDS,
     REFERRING_LINE,
     EntityStub,
     ReferringLine,
     build_details,
     targets_of,
+    trigger_of,
 )
-from normalizer.formats.standoff.brat.lines import TEXT_BOUND, outer_offsets
+from normalizer.formats.standoff.brat.lines import TEXT_BOUND, outer_offsets, stated_parts
 from normalizer.formats.standoff.brat.origin import BratOrigin
+from normalizer.formats.standoff.brat.other_lines import LAYOUT, TRIGGER, OtherLine
 from normalizer.formats.standoff.collector import Collector
 from normalizer.formats.standoff.countings import Range
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 
-_TRIGGER = "event trigger"
+_LAYOUT_LABELS = ("Title", "Paragraph")  # in the `.a1` files of Bacteria Biotopes
+_ID = re.compile(r"[TER][A-Za-z]*\d")  # how the id of a span, an event or a relation starts
 
 
 def read_brat(source: Source, offsets: str | None) -> Corpus:
     """A document for each text file, with the entities of the files that follow it."""
     collector = Collector(offsets, build_details)
-    beyond_spans = Counter[str]()
+    other_lines = {}
     counting_bom = set()
     text_files = [number for number, file in enumerate(source.files) if _has_suffix(file, ".txt")]
     annotation_files = [
@@ -42,17 +44,21 @@ def read_brat(source: Source, offsets: str | None) -> Corpus:
         collector.start_document(None, text, start)
         collector.add_piece(0, start)
 
-        annotation = _Annotation(text, collector, beyond_spans)
+        annotation = _Annotation(text, collector)
         annotation.read(source, annotation_files[document])
         # brat itself counts a byte order mark as a character.
         has_bom = start > source.bounds[text_file]
         if has_bom and annotation.mentions_found(shift=1) > annotation.mentions_found(shift=0):
             counting_bom.add(document)
         annotation.add_entities(shift=1 if document in counting_bom else 0)
+        if annotation.other_lines:
+            other_lines[document] = annotation.other_lines
+    kinds = (line.kind for lines in other_lines.values() for line in lines)
     return collector.corpus(
         source,
         BratOrigin,
-        beyond_spans=beyond_spans,
+        beyond_spans=Counter(filter(None, kinds)),
+        other_lines=other_lines,
         annotation_files=annotation_files,
         counting_bom=frozenset(counting_bom),
     )
@@ -65,12 +71,13 @@ def _has_suffix(file: File, suffix: str) -> bool:
 class _Annotation:
     """One document's annotation. Faults go to the collector, and so at last do the entities."""
 
-    def __init__(self, text: str, collector: Collector, beyond_spans: Counter[str]) -> None:
+    def __init__(self, text: str, collector: Collector) -> None:
+        self.other_lines: list[OtherLine] = []
         self._text = text
         self._collector = collector
-        self._beyond_spans = beyond_spans
         self._ids: set[str] = set()
         self._triggers: set[str] = set()
+        self._layout: set[str] = set()
         # Plain tuples, as there is one for each line.
         self._entities: list[tuple[re.Match[str], Range]] = []
         self._referring: list[tuple[str, Range, list[str]]] = []  # the last: the ids it names
@@ -80,11 +87,11 @@ class _Annotation:
         for file in files:
             self._read_file(source, file)
         self._check_targets()
-        if self._triggers:
-            self._set_aside_triggers()
+        if self._triggers or self._layout:
+            self._set_aside_non_entities()
 
     def _read_file(self, source: Source, file: int) -> None:
-        holds_entities = not _has_suffix(source.files[file], ".a2")
+        may_hold_layout = _has_suffix(source.files[file], ".a1")
         read_up_to = 0
         for start, end, line in source.text_lines(file):
             if start < read_up_to:
@@ -102,10 +109,9 @@ class _Annotation:
             if whole and source.data.startswith(whole.encode(), start):
                 end = read_up_to = start + len(whole.encode())
                 entity = TEXT_BOUND.fullmatch(whole) or entity
-            if holds_entities:
-                self._entities.append((entity, (start, end)))
-            else:
-                self._beyond_spans[_TRIGGER] += 1
+            self._entities.append((entity, (start, end)))
+            if may_hold_layout and entity["label"] in _LAYOUT_LABELS:
+                self._layout.add(id)
 
     def _over_several_lines(self, entity: re.Match[str]) -> str | None:
         """The line as those tools write it that copy a mention's line ends, if it has any."""
@@ -120,28 +126,29 @@ class _Annotation:
         if fields is None:
             self._collector.add_malformed(*place, "This is no brat annotation.")
             return
-        mark, line_type, arguments = fields.groups()
-        self._referring.append((line, place, targets_of(mark, arguments)))
-        if mark == EVENT_MARK:
-            _, _, trigger = line_type.rpartition(":")
+        self._referring.append((line, place, targets_of(fields)))
+        if trigger := trigger_of(fields):
             self._triggers.add(trigger)
 
     def _check_targets(self) -> None:
         for _, place, targets in self._referring:
             for target in targets:
-                if target not in self._ids:
+                if target not in self._ids and _ID.match(target):
                     self._add_broken_link(place, f"Nothing has the id {target}.")
 
     def _add_broken_link(self, place: Range, message: str) -> None:
         self._collector.faults.append(Fault("broken-link", *place, message))
 
-    def _set_aside_triggers(self) -> None:
-        entities = [
-            (entity, place)
-            for entity, place in self._entities
-            if entity["id"] not in self._triggers
-        ]
-        self._beyond_spans[_TRIGGER] += len(self._entities) - len(entities)
+    def _set_aside_non_entities(self) -> None:
+        """Events' triggers, and the layout unless a line says something of it."""
+        named = {target for _, _, targets in self._referring for target in targets}
+        kinds = dict.fromkeys(self._layout - named, LAYOUT) | dict.fromkeys(self._triggers, TRIGGER)
+        entities = []
+        for entity, place in self._entities:
+            if kind := kinds.get(entity["id"]):
+                self.other_lines.append(OtherLine(*place, entity.string, kind))
+            else:
+                entities.append((entity, place))
         self._entities = entities
 
     def mentions_found(self, shift: int) -> int:
@@ -166,8 +173,7 @@ class _Annotation:
                 lines_by_id[id] = ()  # if the id is used twice, the lines go to the first
             stub = EntityStub(id, lines) if lines else id
             if ";" in offsets:
-                edges = [int(number) - shift for number in offsets.replace(";", " ").split()]
-                parts = list(zip(edges[0::2], edges[1::2], strict=True))
+                parts = stated_parts(offsets, shift)
                 collector.add_span_in_parts(parts, label, mention or None, place, stub)
             else:
                 first, last = offsets.split()
@@ -180,10 +186,10 @@ class _Annotation:
             return {}
         entity_ids = {entity["id"] for entity, _ in self._entities}
         lines_by_id: dict[str, list[ReferringLine]] = defaultdict(list)
-        for line, (start, _), targets in self._referring:
+        for line, (start, end), targets in self._referring:
             named = entity_ids.intersection(targets)
             for id in named:
                 lines_by_id[id].append((start, line))
-            if not named:
-                self._beyond_spans[KINDS[line[0]]] += 1
+            kind = None if named else KINDS[line[0]]
+            self.other_lines.append(OtherLine(start, end, line, kind))
         return dict(lines_by_id)

@@ -17,10 +17,14 @@ class Nerwip(Format):
     is_grouped = True
 
     def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
-        """The folder's article, if it has both a text and entities."""
+        """The folder's article, if it has both a text and entities.
+
+        The tool also keeps other copies of the text there, and a folder for each tagger's output.
+        """
         spelling = {name.lower(): name for name in names if name.lower() in _FILES}
         if all(name in spelling for name in _NEEDED_FILES):
-            yield Group(None, [spelling[name] for name in _FILES if name in spelling])
+            files = [spelling[name] for name in _FILES if name in spelling]
+            yield Group(None, files, owns_folder=True)
 
     def companions(self, name: str) -> list[str]:
         """All the files of an article, given one of them."""

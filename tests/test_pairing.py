@@ -8,7 +8,10 @@ import pytest
 
 import normalizer
 from normalizer import Document, Span
-from normalizer.jobs.combine.voting import Ballot, merge
+from normalizer.jobs.combine.contest import Ballot
+from normalizer.jobs.combine.proposals import Proposal
+from normalizer.jobs.combine.uniting import unite
+from normalizer.jobs.combine.voting import hold_vote
 from normalizer.model.corpus import Corpus, Tokens
 from normalizer.model.details import Details
 from normalizer.pairing.paired import pair
@@ -463,6 +466,12 @@ def proposals(spans):
     return Corpus.of([Document("a", "x" * 20, spans)]).spans
 
 
+def merge(systems, ballot):
+    first = Corpus.of([Document("a", "x" * 20)])
+    proposed = [Proposal(spans, spans.document, first.origin, None) for spans in systems]
+    return unite(first, proposed, hold_vote(systems, ballot)).spans
+
+
 def voted(*systems, quorum=1.75, weights=(), nesting=False):
     merged = merge([proposals(spans) for spans in systems], Ballot(quorum, weights, nesting))
     return list(zip(merged.start.tolist(), merged.end.tolist(), merged.names(), strict=True))
@@ -535,9 +544,10 @@ def test_spans_nest_only_if_enough_systems_mark_both(inner):
     assert voted([outer], [inner], quorum=None, nesting=True) == [outer]
 
 
-def test_spans_that_cross_never_nest():
+def test_spans_cross_only_if_enough_systems_mark_both():
     crossing = [(0, 4, "a"), (2, 8, "b")]
-    assert voted(crossing, crossing, nesting=True) == [(0, 4, "a")]
+    assert voted(crossing, crossing, nesting=True) == crossing
+    assert voted(crossing, crossing[:1], crossing[1:], nesting=True) == [(0, 4, "a")]
 
 
 @pytest.mark.parametrize("quorum", [None, 1.75])

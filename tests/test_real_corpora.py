@@ -184,7 +184,7 @@ def test_gene_trims_are_accepted_by_biocreative(corpora):
         (LE_TEMPS, 1017, 0),
         (WNUT, 1079, 0),
         ("europeana", 9836, 0),
-        ("bionlp-id", 1976, 0),
+        ("bionlp-id", 1996, 0),
         ("pubtator/NLMgene_Test.PubTator", 3053, 0),
         ("pubtator/GNormPlus_Test.PubTator", 4849, 4),
         ("nerwip", 2243, 0),

@@ -1,6 +1,7 @@
 """The formats that list spans by offset: their details, their faults and their way back."""
 
 import json
+import random
 from importlib import import_module
 
 import pytest
@@ -50,7 +51,7 @@ def combined(annonorm, write, tmp_path):
 
     def combined(suffix, first, others):
         paths = [write(f"s{n}{suffix}", text) for n, text in enumerate([first, others, others])]
-        annonorm.json("combine", *paths, "-o", tmp_path / f"out{suffix}")
+        annonorm.json("combine", *paths, "-o", tmp_path / f"out{suffix}", "--allow-loss")
         return (tmp_path / f"out{suffix}").read_bytes().decode()
 
     return combined
@@ -134,11 +135,60 @@ def test_an_id_used_twice_does_not_double_its_attributes():
     assert count_details(corpus.spans.each_details()) == {"attribute": 1}
 
 
-def test_bionlp_has_its_entities_in_the_first_file():
-    files = {"a.txt": "p53 binds", "a.a1": "T1\tgene 0 3\tp53", "a.a2": "T2\tBind 4 9\tbinds"}
-    corpus = read("brat", files)
-    assert corpus.spans.names() == ["gene"]
-    assert corpus.origin.annotations_beyond_spans() == {"event trigger": 1}
+def test_bionlp_has_entities_in_both_files():
+    given = "T1\tTitle 0 13\tp53 binds DNA\nT2\tgene 0 3\tp53"
+    answers = "T3\tBind 4 9\tbinds\nT4\tsite 10 13\tDNA\nE1\tBind:T3 Theme:T2 Site:T4"
+    corpus = read("brat", {"a.txt": "p53 binds DNA", "a.a1": given, "a.a2": answers})
+    assert corpus.spans.names() == ["gene", "site"]
+    beyond = corpus.origin.annotations_beyond_spans()
+    assert beyond == {"event trigger": 1, "title or paragraph mark": 1}
+
+
+@pytest.mark.parametrize(("name", "more"), [("a.ann", ""), ("a.a2", ""), ("a.a1", "A1\tOld T1")])
+def test_a_title_is_an_entity_unless_it_is_layout(name, more):
+    corpus = read("brat", {"a.txt": "Dr No", name: f"T1\tTitle 0 2\tDr\n{more}"})
+    assert corpus.spans.names() == ["Title"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "A1\tNeg T2a",
+        "N1\tOntoBiotope Annotation:T2a Referent:OBT:1",
+        "N1\tOntoBiotope Referent:OBT:1 Annotation:T2a",
+        "R1\tSame Arg1:T2a Arg2:T2a",
+        "*\tEquiv T2a T2a",
+        "#1\tAnnotatorNotes T2a\tunlike T1",
+    ],
+)
+def test_any_line_that_names_a_span_pins_it(write, normalized, line):
+    write("a.txt", "Anna met Bob.")
+    kept = f"T2a\tPER 9 12\tBob\n{line}\n"
+    rules = write("r.toml", DROP_ALL)
+    assert normalized("a.ann", f"T1\tPER 0 4\tAnna\n{kept}", "--rules", rules) == kept
+
+
+def test_a_coreference_pins_the_proteins_that_it_lists(write, normalized):
+    write("a.txt", "p53 it")
+    lines = "T1\ta 0 3\tp53\nT2\tb 4 6\tit\nR1\tCoref Anaphora:T2 Antecedent:T2\t[T1]\n"
+    assert normalized("a.ann", lines, "--rules", write("r.toml", DROP_ALL)) == lines
+
+
+def test_mending_brat_offsets_takes_in_fragments_and_triggers(write, normalized):
+    def lines(ana, saw, cote_blanc):
+        return (
+            f"T1\tpers {ana}\tAna\nT2\tSee {saw}\tsaw\nT3\tloc {cote_blanc}\tCôte Blanc\n"
+            "E1\tSee:T2 Agent:T1\n"
+        )
+
+    write("a.txt", "é Ana saw Côte and Blanc")
+    in_bytes = lines("3 6", "7 10", "11 16;21 26")
+    assert normalized("a.ann", in_bytes) == lines("2 5", "6 9", "10 14;19 24")
+
+
+def test_brat_is_written_in_the_unit_that_the_user_names(write, normalized):
+    write("a.txt", "é Nîmes\nRhône, x")
+    assert normalized("a.ann", "T1\tloc 3 17\n", "--offsets", "bytes") == "T1\tloc 3 9;10 16\n"
 
 
 @pytest.mark.parametrize(("before", "after"), [("2 7", "2 6"), ("3 8", "3 7")])
@@ -166,16 +216,6 @@ def test_dropping_a_files_last_line_spares_the_next_file(annonorm, write, tmp_pa
     assert [path.read_text() for path in sorted((tmp_path / "in").iterdir())] == ["", "Rome"] * 2
 
 
-def test_combining_bionlp_empties_the_second_file(annonorm, write, tmp_path):
-    for system in "ab":
-        write(f"{system}/d.txt", "é p53 binds")
-        write(f"{system}/d.a1", "T7\tgene 2 5\tp53\n")
-        write(f"{system}/d.a2", "T8\tBind 6 11\tbinds\nE1\tBind:T8 Theme:T7\n")
-    annonorm.json("combine", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "out")
-    assert (tmp_path / "out/d.a1").read_text() == "T1\tgene 2 5\tp53\n"
-    assert (tmp_path / "out/d.a2").read_text() == ""
-
-
 PUBTATOR = (
     "1|t|é p53\r\n1|a|binds MDM2\r\n"
     "1\t12\t16\tMDM2\tGene\t4193\r\n1\t6\t11\tbinds\tVerb\t \r\n1\t2\t5\tp53\tGene\t7157\r\n"
@@ -190,9 +230,70 @@ def test_pubtator_identifiers_are_on_their_spans(write, losses):
     assert losses(write("a.pubtator", PUBTATOR)) == {"identifier": 3, "relation": 1}
 
 
-def test_combining_pubtator_replaces_all_after_the_text(combined):
-    wanted = "1|t|é p53\r\n1|a|binds MDM2\r\n1\t2\t5\tp53\tGene\r\n\r\n2|t|p53\r\n"
-    assert combined(".pubtator", PUBTATOR, wanted) == wanted
+def test_combining_pubtator_keeps_what_the_winners_have(combined):
+    others = "1|t|é p53\n1|a|binds MDM2\n1\t0\t1\té\tx\tE\n1\t2\t5\tp53\tGene\n\n2|t|p53\n"
+    assert combined(".pubtator", PUBTATOR, others) == (
+        "1|t|é p53\r\n1|a|binds MDM2\r\n1\t0\t1\té\tx\tE\r\n1\t2\t5\tp53\tGene\t7157\r\n"
+        "1\tBind\t7157\t4193\r\n\r\n2|t|p53\r\n"
+    )
+
+
+@pytest.mark.parametrize("columns", ["\tD1|D2\tA x|B x", "\t\tA x|B x"])
+def test_a_composite_mention_keeps_its_columns(combined, normalized, columns):
+    wanted = f"1|t|A or B x, y\n1\t0\t8\tA or B x\ta{columns}\n"
+    assert combined(".pubtator", "1|t|A or B x, y\n", wanted) == wanted
+    assert normalized("a.pubtator", wanted.replace("8\tA or B x", "9\tA or B x,")) == wanted
+
+
+def passages(second="2\t5\tp53", third="0\t4\tMDM2"):
+    return (
+        f"1|t|Rôles\n1|a|\n\n1|t|é p53, x\n1|a|\n1\t{second}\tGene\n\n"
+        f"1|t|MDM2\n1\t{third}\tGene\n\n1|t|MDM2\n\n2|t|Rôles\n"
+    )
+
+
+def test_passages_with_one_pmid_are_one_article(annonorm, write):
+    path = write("a.pubtator", passages())
+    assert [document.id for document in normalizer.load(path)] == ["1", "2"]
+    assert mentions(path) == [("p53", "Gene"), ("MDM2", "Gene")]
+    assert annonorm.findings(path) == []
+
+
+@pytest.mark.parametrize("second", ["2\t6\tp53,", "3\t6\tp53"])
+def test_a_passage_is_rewritten_in_its_own_offsets(normalized, combined, second):
+    assert normalized("a.pubtator", passages(second)) == passages()
+    assert combined(".pubtator", passages(second, "0\t3\tMDM"), passages()) == passages()
+
+
+@pytest.mark.parametrize("between", ["", "1|t|Methods\n", "2|t|Other\n"])
+def test_an_article_that_starts_again_is_a_repeat(annonorm, write, between):
+    path = write("a.pubtator", f"1|t|Title\n1|a|x\n\n{between}\n1|t|Title\n1|a|y\n")
+    assert [code for code, _, _ in annonorm.findings(path)] == ["repeated-document"]
+
+
+def test_only_the_article_in_bytes_is_mended(normalized):
+    def articles(offsets):
+        return f"6|t|é A1\n6\t2\t4\tA1\tGene\t1\n\n7|t|é A1\n7\t{offsets}\tA1\tGene\t1\n"
+
+    assert normalized("a.pubtator", articles("3\t5")) == articles("2\t4")
+
+
+@pytest.mark.parametrize("suffix", [".ann", ".pubtator"])
+def test_damaged_lines_give_a_result_or_a_message(annonorm, write, tmp_path, suffix):
+    sound = "\n".join(BRAT_LINES) if suffix == ".ann" else passages() + PUBTATOR
+    generator = random.Random(7)
+    for round in range(25):
+        for system in "ab":
+            characters = list(sound)
+            for _ in range(generator.randrange(3)):
+                characters[generator.randrange(len(sound))] = generator.choice(["", *"\t\n 1:TE"])
+            write(f"{system}/d{suffix}", "".join(characters))
+            if suffix == ".ann":
+                write(f"{system}/d.txt", BRAT_TEXT)
+        output = tmp_path / f"out{round}"
+        outcome = annonorm("combine", tmp_path / "a", tmp_path / "b", "-o", output, "--allow-loss")
+        assert outcome.status == 0 or outcome.err.startswith("error")
+        assert output.exists() == (outcome.status == 0)
 
 
 @pytest.mark.parametrize("line", ["2\t0\t1\tx\ta", "1\t-1\t1\tx\ta", "1\t0\tx", "2\tCID\tA\tB"])
@@ -355,3 +456,14 @@ def test_nerwip_faults_have_their_own_place(annonorm, write):
     write("wiki/Ana/entities.xml", "<entities>\n<entity>\n</entities>")
     findings = annonorm.json("validate", folder)["findings"]
     assert {finding["path"] for finding in findings} == {str(folder / "entities.xml")}
+
+
+def test_a_nerwip_articles_other_files_are_no_documents(annonorm, write, tmp_path):
+    entities = '<entities><entity start="0" end="3" type="P"/></entities>'
+    write("wiki/Ana/raw.txt", "Ana")
+    write("wiki/Ana/entities.xml", entities)
+    write("wiki/Ana/linked.txt", '<a href="/wiki/Ana">Ana</a>')
+    write("wiki/Ana/STANFORD/entities.xml", entities)
+    write("wiki/Anatole.txt", "<P>Anatole</P>")
+    assert [document.id for document in normalizer.load(tmp_path / "wiki")] == ["Ana", "Anatole"]
+    assert "Ana/linked.txt" in "".join(annonorm.json("validate", tmp_path / "wiki")["notes"])

@@ -129,7 +129,7 @@ class _Uniter:
                     self._links[winner].append(renamed)
 
     def _renamed(self, link: Link, system: Meanings, winners: dict[str | None, int]) -> Link | None:
-        """A link with the new ids; None if the first system's files lack something that it names."""
+        """A link with the new ids; None if the first system's files lack what it names."""
         if len({self._documents[winner] for winner in winners.values()}) > 1:
             return None
         is_first = system is self._first

@@ -10,7 +10,7 @@ import numpy as np
 
 from normalizer.jobs.combine.contest import Ballot, Vote, Weights, decide
 from normalizer.matching.overlaps import overlap_groups, refuse_deep_stacks
-from normalizer.model.arrays import Bools, Floats, Ints, changes, ints
+from normalizer.model.arrays import Bools, Floats, Ints, changes, ints, mask
 from normalizer.model.details import Fragments
 from normalizer.model.spans import DROPPED, Spans, encode_labels
 
@@ -72,12 +72,12 @@ class _Pool:
         # A chain of overlaps connects the votes of a group.
         self._group = overlap_groups(spans.start, spans.end)[self._order]
         is_rival = (self._is_new_span & ~changes(self._group)) | (self._copy > 0)
-        self._is_contested = np.isin(self._group, self._group[is_rival])
+        self._is_contested = mask(len(spans), self._group[is_rival])[self._group]
 
     def unopposed_winners(self, quorum: float | None) -> Ints:
         """The earliest vote for each span that has no rival, and enough votes.
 
-        Most spans have no rival, and counting their votes as arrays halves the job's time.
+        Most spans have no rival, so their votes are counted as arrays.
         """
         span = np.cumsum(self._is_new_span) - 1
         support = np.bincount(span, self._weight[self._order])[span]

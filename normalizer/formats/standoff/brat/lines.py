@@ -13,6 +13,13 @@ TEXT_BOUND = re.compile(
 _LINE = re.compile(r"[^\r\n]+")
 
 
+def text_bound(line: str) -> re.Match[str]:
+    """The fields of a line that is known to have offsets."""
+    fields = TEXT_BOUND.match(line)
+    assert fields is not None
+    return fields
+
+
 def outer_offsets(offsets: str) -> tuple[int, int]:
     """The first and the last number in a line's offsets."""
     numbers = offsets.split()

@@ -1,6 +1,5 @@
 """The way back into brat's annotation files."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,11 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.standoff.brat.details import REFERRING_LINE, content_of
-from normalizer.formats.standoff.brat.lines import (
-    TEXT_BOUND,
-    offsets_and_mention,
-    stated_parts,
-)
+from normalizer.formats.standoff.brat.lines import offsets_and_mention, stated_parts, text_bound
+from normalizer.formats.standoff.brat.miscounts import in_code_points
 from normalizer.formats.standoff.brat.other_lines import (
     LAYOUT,
     FreeIds,
@@ -23,8 +19,8 @@ from normalizer.formats.standoff.brat.other_lines import (
     link_line,
     stranded,
 )
-from normalizer.formats.standoff.countings import CODE_POINTS, Range, Ruler
-from normalizer.formats.standoff.offsets import StatedDocument, StatedSpan, proven_counting
+from normalizer.formats.standoff.countings import Range
+from normalizer.formats.standoff.offsets import hull
 from normalizer.formats.standoff.origin import Revision, StandoffOrigin
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.details import NO_DETAILS, Details, Link, Statement
@@ -60,7 +56,7 @@ class BratOrigin(StandoffOrigin):
                 if fields := REFERRING_LINE.match(line.text):
                     yield Statement(document, id_of(line.text), *content_of(fields), line.kind)
                     continue
-                fields = _text_bound(line.text)
+                fields = text_bound(line.text)
                 parts = mended.get(line) or stated_parts(fields["offsets"], self._shift(document))
                 yield Statement(document, fields["id"], f"{fields['label']} {parts}", (), line.kind)
 
@@ -70,13 +66,11 @@ class BratOrigin(StandoffOrigin):
 
     def revise_line(self, line: str, revision: Revision) -> str:
         """The line with the new label and, if its offsets change, with those and the mention."""
-        old = _text_bound(line)
+        old = text_bound(line)
         head = line[: old.start("label")] + revision.label
         head += line[old.end("label") : old.start("offsets")]
         shift = self._shift(revision.document)
-        stated = stated_parts(old["offsets"], shift)
-        edges = min(start for start, _ in stated), max(end for _, end in stated)
-        if edges == (revision.start, revision.end):
+        if hull(stated_parts(old["offsets"], shift)) == (revision.start, revision.end):
             return head + line[old.start("offsets") :]
         offsets, mention = self._offsets_and_mention(revision)
         if old["mention"] is None:
@@ -180,7 +174,7 @@ class BratOrigin(StandoffOrigin):
             shift = self._shift(document)
             for line, parts in self._mended_offsets(document).items():
                 offsets = ";".join(f"{start + shift} {end + shift}" for start, end in parts)
-                first, last = _text_bound(line.text).span("offsets")
+                first, last = text_bound(line.text).span("offsets")
                 mended = line.text[:first] + offsets + line.text[last:]
                 edits[line] = line.start, line.end, mended.encode()
         return edits
@@ -190,36 +184,8 @@ class BratOrigin(StandoffOrigin):
         lines = [line for line in self.other_lines.get(document, ()) if line.is_text_bound]
         if not lines:
             return {}
-        source = self.source
         files = self.annotation_files[document]
-        text = source.data[source.starts[files.start - 1] : source.ends[files.start - 1]].decode()
-        shift = self._shift(document)
-        all_lines = (line for file in files for _, _, line in source.text_lines(file))
-        text_bound = filter(None, map(TEXT_BOUND.fullmatch, all_lines))
-        stated = StatedDocument(text, [_stated(fields, shift) for fields in text_bound])
-        counting = proven_counting(stated, [CODE_POINTS])
-        if counting is CODE_POINTS:
-            return {}
-
-        mended = {}
-        for line in lines:
-            span = _stated(_text_bound(line.text), shift)
-            # Where the lines disagree, each has only its own mention to go by.
-            own = counting or proven_counting(StatedDocument(text, [span]), [CODE_POINTS])
-            parts = span.read(Ruler(text, own or CODE_POINTS))
-            if parts and parts != span.parts and stated.holds_mention(span, parts):
-                mended[line] = parts
-        return mended
-
-
-def _text_bound(line: str) -> re.Match[str]:
-    fields = TEXT_BOUND.match(line)
-    assert fields is not None
-    return fields
-
-
-def _stated(fields: re.Match[str], shift: int) -> StatedSpan:
-    return StatedSpan(stated_parts(fields["offsets"], shift), fields["mention"] or None, (0, 0))
+        return in_code_points(lines, self.source, files, self._shift(document))
 
 
 def _has_lines(details: Details) -> bool:

@@ -133,7 +133,9 @@ def test_ids_may_start_again_in_each_file(annonorm, write, tmp_path):
     run = write("two.pubtator", oslo)
     assert annonorm.counts(tmp_path / "r", run, "--missing", "deletions") == {"C": 1, "D": 1}
 
-    run = write("both.pubtator", f"{ana}\n{oslo}")
+    # Side by side, the two would be passages of one article.
+    write("r/one.pubtator", f"{ana}\n2|t|x\n")
+    run = write("both.pubtator", f"{ana}\n2|t|x\n\n{oslo}")
     assert annonorm.counts(tmp_path / "r", run) == {"C": 2}
 
 

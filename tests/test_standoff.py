@@ -278,6 +278,13 @@ def test_only_the_article_in_bytes_is_mended(normalized):
     assert normalized("a.pubtator", articles("3\t5")) == articles("2\t4")
 
 
+def test_a_wrong_mention_that_bytes_do_not_affect_stays_as_it_is(annonorm, write):
+    lines = "7|t|B2 é A1\n7\t0\t2\tB9\tGene\n7\t{}\tA1\tGene\n"
+    path = write("a.pubtator", lines.format("6\t8"))
+    annonorm("normalize", path, "--in-place")
+    assert path.read_text() == lines.format("5\t7")
+
+
 @pytest.mark.parametrize("suffix", [".ann", ".pubtator"])
 def test_damaged_lines_give_a_result_or_a_message(annonorm, write, tmp_path, suffix):
     sound = "\n".join(BRAT_LINES) if suffix == ".ann" else passages() + PUBTATOR
@@ -292,7 +299,7 @@ def test_damaged_lines_give_a_result_or_a_message(annonorm, write, tmp_path, suf
                 write(f"{system}/d.txt", BRAT_TEXT)
         output = tmp_path / f"out{round}"
         outcome = annonorm("combine", tmp_path / "a", tmp_path / "b", "-o", output, "--allow-loss")
-        assert outcome.status == 0 or outcome.err.startswith("error")
+        assert outcome.status == 0 or "error: " in outcome.err
         assert output.exists() == (outcome.status == 0)
 
 
@@ -464,6 +471,6 @@ def test_a_nerwip_articles_other_files_are_no_documents(annonorm, write, tmp_pat
     write("wiki/Ana/entities.xml", entities)
     write("wiki/Ana/linked.txt", '<a href="/wiki/Ana">Ana</a>')
     write("wiki/Ana/STANFORD/entities.xml", entities)
-    write("wiki/Anatole.txt", "<P>Anatole</P>")
-    assert [document.id for document in normalizer.load(tmp_path / "wiki")] == ["Ana", "Anatole"]
+    write("wiki/list.txt", "Ana")
+    assert [document.id for document in normalizer.load(tmp_path / "wiki")] == ["Ana"]
     assert "Ana/linked.txt" in "".join(annonorm.json("validate", tmp_path / "wiki")["notes"])

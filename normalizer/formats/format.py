@@ -48,7 +48,6 @@ class Group(NamedTuple):
 
     name: str | None  # None if the document goes by its folder's name
     files: Sequence[str]  # one that is needed is listed even if it is missing
-    owns_folder: bool = False  # no other file in its folder, or below, is a document by itself
 
 
 # The start and the end of a token in code points, as a match's `span` gives them.
@@ -71,6 +70,7 @@ class Format:
     capacity = Capacity()
     own_suffixes: tuple[str, ...] = ()  # these show the format, whatever the file holds
     is_grouped = False  # a document is several files, which `groups` finds
+    owns_folders = False  # no other file in a group's folder, or below, is a document by itself
     is_editable = False  # its corpus's origin can write changed spans back
     has_schemas = False  # `schema_faults` checks its files
     leaves_cores_free = False  # it reads on one core without the GIL, so two can read at once

@@ -121,7 +121,7 @@ class _Finder:
             for format in self._grouped_formats:
                 for group in list(format.groups(files, is_chosen=format is self._chosen)):
                     entries.append(self._take_group(group, format, folder, files))
-                    if group.owns_folder:
+                    if format.owns_folders:
                         owned.add(folder)
         single_files: list[Resource] = []
         for folder, files in folders.items():
@@ -172,7 +172,7 @@ class _Finder:
         """Plain texts, each in the format of its like."""
         if not texts:
             return []
-        neighbours = {entry.files[0].suffix: entry.format for entry in sorted(others, key=_order)}
+        neighbours = {_suffix(entry): entry.format for entry in sorted(others, key=_order)}
         entries = []
         for name, file, clues in texts:
             if format := format_of_plain_text(file, neighbours):
@@ -180,6 +180,11 @@ class _Finder:
             else:
                 self._listing.skipped.append(file.name)
         return entries
+
+
+def _suffix(entry: Entry) -> str:
+    """A document that is a whole folder has no suffix that a single file could share."""
+    return "/" if entry.format.owns_folders else entry.files[0].suffix
 
 
 def _lies_in(folder: str, folders: set[str]) -> bool:

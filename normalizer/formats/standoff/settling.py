@@ -113,11 +113,15 @@ def _place(document: Unsettled, counting: Counting, to_write: Counting, settled:
     if to_write is not CODE_POINTS:
         settled.countings[document.document] = to_write
     if counting is not to_write:
-        _report_miscounted(document, counting, to_write, settled, can_mend=not mismatched)
+        _report_miscounted(document, counting, to_write, settled, mismatched)
 
 
 def _report_miscounted(
-    document: Unsettled, counting: Counting, to_write: Counting, settled: Settled, *, can_mend: bool
+    document: Unsettled,
+    counting: Counting,
+    to_write: Counting,
+    settled: Settled,
+    mismatched: Sequence[int],
 ) -> None:
     stated = document.stated
     ruler = Ruler(stated.text, to_write)
@@ -137,7 +141,7 @@ def _report_miscounted(
         f"{first.offsets} is read as {start}–{end}."
     )
     settled.faults.append(Fault("miscounted-offsets", *first.declaration, message))
-    if can_mend:
+    if wrong.keys().isdisjoint(mismatched):  # a span that both ways read alike is no obstacle
         settled.miscounted |= wrong
     else:  # the document must not end up counted in two ways
         settled.frozen += numbered

@@ -15,16 +15,13 @@ class Nerwip(Format):
 
     name = "nerwip"
     is_grouped = True
+    owns_folders = True  # with other copies of the text, and a folder for each tagger's output
 
     def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
-        """The folder's article, if it has both a text and entities.
-
-        The tool also keeps other copies of the text there, and a folder for each tagger's output.
-        """
+        """The folder's article, if it has both a text and entities."""
         spelling = {name.lower(): name for name in names if name.lower() in _FILES}
         if all(name in spelling for name in _NEEDED_FILES):
-            files = [spelling[name] for name in _FILES if name in spelling]
-            yield Group(None, files, owns_folder=True)
+            yield Group(None, [spelling[name] for name in _FILES if name in spelling])
 
     def companions(self, name: str) -> list[str]:
         """All the files of an article, given one of them."""

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from conftest import SAMPLES, files_in, xml
 
 import normalizer
+from normalizer.model.origin import Origin
 
 
 @pytest.fixture
@@ -228,3 +230,15 @@ def test_another_systems_relation_is_told_from_the_first_ones(write, tmp_path):
 def test_documents_hold_only_spans_and_the_rest_is_counted(brat):
     result = normalizer.combine(*brat(NORTH, NORTH + "A1\tBig T2"))
     assert result.losses == {"attribute": 1, "discontinuous span": 1}
+
+
+def test_rules_leave_presumed_spans_alone(monkeypatch):
+    documents = [normalizer.Document("d", "Oslo. Rome. It", [(0, 5, "a"), (6, 11, "b")])]
+    make_origin = Origin.__init__
+
+    def presuming_the_first(self, **fields):
+        make_origin(self, **fields, presumed=np.array([0]))
+
+    monkeypatch.setattr(Origin, "__init__", presuming_the_first)
+    (document,) = normalizer.combine(documents, documents, rules="punctuation").documents
+    assert [document.mention(span) for span in document.spans] == ["Oslo.", "Rome"]

@@ -9,7 +9,13 @@ import numpy as np
 
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, among, ints, is_increasing
-from normalizer.model.details import NO_DETAILS, Details, Fragments, fragments_by_code
+from normalizer.model.details import (
+    NO_DETAILS,
+    DeferredDetails,
+    Details,
+    Fragments,
+    fragments_by_code,
+)
 
 # As an index this is the last entry, so a table by label ends with one for dropped spans.
 DROPPED = -1
@@ -62,7 +68,9 @@ class Spans:
         """Each span's fragments, attributes and links."""
         if self.detail is None:
             return [NO_DETAILS] * len(self)
-        return [self.details[code] for code in self.detail.tolist()]
+        table = self.details
+        entry = table.build if isinstance(table, DeferredDetails) else table.__getitem__
+        return list(map(entry, self.detail.tolist()))
 
     def fragments(self) -> dict[int, Fragments]:
         """The fragments of the discontinuous spans, by row."""

@@ -24,6 +24,7 @@ from normalizer.model.findings import Fault
 from normalizer.model.source import File, Source
 
 _LAYOUT_LABELS = ("Title", "Paragraph")  # in the `.a1` files of Bacteria Biotopes
+_NEXT_ENTITY = re.compile(rb"\r?\nT\d+\t")
 _ID = re.compile(r"[TER][A-Za-z]*\d")  # how the id of a span, an event or a relation starts
 
 
@@ -105,7 +106,8 @@ class _Annotation:
             if entity is None:
                 self._read_referring_line(line, (start, end))
                 continue
-            whole = self._over_several_lines(entity)
+            has_ended = _NEXT_ENTITY.match(source.data, end)  # which is quicker to tell
+            whole = None if has_ended else self._over_several_lines(entity)
             if whole and source.data.startswith(whole.encode(), start):
                 end = read_up_to = start + len(whole.encode())
                 entity = TEXT_BOUND.fullmatch(whole) or entity

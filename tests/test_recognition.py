@@ -1,4 +1,4 @@
-"""A file gives its right spans or is refused, whatever it is called and whichever reader gets it."""
+"""A file gives its right spans or is refused, whatever its name and whichever reader gets it."""
 
 import json
 from xml.sax.saxutils import escape

@@ -72,6 +72,7 @@ class Format:
     own_suffixes: tuple[str, ...] = ()  # these show it, unless an earlier format claims the file
     is_foreign = False  # its files are only refused
     is_grouped = False  # a document is several files, which `groups` finds
+    owns_folders = False  # no other file in a group's folder, or below, is a document by itself
     is_editable = False  # its corpus's origin can write changed spans back
     has_schemas = False  # `schema_faults` checks its files
     leaves_cores_free = False  # it reads on one core without the GIL, so two can read at once
@@ -83,10 +84,6 @@ class Format:
     def recognises(self, head: Head) -> bool:
         """Whether a file's beginning shows this format. The registry's order settles a tie."""
         return False
-
-    def holds_nested_spans(self, settings: ReadingSettings) -> bool:
-        """Whether its own files, read with some settings, can be given nested spans."""
-        return self.capacity.nested_spans
 
     def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
         """The documents that some files of one folder make. `is_chosen`: `--from` names it."""

@@ -119,11 +119,20 @@ class _Finder:
             folder, _, base_name = file.name.rpartition("/")
             folders[folder][base_name] = file
         entries = []
+        owned = set()
         for folder, files in folders.items():
             for format in self._grouped_formats:
                 for group in list(format.groups(files, is_chosen=format is self._chosen)):
                     entries.append(self._take_group(group, format, folder, files))
-        return entries, [file for files in folders.values() for file in files.values()]
+                    if format.owns_folders:
+                        owned.add(folder)
+        single_files: list[Resource] = []
+        for folder, files in folders.items():
+            if files and _lies_in(folder, owned):
+                self._listing.skipped += [file.name for file in files.values()]
+            else:
+                single_files += files.values()
+        return entries, single_files
 
     def _take_group(
         self, group: Group, format: Format, folder: str, files: dict[str, Resource]
@@ -168,7 +177,7 @@ class _Finder:
         """Those of some unrecognised files that belong to the corpus, given its other files."""
         if not files:
             return []
-        neighbours = {entry.files[0].suffix: entry.format for entry in sorted(others, key=_order)}
+        neighbours = {_suffix(entry): entry.format for entry in sorted(others, key=_order)}
         entries = []
         is_named = not self._listing.is_folder
         for name, file, clues, foreign in files:
@@ -177,6 +186,18 @@ class _Finder:
             else:
                 self._listing.skipped.append(file.name)
         return entries
+
+
+def _suffix(entry: Entry) -> str:
+    """A document that is a whole folder has no suffix that a single file could share."""
+    return "/" if entry.format.owns_folders else entry.files[0].suffix
+
+
+def _lies_in(folder: str, folders: set[str]) -> bool:
+    """Whether a folder is one of some, or below one."""
+    while folder and folder not in folders:
+        folder, _, _ = folder.rpartition("/")
+    return folder in folders
 
 
 def _composed(name: str) -> str:

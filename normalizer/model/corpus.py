@@ -18,7 +18,7 @@ from normalizer.model.findings import CODES, Fault, Finding, Place
 from normalizer.model.ink import Ink
 from normalizer.model.origin import Origin
 from normalizer.model.source import File, Source
-from normalizer.model.spans import Spans, encode_labels
+from normalizer.model.spans import DROPPED, Spans, encode_labels
 
 # The fields of a span that a reader gives as a plain tuple.
 _START = itemgetter(0)
@@ -176,6 +176,15 @@ class Corpus:
     def spans_outside(self, files: Ints) -> Bools:
         """Which spans belong to no document that any of some files has a part in."""
         return ~self._documents_in(files)[self.spans.document]
+
+    def trusted_spans(self) -> Bools:
+        """Which spans rules may change: those that are surely entities, in text that is sound."""
+        # In misdecoded text, a rule would take a part of a letter for a space or a mark.
+        misdecoded = [fault for fault in self.faults if fault.code == "misdecoded-text"]
+        is_trusted = self.spans_outside(self.source.files_with(self._fatal_faults() + misdecoded))
+        is_trusted &= self.spans.label != DROPPED
+        is_trusted[self.origin.presumed] = False
+        return is_trusted
 
     def _documents_in(self, files: Ints) -> Bools:
         if not len(files):

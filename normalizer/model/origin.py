@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.model.arrays import NONE, Bools, Ints, piece_of
+from normalizer.model.details import Statement
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.model.splice import Edit
@@ -36,7 +37,7 @@ class Origin:
     # The stated offsets of the spans that count in a foreign way, by row. `edits` mends them.
     miscounted: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
-    holds_nested_spans: bool = True  # these files may not, even if their format can
+    holds_nested_spans: bool = True  # of these very files: a tag column holds none, but two do
     hides_mentions: bool = False  # what declares a span may not show its text, so findings do
     # The elements that are not entities, each with the source range of its first tag.
     markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)
@@ -79,3 +80,7 @@ class Origin:
     def annotations_beyond_spans(self) -> Counter[str]:
         """Counts of the annotation that is in no span's details, such as event triggers."""
         return Counter()
+
+    def statements(self) -> Iterable[Statement]:
+        """That annotation piece by piece, and whatever it names, in a format that can list it."""
+        return ()

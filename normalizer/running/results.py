@@ -1,13 +1,11 @@
 """What the results of all jobs have in common."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from normalizer.formats.inputs import Input
-from normalizer.model.corpus import Corpus
-from normalizer.model.findings import CODES, Finding
-from normalizer.model.notes import Note, Notes, joined
+from normalizer.model.findings import Finding
+from normalizer.model.notes import joined
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,15 +24,6 @@ class Failure:
     name: str
     message: str
     findings: tuple[Finding, ...] = ()
-
-
-def notes_on(corpus: Corpus) -> Notes:
-    """The choices that reading made, and a count of each fault that is not fatal."""
-    notes = Notes(Note(text) for text in corpus.notes)
-    codes = Counter(fault.code for fault in corpus.faults if not CODES[fault.code].fatal)
-    for code, count in codes.items():
-        notes[Note.on_findings(code)] = count
-    return notes
 
 
 def formats_of(inputs: Iterable[Input]) -> str:

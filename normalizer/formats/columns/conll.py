@@ -6,7 +6,6 @@ from itertools import islice
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
-from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
@@ -61,10 +60,6 @@ class Conll(Format):
         if has_usual_suffix and (sample.is_even or any(map(_TAG_CELL.search, head.lines()))):
             return True
         return _shows_tagged_rows(head) or sample.lists_tokens
-
-    def holds_nested_spans(self, settings: ReadingSettings) -> bool:
-        """Whether several tag columns are read."""
-        return "," in str(settings.column)
 
     def read(self, source: Source, reading: Reading) -> Corpus:
         """The documents in some files, with the entities of the chosen tag columns."""

@@ -40,6 +40,11 @@ class StatedDocument:
     has_mentions: bool  # whether any span stores its text
     list_spans: Callable[[], list[StatedSpan]]
 
+    @classmethod
+    def of(cls, text: str, spans: list[StatedSpan]) -> "StatedDocument":
+        """A document whose spans are at hand."""
+        return cls(text, any(span.mention is not None for span in spans), spans.copy)
+
     @cached_property
     def spans(self) -> list[StatedSpan]:
         """Listed when they are needed, as most documents pass on a look at their text."""

@@ -58,14 +58,13 @@ class Normalizer(NamedTuple):
         as_written = self.reader.read_as_written(batch.entries, batch.task)
         corpus = self.reader.with_mapped_labels(as_written, batch.task, filtered=False)
         source = corpus.source
-        # In misdecoded text, a rule would take a part of a letter for a space or a mark.
         faults = [
             own for own in corpus.faults if CODES[own.code].fatal or own.code == "misdecoded-text"
         ]
         is_sound = corpus.spans_outside(source.files_with(faults))
         is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
         is_wanted = self.reader.with_mapped_labels(as_written, batch.task).spans.label != DROPPED
-        run = Engine(corpus, rules).run(rules, np.flatnonzero(is_sound & is_wanted & ~is_presumed))
+        run = Engine(corpus, rules).run(rules, np.flatnonzero(corpus.trusted_spans() & is_wanted))
         after = _as_spelt(as_written.spans, corpus.spans, run.spans)
         faults += run.faults(corpus)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from normalizer.formats.inline import wellformed
+from normalizer.formats.inline.concatenation import XmlDocuments
 from normalizer.formats.standoff.bioc.records import (
     LARGEST_OFFSET,
     NOWHERE,
@@ -42,7 +43,8 @@ def read_xml(source: Source, json_files: Collection[int]) -> Parsed:
     if len(json_files) == len(source.files):
         return Parsed([], [])
     source = with_blank_files(source, json_files)
-    faults = wellformed.explain(source, wellformed.complaints(source), known=[])
+    one_in_each = XmlDocuments.one_in_each_file(source)
+    faults = wellformed.explain(source, one_in_each, wellformed.complaints(source), known=[])
     files = source.files_with(faults).tolist()
     faults = [fault for fault, file in zip(faults, files, strict=True) if file not in json_files]
     elements = Elements(source, _broken_files(source, faults))

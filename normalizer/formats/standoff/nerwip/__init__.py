@@ -15,6 +15,7 @@ class Nerwip(Format):
 
     name = "nerwip"
     is_grouped = True
+    owns_folders = True  # with other copies of the text, and a folder for each tagger's output
 
     def groups(self, names: Collection[str], *, is_chosen: bool) -> Iterator[Group]:
         """The folder's article, if it has both a text and entities."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
@@ -99,7 +100,7 @@ def _target_and_value(fields: re.Match[str]) -> tuple[str, str]:
 def build_details(stub: str | EntityStub) -> Details:
     """An entity's details, from its stub."""
     if isinstance(stub, str):
-        return Details(stub)
+        return _details_of_id(stub)
     attributes = []
     links = []
     for place, line in stub.referring_lines:
@@ -110,6 +111,12 @@ def build_details(stub: str | EntityStub) -> Details:
         else:
             attributes.append(_attribute(fields))
     return Details(stub.id, attributes=tuple(attributes), links=tuple(links))
+
+
+@lru_cache(maxsize=2**12)
+def _details_of_id(id: str) -> Details:
+    """Those of an entity that has nothing else. Most documents use the same few ids."""
+    return Details(id)
 
 
 def _link(fields: re.Match[str], place: int) -> Link:

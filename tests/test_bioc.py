@@ -295,7 +295,9 @@ def test_a_replacement_writes_details(write, syntax):
     task = load_task("generic")
     entries = reader.open(write("a", syntax(content)), "a").entries
     corpus = reader.read(entries, task)
-    contents, faults = reannotate(corpus, corpus.spans, entries[0].format, reader.reading(task))
+    (contents, faults), _ = reannotate(
+        corpus, corpus.spans, entries[0].format, reader.reading(task)
+    )
     assert not faults
     parse = json.loads if syntax is as_json else str.split
     written = contents[0].decode().replace("\n", "")

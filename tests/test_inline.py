@@ -399,7 +399,8 @@ def applies(write):
         doctype = f'<!DOCTYPE d SYSTEM "elsewhere/s{suffix}">'
         good = write("good.xml", f"{doctype}<d><p>x</p></d>")
         bad = write("bad.xml", f"{doctype}<d><p>x</p><s>y</s></d>")
-        findings = normalizer.validate(good, bad, schema=schema, **options).findings
+        options |= {"schema": schema, "ignore": ["no-entities"]}
+        findings = normalizer.validate(good, bad, **options).findings
         return {(own.place.path, own.code) for own in findings} == {(str(bad), "schema-violation")}
 
     return applies

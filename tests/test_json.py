@@ -353,7 +353,9 @@ def test_tokens_are_written_with_bio_tags(annonorm, write, tmp_path):
 def test_combining_into_tags_gives_no_nested_spans(combined):
     first = {"tokens": ["New", "York"], "tags": ["O", "O"]}
     other = {"text": "New York", "label": [[0, 8, "a"], [4, 8, "b"]]}
-    assert combined([first], [other]) == [first | {"tags": ["B-a", "I-a"]}]
+    with pytest.raises(normalizer.AnnonormError, match="nested"):
+        combined([first], [other])
+    assert combined([first], [other], allow_loss=True) == [first | {"tags": ["B-a", "I-a"]}]
 
 
 def with_details():
@@ -385,7 +387,7 @@ def test_a_replacement_writes_the_spans_details(layout, is_own):
 
     wanted = with_details()[layout]
     first = read(wanted if is_own else layouts(has_comma=True)[layout])
-    contents, faults = reannotate(first, read(wanted).spans, format, reading)
+    (contents, faults), _ = reannotate(first, read(wanted).spans, format, reading)
     assert not faults
     assert json.loads(contents.get(0, first.source.data)) == wanted
 

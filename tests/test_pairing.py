@@ -89,7 +89,7 @@ def row_findings(annonorm, write):
 
     def row_findings(reference, run):
         paths = write("h.conll", run), "--against", write("r.conll", reference)
-        findings = annonorm.json("validate", *paths)["findings"]
+        findings = annonorm.json("validate", *paths, "--ignore", "no-entities")["findings"]
         return [(finding["code"], finding["line"], finding["message"]) for finding in findings]
 
     return row_findings

@@ -47,7 +47,7 @@ FILES = {
         + "</passage></document></collection>",
     ),
     "stm": (".stm", "show 1 speaker 0 2 <o> [pers Ada ] saw [loc Lyon ]\n"),
-    "ctm": (".ctm", "show 1 0 1 Ada--pers--1\nshow 1 1 1 saw\nshow 1 2 1 Lyon--loc--2\n"),
+    "ctm": (".ctm", "s 1 0.1 0.2 Ada--pers--1\ns 1 1.0 0.2 saw\ns 1 2.0 0.2 Lyon--loc--2\n"),
     "trs": (
         ".trs",
         '<?xml version="1.0"?><Trans><Turn>{0}Ada{1} saw {0}Lyon{1}</Turn></Trans>'.format(
@@ -78,7 +78,8 @@ def test_a_file_under_any_name(write, kind, suffix):
     assert found == MENTIONS or (found is None and suffix != usual_suffix)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+# A text file without a partner is, for one who names brat, a document without annotation.
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "brat"])
 @pytest.mark.parametrize("kind", FILES)
 def test_a_file_in_any_reader(write, kind, format):
     suffix, content = FILES[kind]

@@ -16,7 +16,7 @@ FOREIGN = [
     ("a.xlsx", b"PK\3\4\x14\0", "office document"),
     ("a.jsonl", bytes(range(64)), "binary data"),
     ("a.conll", "#begin document (x); part 000\nx 0 0 Bonn NNP * (GPE) -\n", "CoNLL-2012"),
-    ("a", "x 0 0 Lena NNP (NP* (PERSON* -\nx 0 1 Roth NNP *) *) -\n", "CoNLL-2012"),
+    ("a", "x 0 0 Lena NNP (NP* - - - - * -\nx 0 1 Roth NNP *) - - - - * -\n", "CoNLL-2012"),
     ("a.csv", "doc,start,end,label\na,0,3,PER\n", "table of offsets"),
     ("a.tsv", "label\tStart Char\tEnd Char\nPER\t0\t3\n", "table of offsets"),
     ("a.txt", "d1\t0\t3\tPER\tAda\nd1\t8\t12\tLOC\tLyon\n", "table of offsets"),

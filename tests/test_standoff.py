@@ -435,7 +435,7 @@ def test_combining_json_imitates_the_spans_and_drops_their_relations(combined):
 )
 def test_faulty_records_are_explained(annonorm, write, line, words):
     path = write("a.jsonl", '{"tokens": ["x"], "tags": ["O"]}\n' + line)
-    (finding,) = annonorm.json("validate", path)["findings"]
+    (finding,) = annonorm.json("validate", path, "--ignore", "no-entities")["findings"]
     assert finding["line"] == 2
     assert words in finding["message"]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from normalizer.formats.format import Format, Reading
@@ -35,7 +36,7 @@ class Foreign(Format):
     def read(self, source: Source, reading: Reading) -> Corpus:
         """For each file, an empty document and the fault that refuses it."""
         empty = Corpus.of([Document(None, "")] * len(source.files))
-        message = f"This seems to be {self._seems}, which is not read."
+        message = f"This seems to be {self._seems}, and is not read."
         faults = [
             Fault("unknown-format", start, start, message, self._way_out)
             for start in source.starts.tolist()
@@ -66,30 +67,14 @@ _BINARY_KINDS: dict[bytes | tuple[bytes, ...], Foreign] = {
 _BINARY = Foreign("binary data", "Export it as text. If it is UTF-16, name that with --encoding.")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
-_DELIMITER = r"[\t,;|]"
-_HEADING = (
-    r"""(?:^|[\t,;|]) *["']?(?:\w+[_ ])?(?:%s)(?:[_ ]?(?:char|offset|index|idx|pos))?["']? *"""
-)
+_CONLL_2012 = Foreign("CoNLL-2012, with entities in brackets", _AS_COLUMNS)
 _OFFSET_TABLE = Foreign(
-    "a table of offsets, without its texts",
-    _AS_JSON,
-    rf"(?i)(?={_HEADING % 'start|begin'}{_DELIMITER}).*{_HEADING % 'end|stop'}(?:{_DELIMITER}|$)",
+    "a table of offsets, without its texts", _AS_JSON + _IF_PLAIN, r"(?:^|[\t|])\d+[\t|: ]\d+[\t|]"
 )
-# By their first line, even if that looks like a format that is read.
-_HEADED_KINDS = [
-    Foreign("CoNLL-2012, with entities in brackets", _AS_COLUMNS, r"^#begin document"),
-    _OFFSET_TABLE,
-]
 # By most of their first lines.
 _LISTED_KINDS = [
-    Foreign("CoNLL-2012, with entities in brackets", _AS_COLUMNS, r"^\S+\s+\d+\s+\d+\s.*[*)]"),
     Foreign("i2b2's list of concepts", _AS_JSON, r'^c=".*" \d+:\d+ \d+:\d+\|\|'),
-    Foreign(
-        "a table of offsets, without its texts",
-        _AS_JSON + _IF_PLAIN,
-        rf"(?:^|{_DELIMITER})\d+[\t,;|: ]\d+[\t|]"
-        r"|^[^\s,;]+[,;](?:[^\s,;]+[,;])?\d+[,;]\d+[,;][^\W\d]",
-    ),
+    _OFFSET_TABLE,
 ]
 # By marks anywhere in their beginning.
 _MARKED_KINDS = [
@@ -111,7 +96,16 @@ _MARKED_KINDS = [
         r"""["']\w+["']\s*:\s*\[\s*[\[({]|\(\d+, ?\d+, ?["']""",
     ),
 ]
-TABLE = Foreign("a table without a column of tags", f"{_AS_COLUMNS} If it has one: --from conll.")
+TABLE = Foreign(
+    "a table without a column of tags", f"{_AS_COLUMNS} If it has one: --from conll.{_IF_PLAIN}"
+)
+
+
+@cache
+def misnamed(shown: str, chosen: str) -> Foreign:
+    """Stands for a file in one format, of which the user has said that it is in another."""
+    way_out = "Leave out --from, or give the other side's format with --hypothesis-from."
+    return Foreign(f"{shown} rather than {chosen}", way_out)
 
 
 def binary_kind(head: Head) -> Foreign | None:
@@ -124,15 +118,15 @@ def binary_kind(head: Head) -> Foreign | None:
     return None
 
 
-def headed_kind(head: Head) -> Foreign | None:
-    """What a file seems to be whose first line shows that it is in no format that is read."""
-    if head.first_line.startswith(("<", "{", "[")):
-        return None
-    return _first_found(_HEADED_KINDS, head.first_line)
-
-
 def annotated_kind(head: Head) -> Foreign | None:
     """What a text seems to be that shows no format, and yet holds something like annotation."""
+    from normalizer.formats.columns.sample import sample_of  # 10 ms that few files need
+
+    table = sample_of(head.text)
+    if table.is_conll_2012:
+        return _CONLL_2012
+    if table.lists_offsets and (table.header or table.dialect.separator):
+        return _OFFSET_TABLE
     lines = list(islice(head.lines(), _LINES_JUDGED))
     for kind in _LISTED_KINDS:
         if 2 * sum(1 for line in lines if re.search(kind.sign, line)) > len(lines):

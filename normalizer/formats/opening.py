@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from normalizer.formats.format import Format, Group
 from normalizer.formats.inputs import Entry, Input
-from normalizer.formats.recognition import format_among, head_of, recognise
+from normalizer.formats.recognition import format_among, format_as_chosen, head_of, recognise
 from normalizer.formats.registry import all_formats, format_named
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.errors import AnnonormError
@@ -168,7 +168,10 @@ class _Finder:
         head = head_of(file, self._encoding, is_nameless=self._listing.is_nameless)
         # In a folder, a spreadsheet is often a list of the documents, whatever format is chosen.
         must_show_format = self._listing.is_folder and file.suffix == ".csv"
-        format = recognise(head, None if must_show_format else self._chosen)
+        if self._chosen and not must_show_format:
+            format: Format | None = format_as_chosen(file, head, self._chosen, self._encoding)
+        else:
+            format = recognise(head)
         if format is None or format.is_foreign:
             return _Unrecognised(name, file, head.clues(""), format)
         return Entry(name, (file,), format, head.clues(format.name))

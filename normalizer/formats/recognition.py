@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from normalizer.formats import foreign
-from normalizer.formats.decoding import encoding_of
-from normalizer.formats.format import Format
+from normalizer.formats.decoding import encoding_of, read_source
+from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.registry import FORMATS, format_named
 from normalizer.storage.resources import Resource
+from normalizer.tasks.task import load_task
 
 _HEAD_BYTES = 2**13
 _LONGEST_PROLOG_BYTES = 2**22
@@ -31,20 +32,35 @@ def _head(resource: Resource, suffix: str | None, encoding: str, size: int) -> H
     return Head(suffix, data, text.lstrip("\ufeff"))
 
 
-def recognise(head: Head, chosen: Format | None = None) -> Format | None:
-    """The format that a file shows, which may be a foreign one. None for plain text.
-
-    The format that the user has `chosen` holds for any file that is text.
-    """
-    if decided := foreign.binary_kind(head) or chosen:
-        return decided
-    if kind := foreign.headed_kind(head):
+def recognise(head: Head) -> Format | None:
+    """The format that a file shows, which may be a foreign one. None for plain text."""
+    if kind := foreign.binary_kind(head):
         return kind
     for name in FORMATS:
         format = format_named(name)
         if head.suffix in format.own_suffixes or format.recognises(head):
             return format
     return foreign.annotated_kind(head)
+
+
+def format_as_chosen(file: Resource, head: Head, chosen: Format, encoding: str) -> Format:
+    """The format that the user has chosen, unless a file is provably in another.
+
+    It is if it holds entities as the format that it shows, and no fatal fault. Tags prove nothing,
+    as any text may hold some.
+    """
+    if kind := foreign.binary_kind(head):
+        return kind
+    shown = recognise(head)
+    if shown is None or shown.is_foreign or shown.capacity.only_inline_annotation:
+        return chosen
+    if isinstance(chosen, type(shown)):
+        return chosen
+    source, _ = read_source([file], [file.name], encoding)
+    corpus = shown.read(source, Reading(load_task("generic")))
+    if len(corpus.spans) and not corpus.broken_files().size:
+        return foreign.misnamed(shown.name, chosen.name)
+    return chosen
 
 
 def format_among(
@@ -62,6 +78,8 @@ def format_among(
         return None if neighbours else shown
     if file.suffix == ".csv":
         return foreign.TABLE if is_named else None
+    if file.suffix == ".tsv" and file.size and not neighbours:
+        return foreign.TABLE
     if file.suffix == ".xml":
         return tagged_text if file.size else format_named("xml")
     if not neighbours or tagged_text in neighbours.values():

@@ -11,8 +11,9 @@ import numpy as np
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.inline import xml
-from normalizer.formats.inline.lexer import CLOSE, Tags, attributes
+from normalizer.formats.inline.lexer import CLOSE, Tags, attributes, local_name
 from normalizer.formats.inline.markers import is_blank
+from normalizer.formats.inline.nesting import Elements
 from normalizer.formats.inline.stripping import Stripped
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, distinct, ints
@@ -138,8 +139,18 @@ class _Entities:
         return at, at
 
 
+def _foreign_roots(tags: Tags, elements: Elements) -> list[Fault]:
+    roots = elements.opening[elements.depth == 0]
+    is_transcript = tags.named(lambda name: local_name(name) == "Trans")
+    message = "This is no transcript: the root of Transcriber's files is <Trans>."
+    hint = "If its entities are elements in the text: --from xml."
+    foreign = roots[~is_transcript[roots]].tolist()
+    return [Fault("unknown-format", *tags.extent(root), message, hint) for root in foreign]
+
+
 def _read(source: Source, reading: Reading) -> Corpus:
     tags, elements, stripped, faults, _ = xml.parse(source, reading.schema)
+    faults += _foreign_roots(tags, elements)
     file_starts = stripped.cuts.forward(source.bounds[:-1])
     spaces = _spaces_between_words(tags, stripped, file_starts)
     text = spaces.apply(stripped.text)

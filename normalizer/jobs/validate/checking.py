@@ -91,7 +91,7 @@ class Checker(NamedTuple):
             corpus = self.reader.read(entries, task, unscored, start_validating)
             known_labels = reference.spans.labels_used() if reference else {}
             faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
-            faults += span_faults(corpus, task)
+            faults += _in_well_decoded_files(corpus, list(span_faults(corpus, task)))
         for validation in validations:
             faults += _in_sound_documents(corpus, validation.result())
         return corpus, faults
@@ -134,6 +134,16 @@ def _in_sound_documents(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:
     broken = documents.document_of(ints(fault.start for fault in breaches))
     is_broken = np.isin(documents.document_of(ints(fault.start for fault in faults)), broken)
     return list(compress(faults, ~is_broken))
+
+
+def _in_well_decoded_files(corpus: Corpus, faults: list[Fault]) -> list[Fault]:
+    """In misdecoded text, a part of a letter passes for a space or the edge of a word."""
+    misdecoded = [fault for fault in corpus.faults if fault.code == "misdecoded-text"]
+    if not misdecoded:
+        return faults
+    doubtful = set(corpus.source.files_with(misdecoded).tolist())
+    files = corpus.source.files_with(faults).tolist()
+    return [fault for fault, file in zip(faults, files, strict=True) if file not in doubtful]
 
 
 def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from normalizer.formats.format import Format, Reading
 from normalizer.model.arrays import Ints, changes
+from normalizer.model.asides import Role
 from normalizer.model.corpus import Corpus
+from normalizer.model.excerpt import Excerpt, Layout
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
@@ -46,6 +48,18 @@ def reannotate(corpus: Corpus, spans: Spans, format: Format, reading: Reading) -
     """Like `rewrite`, for spans that have nothing to do with the files' own."""
     edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
     rewritten, _ = _verified(corpus.with_spans(spans), edits, format, reading)
+    return rewritten
+
+
+def without_answers(corpus: Corpus, format: Format, reading: Reading) -> Rewritten:
+    """Like `rewrite`, to leave no span, and nothing else that gives the spans away."""
+    edits = list(corpus.origin.answer_edits(corpus.text, corpus.spans))
+    if not edits:
+        return Rewritten({}, [])
+    intended = corpus.with_spans(corpus.spans.dropped())
+    if corpus.asides.exist:
+        intended = Excerpt(intended, Layout.without(corpus.asides, Role.ANSWER)).corpus
+    rewritten, _ = _verified(intended, edits, format, reading)
     return rewritten
 
 

@@ -192,8 +192,9 @@ def _noise(
 ) -> NoiseCounts:
     alignment = paired.alignment
     assert alignment is not None
+    in_reference, in_hypothesis = paired.misrecognised(reference, hypothesis)
     # An absent side is -1, which picks the False that is added at the end.
-    is_noisy = np.append(alignment.clean.noisy(reference), False)[matching.reference]
-    is_noisy |= np.append(alignment.noisy.noisy(hypothesis), False)[matching.hypothesis]
+    is_noisy = np.append(in_reference, False)[matching.reference]
+    is_noisy |= np.append(in_hypothesis, False)[matching.hypothesis]
     errors = int(np.count_nonzero(is_noisy & (matching.outcome != C)))
     return NoiseCounts(alignment.words, alignment.word_errors, errors)

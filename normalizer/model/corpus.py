@@ -11,6 +11,7 @@ import numpy as np
 
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, offsets
+from normalizer.model.asides import NO_ASIDES, Asides
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding, Place
@@ -45,6 +46,7 @@ class Corpus:
     metadata: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
     breaks: Ints = field(default_factory=lambda: NONE)  # starts of paragraphs or sentences
     unit: str = "line"  # what the breaks start
+    asides: Asides = NO_ASIDES  # what is not running text
     tokens: Tokens | None = None  # the rows of a column file
     # The stretches of each recording, in seconds, that scoring leaves out.
     unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)

@@ -70,6 +70,10 @@ class Origin:
         """The changes to the source that put wholly other spans in place of its own."""
         raise NotImplementedError
 
+    def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:
+        """The changes to the source that remove its spans, and all else that gives them away."""
+        return self.edits(text, spans, spans.dropped())
+
     def words(self, document: int) -> list[tuple[int, int]]:
         """A document's tokens in code points, where the format gives them but has no rows."""
         return []

@@ -1,13 +1,15 @@
 """A reference and a hypothesis, with the way to put their spans on the reference's ink."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from normalizer.model.arrays import NONE, Ints, mask, piece_of
+from normalizer.model.arrays import NONE, Bools, Ints, ints, mask, piece_of
 from normalizer.model.corpus import Corpus
+from normalizer.model.excerpt import Excerpt, Layout
 from normalizer.model.findings import Finding
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.pairing.documents import (
@@ -17,6 +19,7 @@ from normalizer.pairing.documents import (
     pair_documents,
     unpaired_findings,
 )
+from normalizer.pairing.layouts import Counterparts, layout_like, unshared
 from normalizer.pairing.rows import RowPairs, pair_rows
 from normalizer.pairing.texts import changed_documents, text_findings
 
@@ -58,6 +61,15 @@ class PairedCorpora:
         start, end = self.reference.ink.text_range(placed.start, placed.end)
         return replace(placed, start=start, end=end)
 
+    def misrecognised(self, reference: Spans, hypothesis: Spans) -> tuple[Bools, Bools]:
+        """Which spans of either side hold a word that differs in the other, aligned text."""
+        assert self.alignment is not None
+        return self.alignment.clean.noisy(reference), self.alignment.noisy.noisy(hypothesis)
+
+    def count_unshared(self) -> int:
+        """How many spans, of either side, lie in asides that the other side lacks."""
+        return 0
+
     def _placed_exactly(self, spans: Spans) -> Spans:
         """Spans of the hypothesis on the reference's ink, given that partners have the same ink."""
         # Equal texts share the reference's ink, which spares computing a second one.
@@ -85,6 +97,60 @@ class PairedCorpora:
         return replace(exact, start=start, end=end)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _PairedExcerpts(PairedCorpora):
+    """Two corpora that are compared on the text that both have. Other spans are dropped."""
+
+    reference_excerpt: Excerpt
+    hypothesis_excerpt: Excerpt
+    excerpts: PairedCorpora
+
+    def place_reference(self, spans: Spans) -> Spans:
+        placed = self.excerpts.place_reference(self.reference_excerpt.carry(spans))
+        return self._on_whole_ink(placed)
+
+    def place_hypothesis(self, spans: Spans) -> Spans:
+        placed = self.excerpts.place_hypothesis(self.hypothesis_excerpt.carry(spans))
+        return self._on_whole_ink(placed)
+
+    def on_reference(self, spans: Spans) -> Spans:
+        """An edge that is a reference span's, but for an aside between them, becomes just that."""
+        placed = super().on_reference(spans)
+        ink = self.reference.ink
+        own = self.reference.spans.stripped(self.reference.text)
+        own_placed = self.place_reference(own)
+        own_starts, own_ends = ink.text_range(own_placed.start, own_placed.end)
+        alive = own_placed.alive
+        start = _translated(placed.start, own_starts[alive], own.start[alive])
+        end = _translated(placed.end, own_ends[alive], own.end[alive])
+        return replace(placed, start=start, end=np.where(placed.label == DROPPED, start, end))
+
+    def misrecognised(self, reference: Spans, hypothesis: Spans) -> tuple[Bools, Bools]:
+        return self.excerpts.misrecognised(
+            self.reference_excerpt.carry(reference), self.hypothesis_excerpt.carry(hypothesis)
+        )
+
+    def count_unshared(self) -> int:
+        sides = (self.reference_excerpt, self.hypothesis_excerpt)
+        return sum(len(side.whole.spans.alive) - len(side.corpus.spans.alive) for side in sides)
+
+    def _on_whole_ink(self, placed: Spans) -> Spans:
+        """Spans on the ink of the reference's excerpt, moved to the reference's own."""
+        excerpt = self.reference_excerpt
+        # A span that was dropped may lie anywhere.
+        is_alive = placed.label != DROPPED
+        ink_starts = np.where(is_alive, placed.start, 0)
+        ink_ends = np.where(is_alive, placed.end, 0)
+        start, end = excerpt.in_whole_text(*excerpt.corpus.ink.text_range(ink_starts, ink_ends))
+        return self.reference.inked(replace(placed, start=start, end=end))
+
+
+def _translated(positions: Ints, old: Ints, new: Ints) -> Ints:
+    """The positions, with the new one in place of each that is among the old."""
+    table = dict(zip(old.tolist(), new.tolist(), strict=True))
+    return ints(table.get(position, position) for position in positions.tolist())
+
+
 def pair(
     reference: Corpus,
     hypothesis: Corpus,
@@ -105,6 +171,11 @@ def pair(
         if align:
             return _paired_by_alignment(reference, hypothesis, pairs, changed=NONE)
         return PairedCorpora(reference, hypothesis, pairs.partner, findings=[])
+
+    has_asides = reference.asides.exist or hypothesis.asides.exist
+    if has_asides and reference.ink.data != hypothesis.ink.data:
+        pair_again = partial(pair, by_order=by_order, align=align, every_change=every_change)
+        return _paired_on_shared_text(reference, hypothesis, pairs, pair_again)
 
     rows = pair_rows(reference, hypothesis, pairs)
     if rows is not None and not (align and rows.can_be_aligned):
@@ -135,6 +206,50 @@ def _differ_in_division_alone(reference: Corpus, hypothesis: Corpus, by_order: b
         return False
     are_same_files = by_order or set(reference.file_names) == set(hypothesis.file_names)
     return are_same_files and reference.ink.data == hypothesis.ink.data
+
+
+def _paired_on_shared_text(
+    reference: Corpus,
+    hypothesis: Corpus,
+    pairs: DocumentPairs,
+    pair_again: Callable[[Corpus, Corpus], PairedCorpora],
+) -> PairedCorpora:
+    """A pairing that leaves out of each side the asides which the other lacks."""
+    counterparts = _counterparts(reference, hypothesis, pairs)
+    if reference.asides.exist:
+        given = Excerpt(hypothesis, unshared(hypothesis, reference))
+        wanted = Excerpt(reference, layout_like(reference, given.corpus, counterparts))
+    else:
+        mirrored = [Counterparts(own=other, other=own) for own, other in counterparts]
+        given = Excerpt(hypothesis, layout_like(hypothesis, reference, mirrored))
+        wanted = Excerpt(reference, Layout.without(reference.asides))
+    excerpts = pair_again(wanted.corpus, given.corpus)
+    return _PairedExcerpts(
+        reference=reference,
+        hypothesis=hypothesis,
+        partner=excerpts.partner,
+        findings=excerpts.findings,
+        alignment=excerpts.alignment,
+        reference_excerpt=wanted,
+        hypothesis_excerpt=given,
+        excerpts=excerpts,
+    )
+
+
+def _counterparts(
+    reference: Corpus, hypothesis: Corpus, pairs: DocumentPairs
+) -> list[Counterparts]:
+    """Each document with its partner or, if the sides divide the same files otherwise, all."""
+    may_be_divided_otherwise = not (has_ids(reference) and has_ids(hypothesis))
+    has_every_file = len(set(reference.file_names)) <= len(set(hypothesis.file_names))
+    is_one_file = len(set(hypothesis.file_names)) == 1 and len(pairs.extra) > 0
+    if pairs.unpaired and may_be_divided_otherwise and (has_every_file or is_one_file):
+        return [Counterparts(range(len(reference)), range(len(hypothesis)))]
+    return [
+        Counterparts(range(partner, partner + 1), range(document, document + 1))
+        for document, partner in enumerate(pairs.partner.tolist())
+        if partner != NO_PARTNER
+    ]
 
 
 def _paired_by_row(

@@ -27,6 +27,11 @@ Value = TypeVar("Value")
 Measurer = Callable[[Corpus], Callable[[PairedCorpora], Value]]
 _LONGEST_BLANK_BYTES = 4  # longer spans are not searched for blank ones, which would take time
 
+_UNSHARED = Note(
+    "an entity is not scored, as only one side has the note, deletion or list that holds it.",
+    is_counted=True,
+)
+
 
 class Plan(NamedTuple):
     """What every batch of a comparison needs."""
@@ -96,6 +101,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
             sides.note_unpaired(number, paired.findings)
             _sort_findings(paired.findings, plan.tolerated, side)
             if not side.has_failed:
+                side.notes[_UNSHARED] = paired.count_unshared()
                 side.value = measure(paired)
 
         for number in range(len(batch.systems)):

@@ -13,7 +13,7 @@ from normalizer.tasks.datafiles import RULE_SETS, TASKS, NameOrPath, Table
 
 Costs = Literal["half", "full"]
 _BASE = "generic"  # what a task extends unless it says otherwise
-_CUMULATIVE = ("structure", "xml_structure", "ids", "entity")
+_CUMULATIVE = ("structure", "xml_structure", "ids", "entity", "blocks", "joined")
 _NOT_INHERITED: Table = {"description": "", "recognise": ()}
 
 
@@ -27,18 +27,44 @@ class EntityElement(NamedTuple):
     labels: Mapping[str, str] | None = None
 
 
+class JoinedElement(NamedTuple):
+    """A block or a break that parts no words: always, or where an attribute has a value."""
+
+    element: str
+    attribute: str | None = None
+    value: str | None = None
+
+
+class Answers(NamedTuple):
+    """What gives the entities away besides their own tags, and so has no place in a test text."""
+
+    elements: Sequence[str] = ()  # with all that they hold
+    tags: Sequence[str] = ()  # their text stays
+    attributes: Sequence[str] = ()
+
+
 class Markup(NamedTuple):
     """How the task's entities and documents are marked in XML and tagged text."""
 
     entity: Sequence[EntityElement] = ()
     structure: Sequence[str] = ()
     xml_structure: Sequence[str] = ()
-    other_elements: Literal["labels", "markup"] | None = None
+    other_elements: Literal["labels", "markup", "presumed"] | None = None
+    # In place of `other_elements`, for tagged text and for XML such as `convert` writes.
+    other_plain_elements: Literal["labels", "markup"] | None = None
+    common_labels: Sequence[str] = ()
     outside: Sequence[str] = ()
     wrapper: str | None = None
     documents: Sequence[str] = ()
     ids: Sequence[str] = ()
     paragraphs: Sequence[str] = ()
+    blocks: Sequence[str] = ()
+    joined: Sequence[JoinedElement] = ()
+    words: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    omitted: Sequence[str] = ()
+    one_of: Mapping[str, Sequence[str]] = {}
+    answers: Answers = Answers()
 
 
 class Clues(NamedTuple):
@@ -97,6 +123,8 @@ def load_task(task: Task | NameOrPath) -> Task:
     _check_references(table, path)
     markup = table.pop("markup")
     markup["entity"] = [EntityElement(**entity) for entity in markup["entity"]]
+    markup["joined"] = [JoinedElement(**joined) for joined in markup["joined"]]
+    markup["answers"] = Answers(**markup.get("answers", {}))
     return Task(name=path.stem, markup=Markup(**markup), **table)
 
 
@@ -127,6 +155,9 @@ def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:
     parent = _with_inherited(parent_path, (*descendants, path.resolve()))
     own_markup = table.get("markup", {})
     markup = parent["markup"] | own_markup
+    if markup.get("other_elements") == "presumed":
+        # Whoever writes a task knows the files, so its elements are not merely presumed.
+        markup["other_elements"] = own_markup.get("other_elements")
     for key in _CUMULATIVE:
         markup[key] = own_markup.get(key, []) + parent["markup"][key]
     return parent | _NOT_INHERITED | table | {"markup": markup}

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.inline.lexer import CLOSE, Tags, attributes
+from normalizer.formats.inline.document_ids import document_ids
+from normalizer.formats.inline.lexer import CLOSE, Tags
 from normalizer.formats.inline.markers import InlineOrigin, Wrappers
 from normalizer.formats.inline.stripping import Stripped
+from normalizer.formats.inline.subsets import NO_SUBSETS, Subsets
 from normalizer.formats.inline.tag_details import TagDetails
 from normalizer.formats.inline.vocabulary import Vocabulary
-from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Ints, changes, offsets, piece_of, ranges
+from normalizer.model.arrays import NONE, Bools, Ints, changes, mask, offsets, piece_of, ranges
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -31,6 +32,12 @@ class Entities:
     frozen: Ints = field(default_factory=lambda: NONE)
     pinned: Ints = field(default_factory=lambda: NONE)
     padded: Ints = field(default_factory=lambda: NONE)
+    presumed: Ints = field(default_factory=lambda: NONE)
+    subsets: Subsets = NO_SUBSETS  # which have a part in the tags' attributes
+
+    def own_tags(self, tags: Tags) -> Bools:
+        """Which tags mark an entity."""
+        return mask(len(tags), self.opening) | mask(len(tags), self.closing)
 
 
 def assemble(
@@ -43,27 +50,34 @@ def assemble(
     faults: Sequence[Fault],
 ) -> Corpus:
     """The corpus that some tags mark. `document_tags` are the start tags of its documents."""
-    documents = _documents(source, tags, document_tags, vocabulary.task.markup.ids)
+    is_markup = ~entities.own_tags(tags)
+    given_ids = document_ids(source, tags, stripped, document_tags, is_markup, vocabulary)
+    documents = _documents(source, tags, document_tags, given_ids)
     bounds = np.append(stripped.cuts.forward(documents.starts), len(stripped.text))
     markup = _other_markup(tags, entities.opening, document_tags, vocabulary)
     origin = _origin(source, stripped, entities, vocabulary, markup)
 
     innermost = origin.wrappers or origin
+    start, end = stripped.without_separators(
+        stripped.cuts.new_starts(innermost.opening), stripped.cuts.new_starts(innermost.closing)
+    )
     spans = Spans(
-        start=stripped.cuts.new_starts(innermost.opening),
-        end=stripped.cuts.new_starts(innermost.closing),
+        start=start,
+        end=end,
         label=entities.label,
         document=piece_of(documents.starts, tags.start[entities.opening]),
         labels=entities.labels,
     )
     if not tags.are_bare(entities.opening).all():
-        details = TagDetails(origin, vocabulary.label_attributes)
+        details = TagDetails(origin, vocabulary, entities.subsets)
         spans = replace(spans, detail=np.arange(len(spans), dtype=np.int32), details=details)
 
     overrunning = entities.opening[spans.end > bounds[spans.document + 1]]
     message = "The entity is not closed before the next document."
     unclosed = [Fault("unclosed-element", *tags.extent(tag), message) for tag in overrunning]
-    paragraphs = np.flatnonzero(tags.named(vocabulary.is_paragraph) & (tags.kind != CLOSE))
+    paragraphs = np.flatnonzero(
+        tags.named(vocabulary.is_paragraph) & (tags.kind != CLOSE) & is_markup
+    )
     return Corpus(
         text=stripped.text,
         bounds=bounds,
@@ -100,6 +114,7 @@ def _origin(
         padded=entities.padded,
         frozen=entities.frozen,
         pinned=entities.pinned,
+        presumed=entities.presumed,
         relabel=vocabulary.relabel,
         markers=vocabulary.markers,
         markup=markup,
@@ -131,7 +146,7 @@ class _Documents(NamedTuple):
 
 
 def _documents(
-    source: Source, tags: Tags, document_tags: Ints, id_attributes: Sequence[str]
+    source: Source, tags: Tags, document_tags: Ints, given_ids: Sequence[str | None]
 ) -> _Documents:
     """Documents divide a file between them, so that no text is left out of the comparison.
 
@@ -151,16 +166,6 @@ def _documents(
     starts[not_first] = anchors[not_first]
 
     ids: list[str | None] = [None] * len(starts)
-    keys = [name.lower() for name in id_attributes]
-    spellings = utf8.strings(source.data, tag_starts, tags.end[document_tags])
-    for document, tag in zip(marked.tolist(), spellings, strict=True):
-        ids[document] = _id_in(tag, keys)
+    for document, given_id in zip(marked.tolist(), given_ids, strict=True):
+        ids[document] = given_id
     return _Documents(starts, anchors, ids)
-
-
-def _id_in(tag: str, keys: Sequence[str]) -> str | None:
-    given = attributes(tag)
-    for key in keys:
-        if value := given.get(key, "").strip():
-            return value
-    return None

@@ -7,6 +7,7 @@ import numpy as np
 
 from normalizer.formats.inline.lexer import Tags, attributes
 from normalizer.formats.inline.nesting import Elements
+from normalizer.formats.inline.subsets import Subsets, TagAttributes
 from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, covered, distinct, factorize, ints, piece_of
@@ -32,7 +33,9 @@ class _Verdict(NamedTuple):
     hint: str = ""
 
 
-def label_elements(data: bytes, tags: Tags, elements: Elements, vocabulary: Vocabulary) -> Labelled:
+def label_elements(
+    data: bytes, tags: Tags, elements: Elements, vocabulary: Vocabulary, subsets: Subsets
+) -> Labelled:
     """Label each element by its name or, where the task has an entry for it, by that."""
     codes: dict[str, int] = {}
 
@@ -52,8 +55,11 @@ def label_elements(data: bytes, tags: Tags, elements: Elements, vocabulary: Voca
         if not vocabulary.rules_for(spelt_name):
             continue
         rows = np.flatnonzero((name == name_code) & is_running_text)
+        if not len(rows):
+            continue
         start_tags = elements.opening[rows]
-        case, verdicts = _verdicts(data, tags, elements, start_tags, spelt_name, vocabulary)
+        given = subsets.attributes_of(data, tags.start[start_tags], tags.end[start_tags])
+        case, verdicts = _verdicts(data, tags, elements, start_tags, given, vocabulary)
         label[rows] = ints(code_of(verdict.label) for verdict in verdicts)[case]
         is_at_fault = np.array([bool(verdict.message) for verdict in verdicts], bool)[case]
         for row in np.flatnonzero(is_at_fault).tolist():
@@ -78,31 +84,35 @@ def _within_none(elements: Elements, is_chosen: Bools) -> Bools:
 
 
 def _verdicts(
-    data: bytes, tags: Tags, elements: Elements, start_tags: Ints, name: str, vocabulary: Vocabulary
+    data: bytes,
+    tags: Tags,
+    elements: Elements,
+    start_tags: Ints,
+    given: TagAttributes,
+    vocabulary: Vocabulary,
 ) -> tuple[Ints, list[_Verdict]]:
     """For some start tags with one name, a code each and the verdicts that the codes index.
 
     Each spelling of the tag is judged once in each namespace.
     """
+    name = tags.name_of(start_tags[0])
     if any(rule.namespace is not None for rule in vocabulary.rules_for(name)):
         namespace, uris = _namespaces(data, tags, elements, start_tags, name)
     else:
         namespace = np.zeros(len(start_tags), np.int64)
         uris = [""]
-    spelling, spellings = tags.spellings(data, start_tags)
-    case, pairs = factorize(spelling.astype(np.int64) * len(uris) + namespace)
+    case, pairs = factorize(given.code.astype(np.int64) * len(uris) + namespace)
     verdicts = []
     for pair in pairs.tolist():
         spelling_code, uri_code = divmod(pair, len(uris))
-        verdicts.append(_verdict(spellings[spelling_code], uris[uri_code], name, vocabulary))
+        verdicts.append(_verdict(given.values[spelling_code], uris[uri_code], name, vocabulary))
     return case, verdicts
 
 
-def _verdict(tag: str, uri: str, name: str, vocabulary: Vocabulary) -> _Verdict:
+def _verdict(given: Mapping[str, str], uri: str, name: str, vocabulary: Vocabulary) -> _Verdict:
     rules = [rule for rule in vocabulary.rules_for(name) if rule.namespace in (None, uri)]
     if not rules:
         return _Verdict(None)
-    given = attributes(tag)
     for rule in rules:
         value = given.get((rule.attribute or "").lower())
         if value and (rule.labels is None or value in rule.labels):

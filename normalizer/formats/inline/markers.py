@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.inline.lexer import NAME
+from normalizer.formats.inline.vocabulary import with_attributes
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, mask
+from normalizer.model.details import Details
 from normalizer.model.origin import Fences, Origin
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit, Splice
@@ -71,6 +73,8 @@ class InlineOrigin(Origin):
     wrappers: Wrappers | None = None
     characters: Ints = field(default_factory=lambda: NONE)  # cuts that stand for one character
     padded: Ints = field(default_factory=lambda: NONE)  # spans whose markers hold a space each
+    # Finds the edits that take all the answers out, where there are more than the markers.
+    find_answers: Callable[[], Iterable[Edit]] | None = None
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The source range of each range of the text, without the markup at its edges."""
@@ -121,17 +125,22 @@ class InlineOrigin(Origin):
         return [edit for _, edit in dict.fromkeys(by_cut)]  # an empty element is both markers
 
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
-        """Add markers for the new spans, and remove all of the former ones."""
+        """Add markers for the new spans, with their attributes, and remove the former ones."""
         markers = [self.markers(label) for label in spans.labels]
-        start_markers = [marker.encode() for marker, _ in markers]
+        start_markers = [marker for marker, _ in markers]
         end_markers = [marker.encode() for _, marker in markers]
         starts, ends = self._balanced_places(spans)
         # Where markers meet, ends come before starts, and inner spans stay innermost.
         for end, label in zip(ends[::-1].tolist(), spans.label[::-1].tolist(), strict=True):
             yield end, end, end_markers[label]
-        for start, label in zip(starts.tolist(), spans.label.tolist(), strict=True):
-            yield start, start, start_markers[label]
+        rows = zip(starts.tolist(), spans.label.tolist(), spans.each_details(), strict=True)
+        for start, label, details in rows:
+            yield start, start, _with_details(start_markers[label], details).encode()
         yield from self.edits(text, before, before.dropped())
+
+    def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:
+        """Remove the markers, and all else that the task counts among the answers."""
+        return self.find_answers() if self.find_answers else super().answer_edits(text, spans)
 
     @cached_property
     def _other_markup(self) -> _OtherMarkup:
@@ -198,6 +207,18 @@ class InlineOrigin(Origin):
             if 0 < only_opened <= len(markup_ends) - stop:
                 ends[row] = markup_ends[stop + only_opened - 1]
         return starts, ends
+
+
+def _with_details(marker: str, details: Details) -> str:
+    """A start marker with those of a span's details that a tag can hold."""
+    if not details.attributes:
+        return marker
+    values = {
+        attribute.name: attribute.value
+        for attribute in details.attributes
+        if attribute.kind == "attribute" and isinstance(attribute.value, str)
+    }
+    return with_attributes(marker, values)
 
 
 def _wrapper_moves(moves: _Moves, wrapper_cuts: Ints) -> _Moves:

@@ -7,7 +7,7 @@ import numpy as np
 
 from normalizer.formats.inline.lexer import Ranges
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Ints
+from normalizer.model.arrays import NONE, Ints, among, distinct, offsets
 from normalizer.model.source import Source
 from normalizer.model.splice import Splice
 
@@ -74,6 +74,32 @@ class Stripped:
         self.cuts = Splice(starts, ends, sizes, non_tags.inserted)
         self.characters = non_tag_cuts[is_character[merged.code]]
         self.text = self.cuts.apply(source.data)
+        self._separators = NONE  # the cuts of the tags that stand for one
+
+    def separate_at(self, tags: Ints, separator: bytes) -> None:
+        """Let each of some tags, given in order, stand for a byte of whitespace from now on."""
+        if not len(tags):
+            return
+        cuts = self.cut_of(tags)
+        old = self.cuts
+        text = np.insert(utf8.view(self.text), old.new_starts(cuts), ord(separator))
+        inserted = np.insert(utf8.view(old.inserted), offsets(old.sizes)[cuts], ord(separator))
+        sizes = old.sizes.copy()
+        sizes[cuts] += 1
+        self.cuts = Splice(old.starts, old.ends, sizes, inserted.tobytes())
+        self.text = text.tobytes()
+        self._separators = distinct(np.append(self._separators, cuts))
+
+    def without_separators(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Some ranges of the text, without the separators at their edges."""
+        if not len(self._separators):
+            return starts, ends
+        separators = self.cuts.new_starts(self._separators)
+        while (is_before := among(starts, separators) & (starts < ends)).any():
+            starts = starts + is_before
+        while (is_after := among(ends - 1, separators) & (starts < ends)).any():
+            ends = ends - is_after
+        return starts, ends
 
     def cut_of(self, tags: Ints) -> Ints:
         """The index among the cuts of each of some tags."""
@@ -83,6 +109,11 @@ class Stripped:
     def position_of(self, tags: Ints) -> Ints:
         """Where in the text each of some tags stood."""
         return self.cuts.new_starts(self.cut_of(tags))
+
+    def position_after(self, tags: Ints) -> Ints:
+        """Like `position_of`, but after the separator for which a tag may stand."""
+        cuts = self.cut_of(tags)
+        return self.cuts.new_starts(cuts) + self.cuts.sizes[cuts]
 
 
 def _merged(parts: Sequence[Cuts]) -> Cuts:

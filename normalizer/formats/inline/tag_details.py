@@ -1,24 +1,25 @@
 """The attributes of entities' start tags, as the details of their spans."""
 
-from collections.abc import Collection
-from functools import cached_property
-from html import unescape
+from collections.abc import Collection, Mapping
+from functools import cache, cached_property
 
 from normalizer.formats.inline.lexer import ATTRIBUTE
 from normalizer.formats.inline.markers import InlineOrigin
-from normalizer.model import utf8
+from normalizer.formats.inline.subsets import Subsets
+from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.model.details import Attribute, DeferredDetails, Details
 
 
 class TagDetails(DeferredDetails):
     """The details of each span of an origin. They are parsed when the first is asked for.
 
-    Namespace declarations are left out, and so are `label_attributes`, which are in lower case.
+    Namespace declarations are left out, and so is the attribute that gives an element its label.
     """
 
-    def __init__(self, origin: InlineOrigin, label_attributes: Collection[str]) -> None:
+    def __init__(self, origin: InlineOrigin, vocabulary: Vocabulary, subsets: Subsets) -> None:
         self._origin = origin
-        self._label_attributes = label_attributes
+        self._vocabulary = vocabulary
+        self._subsets = subsets
 
     def __len__(self) -> int:
         return len(self._origin.opening)
@@ -36,15 +37,20 @@ class TagDetails(DeferredDetails):
         origin = self._origin
         starts = origin.cuts.starts[origin.opening]
         ends = origin.cuts.ends[origin.opening]
-        codes, tags = utf8.intern(origin.source.data, starts, ends)
-        distinct_details = [self._details_of(tag) for tag in tags]
-        return [distinct_details[code] for code in codes.tolist()]
+        given = self._subsets.attributes_of(origin.source.data, starts, ends)
+        label_attributes = cache(self._vocabulary.label_attributes)
+        distinct_details = []
+        for tag, values in zip(given.tags, given.values, strict=True):
+            element, *_ = tag.strip("</> ").split()
+            distinct_details.append(_details_of(tag, values, label_attributes(element)))
+        return [distinct_details[code] for code in given.code.tolist()]
 
-    def _details_of(self, tag: str) -> Details:
-        by_key = {}
-        for name, double_quoted, single_quoted, bare in ATTRIBUTE.findall(tag):
-            key = name.lower()
-            if key not in self._label_attributes and not key.startswith("xmlns"):
-                value = unescape(double_quoted or single_quoted or bare)
-                by_key[key] = Attribute("attribute", name, value)
-        return Details(attributes=tuple(by_key.values()))
+
+def _details_of(tag: str, values: Mapping[str, str], label_attributes: Collection[str]) -> Details:
+    """The attributes that a tag spells out. `values` has theirs by their names in lower case."""
+    by_key = {}
+    for name, *_ in ATTRIBUTE.findall(tag):
+        key = name.lower()
+        if key in values and key not in label_attributes and not key.startswith("xmlns"):
+            by_key[key] = Attribute("attribute", name, values[key])
+    return Details(attributes=tuple(by_key.values()))

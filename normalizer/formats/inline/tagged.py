@@ -14,8 +14,10 @@ from normalizer.formats.inline.labelling import label_elements
 from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
 from normalizer.formats.inline.markers import is_blank
 from normalizer.formats.inline.nesting import Elements, nest
+from normalizer.formats.inline.parting import block_tags, part_words
 from normalizer.formats.inline.stripping import Cuts, Stripped, file_edges, line_ends
-from normalizer.formats.inline.vocabulary import Vocabulary
+from normalizer.formats.inline.subsets import NO_SUBSETS
+from normalizer.formats.inline.vocabulary import Vocabulary, named_labels
 from normalizer.formats.inline.writing import as_element, with_tags
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct
@@ -57,7 +59,7 @@ FORMAT = TaggedFormat()
 
 
 def _read(source: Source, reading: Reading) -> Corpus:
-    vocabulary = Vocabulary(reading.task, is_xml=False)
+    vocabulary = Vocabulary(reading.task, is_xml=False, named=named_labels(reading.settings))
     tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]
     is_text = _never_closed(source, tags, vocabulary)
@@ -68,7 +70,7 @@ def _read(source: Source, reading: Reading) -> Corpus:
     tags = tags[~is_text]
 
     elements, nesting_faults = _nest_entities(source, tags, vocabulary)
-    labelled = label_elements(source.data, tags, elements, vocabulary)
+    labelled = label_elements(source.data, tags, elements, vocabulary, NO_SUBSETS)
     faults += nesting_faults + labelled.faults
     rows = np.flatnonzero(labelled.label != DROPPED)
     opening = elements.opening[rows]
@@ -82,6 +84,8 @@ def _read(source: Source, reading: Reading) -> Corpus:
     )
     documents = np.flatnonzero(tags.named(vocabulary.is_document) & (tags.kind == OPEN))
     stripped = _strip(source, tags, opaque, entities)
+    blocks = block_tags(source.data, tags, ~entities.own_tags(tags), vocabulary)
+    part_words(source, tags, stripped, blocks.parting, documents)
     return assemble(source, tags, stripped, entities, documents, vocabulary, faults)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
-from normalizer.formats.inline.writing import as_element
+from normalizer.formats.inline.writing import as_element, is_all_marked
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -87,7 +87,11 @@ class XmlFormat(Format):
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file: a `document` element, or a `corpus` of them."""
-        body = "".join(as_element("document", draft, _quoted) for draft in drafts)
+        # With no text around them, elements named after labels would pass for a record's fields.
+        body = "".join(
+            as_element("document", draft, _quoted, is_explicit=is_all_marked(draft.document))
+            for draft in drafts
+        )
         if len(drafts) != 1:
             body = f"<corpus>\n{body}</corpus>\n"
         return [f'<?xml version="1.0" encoding="UTF-8"?>\n{body}']

@@ -1,45 +1,99 @@
 """The entities and documents among XML's elements, and which entities may change."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from normalizer.formats.format import Reading
+from normalizer.formats.inline.answers import AnswerFinder
+from normalizer.formats.inline.aside_elements import AsideElements
 from normalizer.formats.inline.assembly import Entities, assemble
-from normalizer.formats.inline.labelling import label_elements
+from normalizer.formats.inline.labelling import Labelled, label_elements
 from normalizer.formats.inline.lexer import Tags
-from normalizer.formats.inline.markers import Wrappers
+from normalizer.formats.inline.markers import InlineOrigin, Wrappers
 from normalizer.formats.inline.nesting import Elements
-from normalizer.formats.inline.stripping import Stripped
-from normalizer.formats.inline.vocabulary import Vocabulary
+from normalizer.formats.inline.parting import block_tags, part_tokens, part_words
+from normalizer.formats.inline.presumption import NO_PRESUMPTION, presume
+from normalizer.formats.inline.prologs import Prologs
+from normalizer.formats.inline.tree import ink_sizes, parents
+from normalizer.formats.inline.vocabulary import Vocabulary, named_labels
 from normalizer.formats.inline.xml_parsing import Parsed, parse
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints
+from normalizer.model.arrays import Bools, Ints, among, distinct
+from normalizer.model.asides import Asides
 from normalizer.model.corpus import Corpus
-from normalizer.model.findings import Fault
-from normalizer.model.ink import Ink
 from normalizer.model.source import Source
 from normalizer.model.spans import DROPPED
 
 _TAGS_OF_TWO_CHILDREN = 4
+_PLAIN_ROOTS = {"document", "corpus"}  # those that `convert` writes
 
 
 def read(source: Source, reading: Reading) -> Corpus:
     """The documents of some files, with the elements that the task takes for entities."""
-    vocabulary = Vocabulary(reading.task, is_xml=True)
-    parsed = parse(source, reading.schema)
-    entities, label_faults = _entities(source.data, parsed, vocabulary)
-    documents = _outermost(parsed.elements, parsed.tags.named(vocabulary.is_document))
+    parsed = parse(source)
     tags = parsed.tags
     stripped = parsed.stripped
-    faults = parsed.faults + label_faults
+    prologs = Prologs(source, parsed)
+    vocabulary = _vocabulary_of(prologs, parsed, reading)
+    subsets = prologs.subsets()
+    labelled = label_elements(source.data, tags, parsed.elements, vocabulary, subsets)
+    label = labelled.label
+    label[_unlike_entities(tags, parsed.elements, label != DROPPED, vocabulary)] = DROPPED
+    presumption = NO_PRESUMPTION
+    if vocabulary.presumes:
+        has_labels = bool(reading.settings.labels)
+        presumption = presume(source, parsed, prologs, label != DROPPED, vocabulary, has_labels)
+        label[presumption.not_entities] = DROPPED
+    entities = _entities(source.data, parsed, labelled, vocabulary)
+    presumed = np.flatnonzero(among(entities.opening, presumption.presumed_tags))
+    entities = replace(entities, presumed=presumed, subsets=subsets)
+
+    documents = _outermost(parsed.elements, tags.named(vocabulary.is_document))
+    asides = _lay_out(source, parsed, entities, documents, presumption.field_tags, vocabulary)
+    faults = parsed.faults + labelled.faults + presumption.refusals
+    answers = AnswerFinder.if_needed(source, parsed, entities, vocabulary)
     del parsed  # frees the elements: a large file's memory peaks in the next step
-    return assemble(source, tags, stripped, entities, documents, vocabulary, faults)
+    corpus = assemble(source, tags, stripped, entities, documents, vocabulary, faults)
+    assert isinstance(corpus.origin, InlineOrigin)
+    corpus.origin.find_answers = answers
+    return replace(corpus, asides=asides, notes=presumption.notes)
 
 
-def _entities(data: bytes, parsed: Parsed, vocabulary: Vocabulary) -> tuple[Entities, list[Fault]]:
+def _vocabulary_of(prologs: Prologs, parsed: Parsed, reading: Reading) -> Vocabulary:
+    """A run is read under its reference's task, which may not know the run's own markup."""
+    task = reading.task
+    if task.markup.other_elements == "presumed" and reading.settings.task is None:
+        task = prologs.common_task() or task
+    roots = parsed.elements.opening[parsed.elements.depth == 0]
+    root_names = {parsed.tags.names[code] for code in distinct(parsed.tags.name[roots]).tolist()}
+    named = named_labels(reading.settings)
+    return Vocabulary(task, is_xml=True, named=named, is_plain=root_names <= _PLAIN_ROOTS)
+
+
+def _lay_out(
+    source: Source,
+    parsed: Parsed,
+    entities: Entities,
+    documents: Ints,
+    field_tags: Ints,
+    vocabulary: Vocabulary,
+) -> Asides:
+    """Put whitespace into the text where markup parts words, and find what is no running text."""
+    tags = parsed.tags
+    is_markup = ~entities.own_tags(tags)
+    blocks = block_tags(source.data, tags, is_markup, vocabulary)
+    aside_elements = AsideElements(parsed, is_markup, vocabulary)
+    parting = distinct(np.append(blocks.parting, field_tags)) if len(field_tags) else blocks.parting
+    part_words(source, tags, parsed.stripped, parting, documents, aside_elements.edge_tags)
+    part_tokens(tags, parsed.stripped, is_markup, vocabulary)
+    return aside_elements.in_text(blocks.joining)
+
+
+def _entities(data: bytes, parsed: Parsed, labelled: Labelled, vocabulary: Vocabulary) -> Entities:
     tags = parsed.tags
     elements = parsed.elements
-    label, labels, faults = label_elements(data, tags, elements, vocabulary)
-    label[_unlike_entities(tags, elements, label != DROPPED, vocabulary)] = DROPPED
+    label = labelled.label
     is_entity = label != DROPPED
     rows = np.flatnonzero(is_entity)
     opening = elements.opening[rows]
@@ -59,16 +113,15 @@ def _entities(data: bytes, parsed: Parsed, vocabulary: Vocabulary) -> tuple[Enti
         has_children = closing > opening + 1
         is_frozen |= has_children & ~is_wrapped
         is_pinned = is_frozen | is_wrapped
-    entities = Entities(
+    return Entities(
         opening=opening,
         closing=closing,
         label=label[rows],
-        labels=labels,
+        labels=labelled.labels,
         wrappers=wrappers,
         frozen=np.flatnonzero(is_frozen),
         pinned=np.flatnonzero(is_pinned),
     )
-    return entities, faults
 
 
 def _unlike_entities(
@@ -94,30 +147,12 @@ def _fields_of_records(parsed: Parsed, is_entity: Bools, vocabulary: Vocabulary)
     may_be_record = is_child & is_unknown & (~is_entity | has_several_children)
     if not may_be_record.any():
         return np.zeros(len(is_child), bool)
-    parent = _parents(elements)
-    ink_size = _ink_sizes(elements, parsed.stripped)
+    parent = parents(elements)
+    ink_size = ink_sizes(elements, parsed.stripped)
     ink_in_children = np.bincount(parent[is_child], ink_size[is_child], len(parent))
     is_record = may_be_record & (ink_size <= ink_in_children)
     is_field: Bools = is_child & is_record[parent]
     return is_field
-
-
-def _parents(elements: Elements) -> Ints:
-    """Each element's parent: the last one before it that is one level up. A root's is arbitrary."""
-    count = len(elements.opening)
-    keys = elements.depth.astype(np.int64) * count + np.arange(count)
-    order = np.argsort(keys, kind="stable")
-    keys_one_level_up = keys - count
-    last_before = np.searchsorted(keys[order], keys_one_level_up) - 1
-    return order[np.maximum(last_before, 0)]
-
-
-def _ink_sizes(elements: Elements, stripped: Stripped) -> Ints:
-    """How much each element holds besides whitespace."""
-    ink = Ink(stripped.text, NONE)
-    starts = ink.offsets(stripped.position_of(elements.opening))
-    ends = ink.offsets(stripped.position_of(elements.closing))
-    return ends - starts
 
 
 def _outermost(elements: Elements, is_wanted: Bools) -> Ints:

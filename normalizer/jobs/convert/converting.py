@@ -1,16 +1,20 @@
 """Converting one batch, up to the drafts of its files."""
 
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
+import numpy as np
+
 from normalizer.formats.format import Draft, Format, Reading
 from normalizer.formats.reader import Reader, require_sound
-from normalizer.formats.rewriting import rewrite, unfaithful_files
+from normalizer.formats.rewriting import rewrite, unfaithful_files, without_answers
 from normalizer.jobs.convert.fitting import fit
+from normalizer.model.asides import Role
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import count_details
 from normalizer.model.errors import AnnonormError
@@ -26,6 +30,7 @@ from normalizer.tasks.task import load_task
 
 _NAME_FOR_MEMORY = "documents"
 _SAFE_IN_NAMES = " #()+,-.=@_"
+_START_TAG = re.compile(rb"<(?:[^\s<>/:]+:)?([^\s<>/]+)")
 
 
 @dataclass
@@ -37,6 +42,7 @@ class Converted(Partial):
     staged: list[Staged]
     notes: Notes
     losses: Counter[str] = field(default_factory=Counter)
+    markup: set[str] = field(default_factory=set)  # the elements that test texts still have
 
 
 class _Output(NamedTuple):
@@ -76,16 +82,30 @@ class Converter(NamedTuple):
     def _edited(self, batch: Batch, corpus: Corpus, spans: Spans) -> Converted:
         """In its own format, a file keeps all else that it holds."""
         reading = self.reader.reading(batch.task)
-        contents, faults = rewrite(corpus, spans, self.target, reading)
+        if self.strips:
+            contents, faults = without_answers(corpus, self.target, reading)
+        else:
+            contents, faults = rewrite(corpus, spans, self.target, reading)
         if faults:
             raise AnnonormError("Some files cannot be rewritten.", corpus.source.findings(faults))
         destination = self.destinations[batch.input]
         staged = destination.stage_copies(batch.entries, corpus.source, contents, reading)
-        return Converted(len(corpus), len(spans.alive), staged, notes_on(corpus))
+        converted = Converted(len(corpus), len(spans.alive), staged, notes_on(corpus))
+        if self.strips:
+            converted.markup = self._markup_left(corpus, contents)
+        return converted
+
+    def _markup_left(self, corpus: Corpus, contents: Mapping[int, bytes]) -> set[str]:
+        """The elements that a test text still has. Any of them may be an answer to someone."""
+        files = range(len(corpus.source.files))
+        written = [contents.get(file) or corpus.source.content(file) for file in files]
+        names = {name for content in written for name in _START_TAG.findall(content)}
+        return {name.decode() for name in names} & corpus.origin.markup.keys()
 
     def _written_anew(self, batch: Batch, corpus: Corpus, spans: Spans) -> Converted:
         metadata = {} if self.strips else corpus.metadata
-        drafts, losses = fit(replace(corpus, spans=spans, metadata=metadata), self.target.capacity)
+        wanted = replace(corpus, spans=spans, metadata=metadata)
+        drafts, losses = fit(wanted, self.target.capacity, with_answers=not self.strips)
         if not self.strips:
             losses += _annotation_beyond_spans(corpus)
         notes = notes_on(corpus)
@@ -111,6 +131,8 @@ class Converter(NamedTuple):
         yield from corpus.origin.extras
         if corpus.origin.markup:
             yield "markup"
+        if np.any(corpus.asides.role == Role.OMITTED):
+            yield "what is no running text, such as a header, a deletion or a second reading"
         if corpus.metadata and not self.target.capacity.metadata:
             yield "metadata"
 

@@ -14,6 +14,7 @@ from normalizer.model import utf8
 from normalizer.model.arrays import among, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document, Span
+from normalizer.model.excerpt import Excerpt, Layout
 from normalizer.model.splice import Splice
 
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -26,11 +27,16 @@ class Fitted(NamedTuple):
     losses: Counter[str]
 
 
-def fit(corpus: Corpus, capacity: Capacity) -> Fitted:
-    """A corpus's documents, cut down to a format's capacity."""
+def fit(corpus: Corpus, capacity: Capacity, *, with_answers: bool = True) -> Fitted:
+    """A corpus's documents, cut down to one reading and to a format's capacity."""
+    losses = Counter[str]()
+    if corpus.asides.exist:
+        read = Excerpt(corpus, Layout.for_reading(corpus.asides, with_answers=with_answers)).corpus
+        lost = len(corpus.spans.alive) - len(read.spans.alive)
+        losses["span in a deletion or a second reading"] = lost
+        corpus = read.with_spans(read.spans.in_order())
     tokens = None if capacity.spans_inside_tokens else given_tokens(corpus)
     parted = corpus if corpus.tokens else _with_paragraphs_parted(corpus)
-    losses = Counter[str]()
     drafts = []
     for given_id, document in zip(corpus.ids, parted.documents(), strict=True):
         text = document.text

@@ -9,7 +9,7 @@ from normalizer.formats.inputs import Annotated
 from normalizer.formats.registry import format_named, written_formats
 from normalizer.jobs.convert.converting import Converter
 from normalizer.model.errors import AnnonormError, require_known
-from normalizer.model.notes import joined
+from normalizer.model.notes import Note, joined
 from normalizer.running.batches import batches_of
 from normalizer.running.outputs import check_output, destinations_of, writing
 from normalizer.running.results import Result, formats_of, lines_on
@@ -65,10 +65,13 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
         if done.losses and not settings.allow_loss:
             raise _refusal(settings.to, done.losses)
         transaction.commit(done.staged)
+    notes = done.notes
+    if done.markup:
+        notes[Note(f"left in the test text as markup: {joined(sorted(done.markup))}.")] = 1
     return ConversionResult(
         task=joined(batch.task.name for batch in batches),
         format=formats_of(opened),
-        notes=lines_on(opened, done.notes),
+        notes=lines_on(opened, notes),
         to=settings.to,
         documents=done.documents,
         entities=done.entities,

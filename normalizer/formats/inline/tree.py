@@ -1,0 +1,34 @@
+"""How elements lie in one another, and how much text they hold."""
+
+import numpy as np
+
+from normalizer.formats.inline.nesting import Elements
+from normalizer.formats.inline.stripping import Stripped
+from normalizer.model.arrays import NONE, Bools, Ints, covered
+from normalizer.model.ink import Ink
+
+
+def parents(elements: Elements) -> Ints:
+    """Each element's parent: the last one before it that is one level up. A root's is arbitrary."""
+    count = len(elements.opening)
+    keys = elements.depth.astype(np.int64) * count + np.arange(count)
+    order = np.argsort(keys, kind="stable")
+    keys_one_level_up = keys - count
+    last_before = np.searchsorted(keys[order], keys_one_level_up) - 1
+    return order[np.maximum(last_before, 0)]
+
+
+def lie_within(elements: Elements, is_chosen: Bools) -> Bools:
+    """Which elements have one of the chosen ones among their ancestors."""
+    after_start_tags = elements.opening[is_chosen] + 1
+    ends = np.maximum(elements.closing[is_chosen], after_start_tags)
+    within: Bools = covered(after_start_tags, ends, elements.opening) > 0
+    return within
+
+
+def ink_sizes(elements: Elements, stripped: Stripped) -> Ints:
+    """How much each element holds besides whitespace."""
+    ink = Ink(stripped.text, NONE)
+    starts = ink.offsets(stripped.position_of(elements.opening))
+    ends = ink.offsets(stripped.position_of(elements.closing))
+    return ends - starts

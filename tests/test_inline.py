@@ -189,7 +189,7 @@ def test_an_unknown_element_around_a_paragraph_is_no_entity():
 def test_in_tagged_text_structure_need_not_nest():
     corpus = read(tagged, "<p><s>a <x>b</s><s>c</x></s>")
     assert not corpus.faults
-    assert mentions(corpus) == [("bc", "x")]
+    assert mentions(corpus) == [("b\nc", "x")]
 
 
 def test_a_lone_event_marks_the_word_beside_it():
@@ -250,7 +250,7 @@ def test_relabelling_writes_the_value_that_the_task_maps(normalized, rule):
         ("trim", "end", "<x>b--</x>", "<x>b</x>--", "<x>b-{}-</x>"),
     ],
 )
-@pytest.mark.parametrize("markup", ["<br/>", "<!-- c -->"])
+@pytest.mark.parametrize("markup", ["<img/>", "<!-- c -->"])
 def test_no_boundary_crosses_markup(
     annonorm, write, rule, action, edge, free, moved, fenced, markup
 ):

@@ -187,5 +187,5 @@ def test_the_log_replaces_nothing_else(annonorm, write, tmp_path):
 
 
 def test_metadata_is_left_alone_without_a_task(normalized):
-    text = xml("<meta><author>Ruiz, Ana.</author><date>1912.</date></meta>", "doc")
+    text = xml("<meta><author>Ruiz, Ana.</author><date>1912.</date></meta><p>Hi</p>", "doc")
     assert normalized("a.xml", text) == text

@@ -122,7 +122,8 @@ class Excerpt:
         return whole_starts, np.where(ends > starts, whole_ends.clip(whole_starts), whole_starts)
 
     def _moved(self, positions: Ints, pieces: Ints) -> Ints:
-        return positions - self._starts[pieces] + self._new_starts[pieces]
+        moved: Ints = positions - self._starts[pieces] + self._new_starts[pieces]
+        return moved
 
     def _what_is_left(self, start: int, end: int, pieces: Ints) -> tuple[int, int] | None:
         """The new range of a span over several pieces. A note within it moves out of it."""

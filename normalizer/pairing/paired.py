@@ -66,6 +66,10 @@ class PairedCorpora:
         assert self.alignment is not None
         return self.alignment.clean.noisy(reference), self.alignment.noisy.noisy(hypothesis)
 
+    def are_unbroken(self, reference: Spans, hypothesis: Spans) -> Bools:
+        """For pairs of placed spans, whether both sides have all the text that the two cover."""
+        return np.ones(len(reference), bool)
+
     def count_unshared(self) -> int:
         """How many spans, of either side, lie in asides that the other side lacks."""
         return 0
@@ -129,6 +133,15 @@ class _PairedExcerpts(PairedCorpora):
         return self.excerpts.misrecognised(
             self.reference_excerpt.carry(reference), self.hypothesis_excerpt.carry(hypothesis)
         )
+
+    def are_unbroken(self, reference: Spans, hypothesis: Spans) -> Bools:
+        excerpt = self.reference_excerpt
+        ink_starts = np.minimum(reference.start, hypothesis.start)
+        ink_ends = np.maximum(reference.end, hypothesis.end)
+        start, end = self.reference.ink.text_range(ink_starts, ink_ends)
+        shared = excerpt.corpus.inked(excerpt.carry(replace(reference, start=start, end=end)))
+        are_unbroken: Bools = shared.end - shared.start == ink_ends - ink_starts
+        return are_unbroken
 
     def count_unshared(self) -> int:
         sides = (self.reference_excerpt, self.hypothesis_excerpt)

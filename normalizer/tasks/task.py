@@ -94,6 +94,11 @@ class Task:
     markup: Markup = field(default_factory=Markup)
     recognise: Sequence[Mapping[str, str]] = ()
 
+    @property
+    def presumes(self) -> bool:
+        """Whether it does not know the files' vocabulary, and merely takes elements for labels."""
+        return self.markup.other_elements == "presumed"
+
     def declares(self, label: str) -> bool:
         """Whether the task lists this label, in any letter case."""
         name = top_level(label) if self.subtypes else label

@@ -19,7 +19,7 @@ from normalizer.tasks.task import Answers
 
 
 class AnswerFinder(NamedTuple):
-    """Called, it gives the edits that make a test text of a source."""
+    """Finds the edits that make a test text of a source."""
 
     source: Source
     tags: Tags
@@ -36,7 +36,7 @@ class AnswerFinder(NamedTuple):
             return None
         return cls(source, parsed.tags, parsed.elements, entities, vocabulary)
 
-    def __call__(self) -> Iterator[Edit]:
+    def edits(self) -> Iterator[Edit]:
         """Remove whole elements, then the tags of those that are left, then attributes."""
         tags = self.tags
         elements = self.elements

@@ -56,12 +56,14 @@ class AsideElements:
         role = np.full(len(is_markup), _RUNNING)
         role[self._named(markup.notes) & is_markup] = Role.NOTE
         role[self._named(markup.omitted) & is_markup] = Role.OMITTED
-        role[self._named(markup.answers.elements) & is_markup] = Role.ANSWER
         for container, preferred in markup.one_of.items():
             self._choose_readings(container, preferred, role)
-        role[self._elements.opening == self._elements.closing] = _RUNNING
-        self._rows = np.flatnonzero(role != _RUNNING)
-        self._roles = role[self._rows]
+        has_two_tags = self._elements.opening < self._elements.closing
+        rows = np.flatnonzero((role != _RUNNING) & has_two_tags)
+        # An answer may have another role besides, and is then two asides.
+        answers = np.flatnonzero(self._named(markup.answers.elements) & is_markup & has_two_tags)
+        self._rows = np.append(rows, answers)
+        self._roles = np.append(role[rows], np.full(len(answers), Role.ANSWER))
 
     def _choose_readings(self, container: str, preferred: Sequence[str], role: Ints) -> None:
         """Give the children of each container their roles: one is read, and the others omitted."""

@@ -49,7 +49,8 @@ def _end_tags_right_after(tags: Tags, rows: Ints) -> Ints:
     """Some writers spell an empty element with two tags."""
     start_tags = rows[(tags.kind[rows] == OPEN) & (rows + 1 < len(tags))]
     following = start_tags + 1
-    return following[tags.kind[following] == CLOSE]
+    end_tags: Ints = following[tags.kind[following] == CLOSE]
+    return end_tags
 
 
 def part_words(

@@ -1,4 +1,4 @@
-"""XML that no task describes: which elements may be taken for entities, and which files not read."""
+"""XML that no task describes: what may be taken for an entity, and which files to refuse."""
 
 import re
 from collections.abc import Iterator
@@ -55,8 +55,10 @@ def presume(
     is_presumed = is_entity & ~is_declared & ~shapes.named(vocabulary.is_common)
 
     foreign = prologs.foreign()
-    has_presumed = judge.documents_with(is_presumed)
-    foreign = {key: own for key, own in foreign.items() if own.is_known or has_presumed[key]}
+    # An unknown namespace or DTD may be the annotators' own, if their labels leave no doubt.
+    is_doubtful = judge.documents_with(is_presumed)
+    is_doubtful |= judge.documents_with(judge.is_field) & ~judge.documents_with(is_entity)
+    foreign = {key: own for key, own in foreign.items() if own.is_known or is_doubtful[key]}
     is_named = judge.documents_with(shapes.named(vocabulary.is_named))
     reasons = {
         document: judge.foreign_reason(document, own)
@@ -114,9 +116,7 @@ class _Judge:
 
     def foreign_reason(self, document: int, foreign: Foreign) -> _Reason:
         """The reason to refuse a document in someone else's vocabulary."""
-        message = (
-            f"The file seems to be {foreign.description}, whose elements are not all entities."
-        )
+        message = f"The file seems to be {foreign.description}, not inline annotation."
         return _Reason(message, self._how_to_name(document))
 
     def textless_reasons(
@@ -126,13 +126,14 @@ class _Judge:
         if self._is_all_inline:
             return
         shapes = self._shapes
+        has_text = self.documents_with(shapes.ink_size > 0)
+        has_only_empty_entities = self.documents_with(is_entity) & ~has_text
         is_entity = is_entity & (shapes.ink_size > 0)
         lacks_inline = ~self.documents_with(is_entity & shapes.is_inline)
         is_standoff = lacks_inline & self.documents_with(self._state_offsets(lacks_inline))
         lacks_prose = ~self.documents_with(shapes.is_prose) & self.documents_with(self._is_odd)
         is_named = self.documents_with(is_entity & shapes.named(self._vocabulary.is_declared))
-        is_records = lacks_inline & lacks_prose & ~is_named
-        has_text = self.documents_with(shapes.ink_size > 0)
+        is_records = lacks_inline & lacks_prose & ~is_named & ~has_only_empty_entities
         for document in np.flatnonzero(is_standoff | is_records).tolist():
             known = foreign.get(document)
             kind = f"{known.description}: " if known and known.is_known else ""

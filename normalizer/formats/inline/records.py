@@ -12,7 +12,7 @@ from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct
 
 _NO_TEXT = utf8.one_of(b"<> \t\r\n\0")
-# What bears one of these names, or holds as many spaces, is prose even among the fields of a record.
+# What bears one of these names, or holds as many spaces, is prose even as a record's field.
 _PROSE_NAMES = ("text", "body", "content", "abstract", "p", "paragraph", "s", "sentence")
 _SPACES_IN_PROSE = 6
 

@@ -59,7 +59,9 @@ FORMAT = TaggedFormat()
 
 
 def _read(source: Source, reading: Reading) -> Corpus:
-    vocabulary = Vocabulary(reading.task, is_xml=False, named=named_labels(reading.settings))
+    vocabulary = Vocabulary(
+        reading.task, is_xml=False, named=named_labels(reading.task, reading.settings)
+    )
     tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]
     is_text = _never_closed(source, tags, vocabulary)

@@ -160,9 +160,14 @@ class Vocabulary:
         return self.plain(name).casefold() in _folded(names)
 
 
-def named_labels(settings: ReadingSettings) -> list[str]:
-    """The labels that `--labels` and `--map` look for in the files."""
-    return [*settings.labels, *settings.label_map]
+def named_labels(task: Task, settings: ReadingSettings) -> list[str]:
+    """The elements that the user's options make entities.
+
+    A map serves both sides of a comparison, so it does not overrule a task that knows the markup.
+    """
+    if task.presumes:
+        return [*settings.labels, *settings.label_map]
+    return list(settings.labels)
 
 
 def _folded(names: Sequence[str]) -> set[str]:

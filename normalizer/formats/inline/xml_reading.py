@@ -56,18 +56,18 @@ def read(source: Source, reading: Reading) -> Corpus:
     del parsed  # frees the elements: a large file's memory peaks in the next step
     corpus = assemble(source, tags, stripped, entities, documents, vocabulary, faults)
     assert isinstance(corpus.origin, InlineOrigin)
-    corpus.origin.find_answers = answers
+    corpus.origin.find_answers = answers.edits if answers else None
     return replace(corpus, asides=asides, notes=presumption.notes)
 
 
 def _vocabulary_of(prologs: Prologs, parsed: Parsed, reading: Reading) -> Vocabulary:
     """A run is read under its reference's task, which may not know the run's own markup."""
     task = reading.task
-    if task.markup.other_elements == "presumed" and reading.settings.task is None:
+    if task.presumes and reading.settings.task is None:
         task = prologs.common_task() or task
     roots = parsed.elements.opening[parsed.elements.depth == 0]
     root_names = {parsed.tags.names[code] for code in distinct(parsed.tags.name[roots]).tolist()}
-    named = named_labels(reading.settings)
+    named = named_labels(task, reading.settings)
     return Vocabulary(task, is_xml=True, named=named, is_plain=root_names <= _PLAIN_ROOTS)
 
 

@@ -32,6 +32,10 @@ class BoundaryPairs:
         )
         matching = match(wanted, given, costs)
         paired = np.flatnonzero((matching.reference >= 0) & (matching.hypothesis >= 0))
+        # A range that holds an aside which the hypothesis lacks has no like in its text.
+        in_reference = wanted[matching.reference[paired]]
+        in_hypothesis = given[matching.hypothesis[paired]]
+        paired = paired[pairing.are_unbroken(in_reference, in_hypothesis)]
         paired = paired[np.argsort(matching.hypothesis[paired])]
         self.rows = matching.hypothesis[paired]
         self.places = given.start

@@ -156,8 +156,8 @@ def test_rules_are_measured_on_the_shared_text(annonorm, write, tmp_path, comman
 def test_a_run_in_sentences_answers_an_edition(write):
     edition = write("a.xml", tei("<persName>Ada</persName><note>Who?</note> came. Bo left."))
     run = [
-        Document(text="Ada came.", spans=[Span(0, 3, "persName")]),
-        Document(text="Bo left.", spans=[]),
+        Document(id="", text="Ada came.", spans=[Span(0, 3, "persName")]),
+        Document(id="", text="Bo left.", spans=[]),
     ]
     assert counts(edition, run) == {"C": 1}
 
@@ -405,6 +405,27 @@ def test_running_text_is_told_from_fields(write, content, expected):
 
 
 def test_a_text_that_is_all_entities_reads_back(tmp_path):
-    document = Document(text="ab", spans=[Span(0, 1, "x"), Span(1, 2, "y")])
+    document = Document(id="", text="ab", spans=[Span(0, 1, "x"), Span(1, 2, "y")])
     normalizer.convert(document, to="xml", output=tmp_path / "a.xml")
     assert read(tmp_path / "a.xml") == [("a", "x"), ("b", "y")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("content", [EDITION, GRANT.format(7) * 2, FOREIGN["records"]], ids=len)
+def test_a_damaged_file_gives_a_result_or_a_located_message(write, tmp_path, content, seed):
+    chance = random.Random(seed)
+    pieces = re.split("(<[^>]*>)", content)
+    for _ in range(chance.randint(1, 3)):
+        pieces[chance.randrange(len(pieces))] = chance.choice(["", "", "<note/>", *pieces])
+    whole = write("whole.xml", content)
+    damaged = write("damaged.xml", "".join(pieces))
+    normalizer.validate(damaged)
+    for job in (
+        lambda: normalizer.score(whole, damaged, align=seed % 2 == 1),
+        lambda: normalizer.score(damaged, whole),
+        lambda: normalizer.convert(damaged, to="xml", output=tmp_path / "a.xml", strip=True),
+    ):
+        try:
+            job()
+        except AnnonormError as error:
+            assert error.findings

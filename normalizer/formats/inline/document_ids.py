@@ -1,5 +1,8 @@
 """The ids of documents: in an attribute of their start tag, or in an element within them."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from normalizer.formats.inline.lexer import OPEN, Tags, attributes
@@ -20,8 +23,7 @@ def document_ids(
 ) -> list[str | None]:
     """For each document's start tag, the first of the task's `ids` that has a value there."""
     spellings = utf8.strings(source.data, tags.start[document_tags], tags.end[document_tags])
-    given = [attributes(tag) for tag in spellings]
-    ids: list[str | None] = [None] * len(given)
+    ids: list[str | None] = [None] * len(spellings)
     for place in vocabulary.task.markup.ids:
         if None not in ids:
             break
@@ -29,11 +31,23 @@ def document_ids(
             may_hold_id = tags.named(vocabulary.among([place.strip("<>")])) & is_markup
             values = _first_texts(source, tags, stripped, document_tags, may_hold_id)
         else:
-            key = place.lower()
-            values = {document: own[key] for document, own in enumerate(given) if key in own}
+            values = _attribute_values(spellings, place.lower())
         for document, value in values.items():
             ids[document] = ids[document] or value.strip() or None
     return ids
+
+
+def _attribute_values(start_tags: Sequence[str], key: str) -> dict[int, str]:
+    """By document, the value of an attribute whose name is given in lower case."""
+    # Most tags hold nothing else, and those need not be parsed into all their attributes.
+    alone = re.compile(rf"""<[^\s>]+ {re.escape(key)}=["']([^"'&]*)["']>""")
+    values = {}
+    for document, tag in enumerate(start_tags):
+        if found := alone.fullmatch(tag):
+            values[document] = found[1]
+        elif key in tag.lower():
+            values[document] = attributes(tag).get(key, "")
+    return values
 
 
 def _first_texts(

@@ -79,7 +79,7 @@ class Tags:
 
     def named(self, test: Callable[[str], bool]) -> Bools:
         """Whether each tag's name passes a test, which is asked once for each name."""
-        passes: Bools = np.array([test(name) for name in self.names], bool)[self.name]
+        passes: Bools = np.array([test(name) for name in self.names], bool).take(self.name)
         return passes
 
     def name_of(self, tag: int) -> str:

@@ -38,7 +38,7 @@ class Shapes:
 
     def named(self, test: Callable[[str], bool]) -> Bools:
         """Which elements have a name that passes a test."""
-        passes: Bools = np.array([test(name) for name in self._tags.names], bool)[self._name]
+        passes: Bools = np.array([test(name) for name in self._tags.names], bool).take(self._name)
         return passes
 
     def names_of(self, is_chosen: Bools) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from normalizer.model import utf8
+from normalizer.model.alternations import Alternation
 from normalizer.model.arrays import NONE, Bools, Ints, distinct, ints, offsets
 from normalizer.model.asides import NO_ASIDES, Asides
 from normalizer.model.document import Document, Span
@@ -48,8 +49,11 @@ class Corpus:
     unit: str = "line"  # what the breaks start
     asides: Asides = NO_ASIDES  # what is not running text
     tokens: Tokens | None = None  # the rows of a column file
-    # The stretches of each recording, in seconds, that scoring leaves out.
-    unscored: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
+    # By recording, each of its channels with the stretches, in seconds, that scoring leaves out.
+    unscored: Mapping[str, Mapping[str, Sequence[tuple[float, float]]]] = field(
+        default_factory=dict
+    )
+    alternations: Sequence[Alternation] = ()  # in a transcript, in order
     faults: Sequence[Fault] = ()
     notes: Sequence[str] = ()  # choices that reading made, for the user to see
 

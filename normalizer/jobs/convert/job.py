@@ -68,10 +68,13 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
         if done.losses and not settings.allow_loss:
             raise _refusal(settings.to, done.losses)
         transaction.commit(done.staged)
+    notes = lines_on(opened, done.inventories) + on_labels
+    if done.markup:
+        notes.append(f"These are left in the test text as markup: {joined(sorted(done.markup))}.")
     return ConversionResult(
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
-        notes=lines_on(opened, done.inventories) + on_labels,
+        notes=notes,
         to=settings.to,
         documents=done.documents,
         entities=done.entities,

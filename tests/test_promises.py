@@ -34,7 +34,7 @@ markup = st.sampled_from(
         "&#41;",
         "&#x2E;",
         "\r\n",
-        "<br/>",
+        "<img/>",
         "<!-- <gene> -->",
         "<![CDATA[<).]]>",
         "<?p .?>",

@@ -121,14 +121,14 @@ def test_other_notations_are_refused(annonorm, write, kind):
     "content", [OFFSETS, OFFSETS.replace(",", "\t").replace("PER", "B-PER"), CONLL_2012]
 )
 def test_tables_of_other_kinds_are_not_recognised(suffix, content):
-    assert not FORMAT.recognises(Head(suffix, b"", content))
+    assert not FORMAT.recognises(Head(suffix, content))
 
 
 def test_a_suffix_alone_shows_only_bare_tokens():
-    assert FORMAT.recognises(Head(".conll", b"", "Ada\nleft\n"))
-    assert not FORMAT.recognises(Head(".conll", b"", "Ada left.\nShe went to Rome.\nBye\n"))
-    assert not FORMAT.recognises(Head(".csv", b"", "id,date\n1,May\n2,June\n"))
-    assert not FORMAT.recognises(Head(".csv", b"", "text,label\nA fine film,pos\nA bad one,neg\n"))
+    assert FORMAT.recognises(Head(".conll", "Ada\nleft\n"))
+    assert not FORMAT.recognises(Head(".conll", "Ada left.\nShe went to Rome.\nBye\n"))
+    assert not FORMAT.recognises(Head(".csv", "id,date\n1,May\n2,June\n"))
+    assert not FORMAT.recognises(Head(".csv", "text,label\nA fine film,pos\nA bad one,neg\n"))
 
 
 TOKENS = ["Rome", ",", ";", '"', 'a"b', "New York", "#x", "-", "é", "1,5"]

@@ -82,7 +82,7 @@ def test_the_output_is_a_valid_submission(annonorm, tmp_path, task):
     patterns, reference, tagger = sorted((SAMPLES / task).iterdir())
     output = tmp_path / reference.name
     systems = tagger, reference, reference
-    entities = annonorm.json("combine", *systems, "-o", output, "--allow-loss")["entities"]
+    entities = annonorm.json("combine", *systems, "-o", output)["entities"]
     assert annonorm("validate", output, "--against", patterns).status == 0
     assert annonorm.counts(reference, output) == {"C": entities}
 

@@ -170,3 +170,9 @@ def test_fragments_tell_spans_and_references_apart(annonorm, brat):
     )
     sides = [brat("whole", "0 24"), brat("parted", "0 4;15 24")]
     assert len({annonorm.json("score", side, side)["signature"] for side in sides}) == 2
+
+
+def test_what_convert_writes_is_never_in_doubt(tmp_path):
+    document = normalizer.Document("d", "🙂 Lyon x", [(3, 7, "a")])
+    normalizer.convert(document, to="jsonl", output=tmp_path / "a.jsonl")
+    assert normalizer.load(tmp_path / "a.jsonl") == [document]

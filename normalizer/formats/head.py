@@ -29,12 +29,12 @@ class Prolog(NamedTuple):
 
 
 class Head:
-    """A file's suffix in lower case, and its beginning as bytes and as text.
+    """A file's suffix in lower case, and its beginning as text and as bytes.
 
     The suffix is None for a stream, which has no name to go by.
     """
 
-    def __init__(self, suffix: str | None, data: bytes, text: str) -> None:
+    def __init__(self, suffix: str | None, text: str, data: bytes = b"") -> None:
         self.suffix = suffix
         self.data = data
         self.text = text

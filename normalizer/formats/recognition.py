@@ -28,8 +28,8 @@ def _head(resource: Resource, suffix: str | None, encoding: str, size: int) -> H
         data = resource.read(size)
         text = data.decode(encoding_of(data, encoding), "ignore")
     except (OSError, LookupError, UnicodeError):
-        return Head(suffix, b"", "")  # reading the file will say what is wrong with it
-    return Head(suffix, data, text.lstrip("\ufeff"))
+        return Head(suffix, "")  # reading the file will say what is wrong with it
+    return Head(suffix, text.lstrip("\ufeff"), data)
 
 
 def recognise(head: Head) -> Format | None:

@@ -1,6 +1,7 @@
 """Which characters make up words."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 _WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
@@ -28,3 +29,14 @@ def is_in_word(character: str) -> bool:
 def is_unspaced(character: str) -> bool:
     """Whether a character is of a script in which a name may touch the next word."""
     return unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
+
+
+def fit_words(text: str, ranges: Iterable[tuple[int, int]]) -> bool:
+    """Whether some ranges neither cut a word nor have whitespace at an edge."""
+    for start, end in ranges:
+        if start == end or text[start].isspace() or text[end - 1].isspace():
+            return False
+        for edge in (start, end):
+            if 0 < edge < len(text) and is_in_word(text[edge - 1]) and is_in_word(text[edge]):
+                return False
+    return True

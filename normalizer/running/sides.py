@@ -99,7 +99,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
             sides.note_unpaired(number, paired.findings)
             _sort_findings(paired.findings, plan.tolerated, side)
             if not side.has_failed:
-                side.notes[_UNSHARED] = paired.count_unshared()
+                side.inventory.notes[_UNSHARED] = paired.count_unshared()
                 side.value = measure(paired)
 
         for number in range(len(batch.systems)):

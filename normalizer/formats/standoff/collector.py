@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from normalizer.formats.standoff.countings import CODE_POINTS, Counting, Range
+from normalizer.formats.standoff.countings import CODE_POINTS, Counting, Range, counts_alike
 from normalizer.formats.standoff.offsets import StatedDocument, StatedSpan
 from normalizer.formats.standoff.origin import StandoffOrigin
 from normalizer.formats.standoff.settling import Unsettled, settle_offsets
@@ -165,8 +165,7 @@ class Collector:
         text = self._texts[-1]
         has_mentions = mentions.count(None) < len(mentions)
         is_proven = has_mentions and self._native[0] is CODE_POINTS
-        all_count_alike = text.isascii() and "\r" not in text
-        if not (self._is_plain and (is_proven or all_count_alike)):
+        if not (self._is_plain and (is_proven or counts_alike(text))):
             first_span = self.span_count - len(mentions)
             list_spans = partial(self._stated_spans, first_span, self._spans[-1], mentions)
             stated = StatedDocument(text, has_mentions, list_spans)

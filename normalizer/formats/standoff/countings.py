@@ -48,6 +48,11 @@ PROVABLE = (
 )
 
 
+def counts_alike(text: str) -> bool:
+    """Whether every way that `--offsets` can name gives a text the same offsets."""
+    return text.isascii() and "\r" not in text
+
+
 class Ruler:
     """Converts one text's offsets between a counting and code points."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from normalizer.formats.standoff.countings import PROVABLE, Counting, Range, Ruler
 from normalizer.model.findings import Fault
-from normalizer.model.words import is_in_word
+from normalizer.model.words import fit_words
 
 _NEARBY_CHARACTERS = 10
 _CLEAR_MAJORITY = 10  # times as many spans put right as left wrong
@@ -152,26 +152,13 @@ def span_put_right(
             other_parts = span.read(other_ruler)
             if assumed_parts == other_parts:
                 continue
-            if not _fit_words(text, other_parts):
+            if not (other_parts and fit_words(text, other_parts)):
                 left_wrong += 1
-            elif not _fit_words(text, assumed_parts):
+            elif not (assumed_parts and fit_words(text, assumed_parts)):
                 put_right.append(span)
         if left_wrong > len(put_right) + _CLEAR_MAJORITY:
             return None  # which spares a large file the rest
     return put_right[0] if len(put_right) > _CLEAR_MAJORITY * left_wrong else None
-
-
-def _fit_words(text: str, parts: Sequence[Range] | None) -> bool:
-    """Whether some ranges neither cut a word nor have whitespace at an edge."""
-    if parts is None:
-        return False
-    for start, end in parts:
-        if start == end or text[start].isspace() or text[end - 1].isspace():
-            return False
-        for edge in (start, end):
-            if 0 < edge < len(text) and is_in_word(text[edge - 1]) and is_in_word(text[edge]):
-                return False
-    return True
 
 
 def _composed_words(text: str) -> list[str]:

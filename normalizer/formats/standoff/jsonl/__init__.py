@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
+from normalizer.formats.standoff.countings import counts_alike
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
+from normalizer.model.words import fit_words
 
 # Python's own spelling counts too, so that it is refused and not taken for plain text.
 _FIRST_LINE = re.compile(
@@ -58,7 +60,12 @@ class JsonLines(Format):
         """A document in Prodigy's layout, without its id."""
         document = draft.document
         record: dict[str, object] = {"text": document.text}
-        record["spans"] = [span._asdict() for span in document.spans]
+        spans = record["spans"] = [span._asdict() for span in document.spans]
+        if not counts_alike(document.text):
+            # A reader would doubt such offsets, unless the mention proves them.
+            for entry, span in zip(spans, document.spans, strict=True):
+                if not fit_words(document.text, [(span.start, span.end)]):
+                    entry["text"] = document.mention(span)
         if document.metadata:
             record["meta"] = dict(document.metadata)
         return record

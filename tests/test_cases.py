@@ -98,7 +98,7 @@ def test_entities(path, expected):
         ("unknown/a.v4_gold_conll", ["unknown-format"]),
         ("unknown/one.parquet", ["unknown-format"]),
         ("unknown/sheet.csv", ["unknown-format"]),
-        ("patents/week.xml", []),
+        ("patents/week.xml --ignore schema-missing", []),
         ("xml/dtd/entity.xml xml/dtd/space.xml xml/dtd/subset.xml --schema xml/dtd/d.dtd", []),
         ("xml/dtd/standalone.xml", []),
         ("xml/xsd/a.xml --schema xml/xsd/schemas", []),

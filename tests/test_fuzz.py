@@ -15,7 +15,7 @@ SEEDS = {
     "xml": {
         "a.xml": (
             '<?xml version="1.0"?><!DOCTYPE p [<!ENTITY e '
-            '"é">]><p>&e; <a x="1">(b.</a><![CDATA[<]]></p>'
+            '"é">]><p>&e; <org x="1">(b.</org><![CDATA[<]]></p>'
         )
     },
     "epo": {

@@ -223,15 +223,15 @@ def rule(write):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ('<ENAMEX id="old" TYPE="old">x</ENAMEX>', '<ENAMEX id="old" TYPE="new">x</ENAMEX>'),
-        ("<entity type='old' n='1'>x</entity>", "<entity type='new' n='1'>x</entity>"),
-        ('<old type="old">x</old >', '<new type="old">x</new >'),
+        ('<ENAMEX id="misc" TYPE="misc">x</ENAMEX>', '<ENAMEX id="misc" TYPE="new">x</ENAMEX>'),
+        ("<entity type='misc' n='1'>x</entity>", "<entity type='new' n='1'>x</entity>"),
+        ('<misc type="misc">x</misc >', '<new type="misc">x</new >'),
     ],
 )
 @pytest.mark.parametrize("name", ["a.xml", "a.txt"])
 def test_relabelling_changes_what_gives_the_label(normalized, rule, name, before, after):
     wrap = xml if name == "a.xml" else str
-    options = rule(action="relabel", labels=["old"], to="new")
+    options = rule(action="relabel", labels=["misc"], to="new")
     assert normalized(name, wrap(before), *options) == wrap(after)
 
 
@@ -257,7 +257,7 @@ def test_no_boundary_crosses_markup(
     fenced = fenced.format(markup)
     path = write("a.xml", xml(f"<s>{free}</s> <s>{fenced}</s>"))
     options = rule(action=action, edge=edge, pattern="--")
-    outcome = annonorm("normalize", path, "--in-place", *options)
+    outcome = annonorm("normalize", path, "--in-place", "--labels", "x", *options)
     assert path.read_text() == xml(f"<s>{moved}</s> <s>{fenced}</s>")
     assert "change-blocked" in outcome.out
 
@@ -265,7 +265,7 @@ def test_no_boundary_crosses_markup(
 def test_a_boundary_stops_short_of_markup_at_its_new_place(normalized):
     before = xml("<b>a</b>(<x>b) c</x> <x>d (e</x>)<i>f</i>")
     after = xml("<b>a</b><x>(b) c</x> <x>d (e)</x><i>f</i>")
-    assert normalized("a.xml", before, "--rules", "brackets") == after
+    assert normalized("a.xml", before, "--rules", "brackets", "--labels", "x") == after
 
 
 def test_a_wrapper_moves_with_its_entity(normalized):
@@ -290,7 +290,7 @@ def test_a_reference_in_tagged_text_stays_in_one_piece(annonorm, write, rule):
 
 def test_a_file_that_was_invalid_already_may_change(normalized):
     doctype = "<!DOCTYPE p [<!ELEMENT p EMPTY>]>"
-    assert normalized("a.xml", f"{doctype}<p><x>a,</x></p>") == f"{doctype}<p><x>a</x>,</p>"
+    assert normalized("a.xml", f"{doctype}<p><org>a,</org></p>") == f"{doctype}<p><org>a</org>,</p>"
 
 
 def test_padding_goes_where_it_would_part_a_word_from_its_comma(normalized):

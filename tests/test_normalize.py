@@ -98,9 +98,9 @@ def test_a_change_that_would_break_the_file_is_refused(annonorm, write):
         "r.toml",
         "version = 1\n[[rule]]\nid='x'\nwhy='y'\naction='trim'\nedge='end'\npattern='\\]+'",
     )
-    path = write("a.xml", xml("<a>x]]</a>>"))
+    path = write("a.xml", xml("<org>x]]</org>>"))
     outcome = annonorm("normalize", path, "--in-place", "--rules", rules)
-    assert (outcome.status, path.read_text()) == (1, xml("<a>x]]</a>>"))
+    assert (outcome.status, path.read_text()) == (1, xml("<org>x]]</org>>"))
     assert "not-rewritable" in outcome.out
 
 

@@ -90,7 +90,13 @@ names = st.sampled_from(
     "entities spans label labels annotations result ner tags items x value data mentions".split()  # noqa: SIM905
 )
 edge_names = st.sampled_from(
-    [("start", "end"), ("begin", "end"), ("from", "to"), ("start_offset", "end_offset"), ("s", "e")]
+    [
+        ("start", "end"),
+        ("begin", "end"),
+        ("from", "to"),
+        ("start_offset", "end_offset"),
+        ("startOffset", "endOffset"),
+    ]
 )
 
 

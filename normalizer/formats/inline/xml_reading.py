@@ -31,7 +31,7 @@ _PLAIN_ROOTS = {"document", "corpus"}  # those that `convert` writes
 
 def read(source: Source, reading: Reading) -> Corpus:
     """The documents of some files, with the elements that the task takes for entities."""
-    parsed = parse(source)
+    parsed = parse(source, reading.schema)
     tags = parsed.tags
     stripped = parsed.stripped
     prologs = Prologs(source, parsed)

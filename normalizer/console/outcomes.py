@@ -6,7 +6,6 @@ from typing import Any
 import normalizer
 from normalizer.console.command import Call, TableDisplay
 from normalizer.console.output import CLEAN, FAULTY, complain
-from normalizer.running.outputs import check_output
 from normalizer.running.results import Failure
 from normalizer.settings import Settings
 
@@ -14,6 +13,8 @@ from normalizer.settings import Settings
 def check_report(call: Call[TableDisplay], settings: Settings) -> None:
     """Refuse, before any work, a report that would replace an input or join one."""
     if call.display.report:
+        from normalizer.running.outputs import check_output  # 3 ms that only a report needs
+
         check_output(call.display.report, call.operands, settings)
 
 

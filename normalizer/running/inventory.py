@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from normalizer.formats.inputs import Input
 from normalizer.formats.reader import Reader
@@ -12,9 +13,11 @@ from normalizer.model.findings import CODES
 from normalizer.model.notes import Note, Notes, a_few, note_lines
 from normalizer.model.spans import label_among, top_level
 from normalizer.model.sums import Partial
-from normalizer.rules.rule import Rule
 from normalizer.tasks.datafiles import RULE_SETS
 from normalizer.tasks.task import Task
+
+if TYPE_CHECKING:  # the rules take 25 ms to import, and scoring needs none
+    from normalizer.rules.rule import Rule
 
 _NO_ENTITIES = Note(f"it holds no entity. {CODES['no-entities'].hint}")
 _TYPO_LIKENESS = 0.6  # which two swapped letters of three still reach
@@ -110,7 +113,7 @@ def _check(
 
 
 def notes_on_rules(
-    rules: Iterable[Rule], reader: Reader, tasks: Iterable[Task], inventories: Iterable[Inventory]
+    rules: Iterable["Rule"], reader: Reader, tasks: Iterable[Task], inventories: Iterable[Inventory]
 ) -> list[str]:
     """A note for each label that one of the user's own rules names, and that matches nothing."""
     labels = {reader.mapped(label) for own in inventories for label in own.labels}

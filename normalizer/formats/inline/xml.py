@@ -1,7 +1,7 @@
 """Inline XML. libxml2 judges the syntax; the text and spans come from the bytes themselves.
 
-Every command imports this module to recognise files. What needs lxml, whose import takes 14 ms,
-is therefore imported where it is used.
+Every command imports this module to recognise files. Reading and writing take 30 ms to import,
+and are therefore imported where they are used.
 """
 
 import re
@@ -15,7 +15,6 @@ import numpy as np
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
-from normalizer.formats.inline.writing import as_element, is_all_marked
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -87,6 +86,8 @@ class XmlFormat(Format):
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file: a `document` element, or a `corpus` of them."""
+        from normalizer.formats.inline.writing import as_element, is_all_marked
+
         # With no text around them, elements named after labels would pass for a record's fields.
         body = "".join(
             as_element("document", draft, _quoted, is_explicit=is_all_marked(draft.document))

@@ -1,4 +1,4 @@
-"""Transcriber's TRS files, whose entities are pairs of empty `Event` elements."""
+"""Reading Transcriber's text and events."""
 
 import re
 from collections import defaultdict
@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from normalizer.formats.format import Format, Reading
-from normalizer.formats.head import Head
+from normalizer.formats.format import Reading
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, Tags, attributes, local_name
 from normalizer.formats.inline.markers import is_blank
@@ -23,41 +22,12 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Splice
-from normalizer.tasks.task import Task
 
 if TYPE_CHECKING:
-    from normalizer.formats.inline.schema_files import SchemaFiles
+    pass
 
 _NEXT_WORD = re.compile(rb"\s*\S*")
 _LONGEST_WORD = 256
-
-
-class TrsFormat(Format):
-    """Transcriber's XML. Each file is a document."""
-
-    name = "trs"
-    own_suffixes = (".trs",)
-    has_schemas = True
-
-    def recognises(self, head: Head) -> bool:
-        """Whether the file is XML with the root `Trans`."""
-        local_root = head.prolog.root.rpartition(":")[2]
-        return local_root == "Trans" and xml.FORMAT.recognises(head)
-
-    def read(self, source: Source, reading: Reading) -> Corpus:
-        """The text of each file, with the entities that its events mark."""
-        return _read(source, reading)
-
-    def schema_faults(
-        self, source: Source, task: Task, schema: "SchemaFiles | None"
-    ) -> list[Fault]:
-        """Where the files break the user's schema or their own. A task's is for its inline XML."""
-        from normalizer.formats.inline import schemas  # lxml takes 14 ms to import
-
-        return schemas.schema_faults(source, schema)
-
-
-FORMAT = TrsFormat()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -148,7 +118,8 @@ def _foreign_roots(tags: Tags, elements: Elements) -> list[Fault]:
     return [Fault("unknown-format", *tags.extent(root), message, hint) for root in foreign]
 
 
-def _read(source: Source, reading: Reading) -> Corpus:
+def read_trs(source: Source, reading: Reading) -> Corpus:
+    """The documents of some files."""
     tags, elements, stripped, faults, _ = xml.parse(source, reading.schema)
     faults += _foreign_roots(tags, elements)
     file_starts = stripped.cuts.forward(source.bounds[:-1])

@@ -1,14 +1,11 @@
-"""Tagged text: inline tags without a root element, where '&' and a lone '<' are plain text."""
+"""Reading tagged text, in which not all that looks like a tag is one."""
 
-import os
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from normalizer.formats.format import Capacity, Draft, Format, Reading
-from normalizer.formats.head import Head
+from normalizer.formats.format import Reading
 from normalizer.formats.inline.assembly import Entities, assemble
 from normalizer.formats.inline.labelling import label_elements
 from normalizer.formats.inline.lexer import ATTRIBUTE, CLOSE, EMPTY, OPEN, Ranges, Tags, lex
@@ -18,7 +15,6 @@ from normalizer.formats.inline.parting import block_tags, part_words
 from normalizer.formats.inline.stripping import Cuts, Stripped, file_edges, line_ends
 from normalizer.formats.inline.subsets import NO_SUBSETS
 from normalizer.formats.inline.vocabulary import Vocabulary, named_labels
-from normalizer.formats.inline.writing import as_element, with_tags
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints, among, distinct
 from normalizer.model.corpus import Corpus
@@ -32,33 +28,8 @@ _LEFT_OPEN = ("p", "br")  # by custom in SGML
 _WHOLE_TAG = re.compile(rf"</?[^\s<>/]+(?:\s*{ATTRIBUTE.pattern})*+\s*/?>")
 
 
-class TaggedFormat(Format):
-    """Text with SGML-like tags around its entities."""
-
-    name = "tagged"
-    capacity = Capacity(crossing_spans=False, only_inline_annotation=True)
-    is_editable = True
-    written_suffixes = (".txt",)
-
-    def recognises(self, head: Head) -> bool:
-        """Whether an end tag stands in the head."""
-        return head.has_end_tag
-
-    def read(self, source: Source, reading: Reading) -> Corpus:
-        """The documents of some files, with the elements that the task takes for entities."""
-        return _read(source, reading)
-
-    def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
-        """One file of `doc` elements. A lone document needs none if the file's name says its id."""
-        if len(drafts) == 1 and drafts[0].id in (None, os.path.basename(name)):
-            return [with_tags(drafts[0].document, quote=str)]
-        return ["".join(as_element("doc", draft, quote=str) for draft in drafts)]
-
-
-FORMAT = TaggedFormat()
-
-
-def _read(source: Source, reading: Reading) -> Corpus:
+def read_tagged(source: Source, reading: Reading) -> Corpus:
+    """The documents of some files."""
     vocabulary = Vocabulary(
         reading.task, is_xml=False, named=named_labels(reading.task, reading.settings)
     )

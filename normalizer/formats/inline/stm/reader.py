@@ -1,4 +1,4 @@
-"""NIST's STM transcripts, with ESTER's `[pers.hum Jean Durand ]` entities."""
+"""Reading STM's segments, and the way back into them."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,11 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from normalizer.formats.format import Format, Reading
-from normalizer.formats.head import Head
+from normalizer.formats.format import Reading
 from normalizer.formats.inline.markers import InlineOrigin, is_blank
 from normalizer.formats.inline.reordering import read_reordered
-from normalizer.formats.inline.stm_alternations import AlternationError, Extent, read_alternations
+from normalizer.formats.inline.stm.alternations import AlternationError, Extent, read_alternations
 from normalizer.formats.speech import (
     Channel,
     alternation_notes,
@@ -27,8 +26,6 @@ from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Edit, Splice
 
-_TIME = r"[ \t]+\d+(?:\.\d*)?"
-_FIRST_LINE = re.compile(rf"\S+[ \t]+\w{{1,2}}[ \t]+\S+{_TIME}{_TIME}[ \t]+<[^>]*>")
 _HEADER = re.compile(
     rb"""
     \s* (?P<show>\S+) \s+ (?P<channel>\S+) \s+ \S+  # then the speaker
@@ -47,25 +44,6 @@ _BRACKET = re.compile(
 _IGNORED = re.compile(rb"\[?ignore_time_segment_in_scoring\]?\s*$", re.IGNORECASE)
 
 
-class StmFormat(Format):
-    """A line for each segment of speech. Each channel of a show is a document."""
-
-    name = "stm"
-    own_suffixes = (".stm",)
-    is_editable = True
-
-    def recognises(self, head: Head) -> bool:
-        """Whether the first line has a show, a channel, a speaker, two times and `<labels>`."""
-        return _FIRST_LINE.match(head.first_line) is not None
-
-    def read(self, source: Source, reading: Reading) -> Corpus:
-        """The channels of some files, without the segments that are not scored."""
-        return _read(source, reading)
-
-
-FORMAT = StmFormat()
-
-
 @dataclass(eq=False, kw_only=True)
 class _StmOrigin(InlineOrigin):
     beyond_spans: Counter[str]
@@ -78,13 +56,14 @@ class _StmOrigin(InlineOrigin):
         return is_blank(text, positions if at_end else positions - 1)
 
 
-def _read(source: Source, reading: Reading) -> Corpus:
+def read_stm(source: Source, reading: Reading) -> Corpus:
+    """The documents of some files."""
     transcript = _Transcript(source, reading)
     for file in range(len(source.files)):
         transcript.read_file(file)
     if transcript.has_channels_in_turns:
         lines = piece_of(source.lines.start, transcript.segments_by_channel())
-        return read_reordered(source, lines, partial(_read, reading=reading))
+        return read_reordered(source, lines, partial(read_stm, reading=reading))
     return transcript.finish()
 
 

@@ -51,7 +51,9 @@ def _placed_tags(document: Document, is_explicit: bool) -> Iterator[tuple[int, s
 
 
 def is_all_marked(document: Document) -> bool:
-    """Whether nothing but whitespace lies outside the spans."""
+    """Whether it has several spans, and nothing but whitespace outside them."""
+    if len(document.spans) < 2:
+        return False
     done = 0
     for start, end, _ in document.spans:
         if document.text[done:start].strip():

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from normalizer.formats.standoff.countings import PROVABLE, Counting, Range, Ruler
+from normalizer.formats.standoff.countings import (
+    CODE_POINTS,
+    COUNTINGS,
+    PROVABLE,
+    Counting,
+    Range,
+    Ruler,
+    counts_alike,
+)
+from normalizer.model.document import Document
 from normalizer.model.findings import Fault
 from normalizer.model.words import fit_words
 
@@ -130,6 +139,16 @@ def _other_readings(
         found = document.text.find(span.mention, earliest, end + _NEARBY_CHARACTERS)
         if found >= 0:
             yield f"are off by {start - found:+}", [(found, found + len(span.mention))]
+
+
+def would_be_doubted(document: Document) -> bool:
+    """Whether a reader would take a document's offsets for another unit, given no mentions."""
+    ranges = [(span.start, span.end) for span in document.spans]
+    if counts_alike(document.text) or fit_words(document.text, ranges):
+        return False
+    spans = [StatedSpan([own], None, own) for own in ranges]
+    stated = [StatedDocument.of(document.text, spans)]
+    return any(span_put_right(stated, CODE_POINTS, other) for other in COUNTINGS.values())
 
 
 def span_put_right(

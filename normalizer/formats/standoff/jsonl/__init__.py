@@ -6,10 +6,8 @@ from collections.abc import Sequence
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
-from normalizer.formats.standoff.countings import counts_alike
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
-from normalizer.model.words import fit_words
 
 # Python's own spelling counts too, so that it is refused and not taken for plain text.
 _FIRST_LINE = re.compile(
@@ -58,14 +56,14 @@ class JsonLines(Format):
 
     def record_of(self, draft: Draft) -> dict[str, object]:
         """A document in Prodigy's layout, without its id."""
+        from normalizer.formats.standoff.offsets import would_be_doubted  # 3 ms, likewise
+
         document = draft.document
         record: dict[str, object] = {"text": document.text}
         spans = record["spans"] = [span._asdict() for span in document.spans]
-        if not counts_alike(document.text):
-            # A reader would doubt such offsets, unless the mention proves them.
+        if would_be_doubted(document):
             for entry, span in zip(spans, document.spans, strict=True):
-                if not fit_words(document.text, [(span.start, span.end)]):
-                    entry["text"] = document.mention(span)
+                entry["text"] = document.mention(span)  # which proves its offsets
         if document.metadata:
             record["meta"] = dict(document.metadata)
         return record

@@ -41,8 +41,7 @@ class Operand(NamedTuple):
     help: str | None = None
 
 
-@dataclass(frozen=True)
-class Call(Generic[Shown]):
+class Call(NamedTuple, Generic[Shown]):
     """One use of a command."""
 
     operands: Sequence[str]

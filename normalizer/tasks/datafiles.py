@@ -45,14 +45,14 @@ class Catalogue(NamedTuple):
         raise AnnonormError(f"'{wanted}' is neither a built-in {self.kind} nor a file. {advice}")
 
     def read(self, path: Path) -> Table:
-        """A file's content, checked against the schema."""
+        """A file's content, checked against the schema. Only its top level may be changed."""
+        is_built_in = path.parent == self.folder
         try:
-            text = one_resource(path).read().decode("utf-8-sig")
-            table = tomllib.loads(text)
+            table = dict(_built_in_table(path)) if is_built_in else _table_in(path)
         except (OSError, ValueError, RecursionError) as error:
             raise AnnonormError(f"{path}: cannot read this {self.kind}: {error}") from error
         # The tests check the built-in files, which spares every run jsonschema's slow import.
-        if path.parent != self.folder:
+        if not is_built_in:
             self.check(table, str(path))
         return table
 
@@ -75,6 +75,13 @@ def validator(name: str) -> "Draft202012Validator":
 
     schema = one_resource(SCHEMAS / f"{name}.schema.json").read()
     return Draft202012Validator(json.loads(schema))
+
+
+def _table_in(path: Path) -> Table:
+    return tomllib.loads(one_resource(path).read().decode("utf-8-sig"))
+
+
+_built_in_table = cache(_table_in)
 
 
 @cache

@@ -75,6 +75,16 @@ class Clues(NamedTuple):
     root: str = ""
     root_attributes: tuple[str, ...] = ()
 
+    def show(self, sign: Mapping[str, str]) -> bool:
+        """Whether they have every part of one of a task's signs."""
+        seen = {
+            "format": [self.format],
+            "doctype": [self.doctype],
+            "root": [self.root],
+            "root_attribute": list(self.root_attributes),
+        }
+        return all(sign[key] in seen[key] for key in sign)
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -108,16 +118,6 @@ class Task:
         """Whether this is one of its labels, as any is if it lists none."""
         return not self.labels or self.declares(label)
 
-    def recognises(self, clues: Clues) -> bool:
-        """Whether a file shows every part of one of the task's signs."""
-        seen = {
-            "format": [clues.format],
-            "doctype": [clues.doctype],
-            "root": [clues.root],
-            "root_attribute": list(clues.root_attributes),
-        }
-        return any(all(sign[key] in seen[key] for key in sign) for sign in self.recognise)
-
 
 def load_task(task: Task | NameOrPath) -> Task:
     """A built-in task by its name, or a user's by its path."""
@@ -126,25 +126,29 @@ def load_task(task: Task | NameOrPath) -> Task:
     path = TASKS.find(task)
     table = _with_inherited(path, descendants=())
     _check_references(table, path)
-    markup = table.pop("markup")
+    markup = dict(table.pop("markup"))
     markup["entity"] = [EntityElement(**entity) for entity in markup["entity"]]
     markup["joined"] = [JoinedElement(**joined) for joined in markup["joined"]]
     markup["answers"] = Answers(**markup.get("answers", {}))
     return Task(name=path.stem, markup=Markup(**markup), **table)
 
 
-@cache
+_built_in_task = cache(load_task)
+
+
 def built_in_tasks() -> tuple[Task, ...]:
     """All of them, by name."""
-    return tuple(load_task(name) for name in TASKS.names())
+    return tuple(map(_built_in_task, TASKS.names()))
 
 
 @lru_cache(maxsize=1024)
 def recognise_task(clues: Clues) -> Task:
     """The first built-in task that recognises a file, or else the generic one."""
-    tasks = built_in_tasks()
-    base = next(task for task in tasks if task.name == _BASE)
-    return next((task for task in tasks if task.recognises(clues)), base)
+    for name in TASKS.names():
+        # Only its signs are looked at, as making every task would slow each command's start.
+        if any(map(clues.show, TASKS.read(TASKS.find(name)).get("recognise", ()))):
+            return _built_in_task(name)
+    return _built_in_task(_BASE)
 
 
 def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:

@@ -20,7 +20,7 @@ from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.tasks.datafiles import SCHEMAS
-from normalizer.tasks.task import Task, built_in_tasks, load_task
+from normalizer.tasks.task import Task, built_in_tasks, load_task, recognise_task
 
 if TYPE_CHECKING:
     from normalizer.formats.inline.schema_files import SchemaFiles
@@ -109,8 +109,7 @@ def parse(source: Source, schema: "SchemaFiles | None" = None) -> "Parsed":
 
 
 def _shows_built_in_task(head: Head) -> bool:
-    clues = head.clues("")
-    return any(task.recognises(clues) for task in built_in_tasks())
+    return bool(recognise_task(head.clues("")).recognise)
 
 
 def _has_root(head: Head) -> bool:

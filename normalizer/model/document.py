@@ -24,7 +24,9 @@ class Document:
 
     def __post_init__(self) -> None:
         # Callers may give plain tuples. A frozen dataclass takes a new value only in this way.
-        spans = tuple(map(Span._make, self.spans))
+        spans = tuple(self.spans)
+        if set(map(type, spans)) - {Span}:
+            spans = tuple(map(Span._make, spans))
         object.__setattr__(self, "spans", spans)
 
     def mention(self, span: Span) -> str:

@@ -24,6 +24,8 @@ def with_tags(document: Document, quote: Quote, *, is_explicit: bool = False) ->
 
     With `is_explicit`, a label is the type of an `entity`, and never an element's name.
     """
+    if quote(document.text) == document.text:
+        quote = str  # which spares most documents a call for each piece
     pieces = []
     done = 0
     for position, tag in _placed_tags(document, is_explicit):

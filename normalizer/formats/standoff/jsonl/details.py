@@ -120,6 +120,10 @@ def _names(relation: Any, style: RelationStyle | None) -> dict[str, str]:
 
 def _details_by_entry(record: Record) -> dict[int, Details]:
     items = record.items
+    layout = record.layout
+    if not (layout.has_other_entries or listed_relations(record.fields)):  # it has no links
+        each = (Details(id_of(item), (), attributes_of(item, layout)) for item in items)
+        return dict(enumerate(each))
     ids = {entry.number: id_of(items[entry.number]) for entry in record.listing.entries}
     links: dict[int, list[Link]] = defaultdict(list)
     record_start, _ = record.place
@@ -134,7 +138,7 @@ def _details_by_entry(record: Record) -> dict[int, Details]:
         for number in set(relation.entries.values()):
             links[number].append(link)
     return {
-        number: Details(id, (), attributes_of(items[number], record.layout), tuple(links[number]))
+        number: Details(id, (), attributes_of(items[number], layout), tuple(links[number]))
         for number, id in ids.items()
     }
 
@@ -150,11 +154,14 @@ def attributes_of(item: Any, layout: Layout) -> tuple[Attribute, ...]:
     own_keys = layout.own_keys
     if isinstance(item, list):
         values = {str(index + 1): own for index, own in enumerate(item) if index not in own_keys}
+    elif len(layout.start) == 1:
+        values = item
     else:
         values = {key: own for table in tables_of(item, layout) for key, own in table.items()}
     if layout.has_other_entries:  # its tool writes every key, whether it is used or not
         values = {key: own for key, own in values.items() if own not in (None, {})}
-    return tuple(Attribute("attribute", key, values[key]) for key in values if key not in own_keys)
+    names = [key for key in values if key not in own_keys]
+    return tuple([Attribute("attribute", name, values[name]) for name in names])
 
 
 def tables_of(item: dict[str, Any], layout: Layout) -> list[dict[str, Any]]:

@@ -55,6 +55,9 @@ def run() -> None:
             print("Interrupted after all files were written.", file=sys.stderr)
     except OSError as error:
         status = _give_up_output(error)
+    if "multiprocessing" in sys.modules:  # it has its semaphores to clear away
+        gc.freeze()
+        sys.exit(status)
     # All is written and closed by now, and taking NumPy apart would add a tenth to a small job.
     sys.stderr.flush()
     os._exit(status)

@@ -191,8 +191,10 @@ class _RowFinder:
         layout = self._layouts[file]
         content = self._source.data[start:end]
         text = content.decode()
-        if text.startswith("#") and not _is_hashtag_row(text, layout):
-            if marker := _DOCUMENT_ID.match(text):
+        marker = _DOCUMENT_ID.match(text)
+        is_plainly_marker = marker is not None and "=" in marker[0] and "\t" not in text
+        if is_plainly_marker or (text.startswith("#") and not _is_hashtag_row(text, layout)):
+            if marker:
                 self._markers.append(DocumentStart(line, marker[1] or None))
             return
         ranges = _cell_ranges(content, layout)

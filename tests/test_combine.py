@@ -242,3 +242,30 @@ def test_rules_leave_presumed_spans_alone(monkeypatch):
     monkeypatch.setattr(Origin, "__init__", presuming_the_first)
     (document,) = normalizer.combine(documents, documents, rules="punctuation").documents
     assert [document.mention(span) for span in document.spans] == ["Oslo.", "Rome"]
+
+
+def edition(body):
+    return f"<TEI><text><p>{body}</p></text></TEI>"
+
+
+def test_a_winner_of_the_first_system_keeps_its_tags(combined):
+    first = edition(
+        "<rs type='person'>Ann</rs> of <placeName> <settlement>Graz</settlement> </placeName>"
+    )
+    second = edition('<persName ref="#a">Ann</persName> of <placeName>Graz</placeName>')
+    expected = first.replace("'person'", "'person' ref=\"#a\"")
+    assert combined([first, second], suffix=".xml") == expected
+
+
+def test_a_new_span_goes_around_the_tags_that_stay(combined):
+    first = edition("<hi><lb/><placeName>Graz</placeName></hi> AK")
+    second = edition("<orgName><placeName>Graz</placeName> AK</orgName>")
+    expected = edition("<orgName><hi><lb/><placeName>Graz</placeName></hi> AK</orgName>")
+    assert combined([first, second, second], suffix=".xml") == expected
+
+
+def test_spans_in_a_note_that_one_system_lacks_are_counted(write):
+    plain = write("plain.xml", edition("<persName>Ann</persName> left."))
+    body = "<persName>Ann</persName><note>Of <placeName>Graz</placeName>.</note> left."
+    result = normalizer.combine(plain, write("noted.xml", edition(body)))
+    assert any("1 × a span lies in a note" in note for note in result.notes)

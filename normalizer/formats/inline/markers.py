@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.formats.inline.balancing import Markup
 from normalizer.formats.inline.lexer import NAME
 from normalizer.formats.inline.vocabulary import with_attributes
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Ints, mask
+from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
 from normalizer.model.details import Details
 from normalizer.model.origin import Fences, Origin
 from normalizer.model.spans import DROPPED, Spans
@@ -22,6 +22,7 @@ from normalizer.model.splice import Edit, Splice
 _REFERENCE = re.compile(rb"&#?\w+;")
 _IN_REFERENCE = NAME | utf8.one_of(b"#;")
 _LONGEST_REFERENCE = 32
+_NEW = -1  # in place of the row of a span that the files do not have
 _STAYS = -1  # as the target of a marker
 _KEEPS_LABEL = -2  # as its new label; no label's code, and not DROPPED
 
@@ -125,18 +126,15 @@ class InlineOrigin(Origin):
         return [edit for _, edit in dict.fromkeys(by_cut)]  # an empty element is both markers
 
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
-        """Add markers for the new spans, with their attributes, and remove the former ones."""
-        markers = [self.markers(label) for label in spans.labels]
-        start_markers = [marker for marker, _ in markers]
-        end_markers = [marker.encode() for _, marker in markers]
-        starts, ends = self._balanced_places(spans)
-        # Where markers meet, ends come before starts, and inner spans stay innermost.
-        for end, label in zip(ends[::-1].tolist(), spans.label[::-1].tolist(), strict=True):
-            yield end, end, end_markers[label]
-        rows = zip(starts.tolist(), spans.label.tolist(), spans.each_details(), strict=True)
-        for start, label, details in rows:
-            yield start, start, _with_details(start_markers[label], details).encode()
-        yield from self.edits(text, before, before.dropped())
+        """A span that the files have keeps its markers. Others get new ones, or lose theirs."""
+        own_rows = _rows_among(before.stripped(text), spans)
+        is_new = own_rows == _NEW
+        kept = own_rows[~is_new]
+        yield from self._new_markers(spans[is_new], kept)
+        if spans.detail is not None:
+            yield from self._added_details(spans[~is_new], kept)
+        label = np.where(mask(len(before), kept), before.label, DROPPED)
+        yield from self.edits(text, before, replace(before, label=label))
 
     def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:
         """Remove the markers, and all else that the task counts among the answers."""
@@ -186,27 +184,57 @@ class InlineOrigin(Origin):
                 yield cut, (start, end, b"")
                 yield cut, (target, target, marker)
 
-    def _balanced_places(self, spans: Spans) -> tuple[Ints, Ints]:
-        """Where new markers go: close to the text, but outside any element that they half hold."""
-        starts, ends = self.locate(spans.start, spans.end)
-        markup_starts = self.cuts.starts[self._other_markup.cuts]
-        markup_ends = self.cuts.ends[self._other_markup.cuts]
-        first_inside = np.searchsorted(markup_starts, starts)
-        first_after = np.searchsorted(markup_starts, ends)
-        for row in np.flatnonzero(first_after > first_inside).tolist():
-            first = first_inside[row]
-            stop = first_after[row]
-            inside = utf8.slices(
-                self.source.data, markup_starts[first:stop], markup_ends[first:stop]
-            )
-            depths = list(accumulate(map(_depth_change, inside), initial=0))
-            only_closed = -min(depths)
-            only_opened = depths[-1] + only_closed
-            if 0 < only_closed <= first:
-                starts[row] = markup_starts[first - only_closed]
-            if 0 < only_opened <= len(markup_ends) - stop:
-                ends[row] = markup_ends[stop + only_opened - 1]
-        return starts, ends
+    def _new_markers(self, spans: Spans, kept: Ints) -> Iterator[Edit]:
+        """The markers of some spans, with their attributes, among those of the `kept` rows."""
+        markers = [self.markers(label) for label in spans.labels]
+        start_markers = [marker for marker, _ in markers]
+        end_markers = [marker.encode() for _, marker in markers]
+        starts, ends = self._markup_with(kept).balanced(*self.locate(spans.start, spans.end))
+        # Where markers meet, ends come before starts, and inner spans stay innermost.
+        for end, label in zip(ends[::-1].tolist(), spans.label[::-1].tolist(), strict=True):
+            yield end, end, end_markers[label]
+        rows = zip(starts.tolist(), spans.label.tolist(), spans.each_details(), strict=True)
+        for start, label, details in rows:
+            yield start, start, _with_details(start_markers[label], details).encode()
+
+    def _added_details(self, spans: Spans, own_rows: Ints) -> Iterator[Edit]:
+        """Give the start marker of each of some rows the attributes of a span that it lacks."""
+        cuts = self.opening[own_rows]
+        starts = self.cuts.starts[cuts].tolist()
+        ends = self.cuts.ends[cuts].tolist()
+        for start, end, details in zip(starts, ends, spans.each_details(), strict=True):
+            if details.attributes:
+                marker = self.source.data[start:end].decode()
+                yield start, end, _with_details(marker, details).encode()
+
+    def _markup_with(self, rows: Ints) -> Markup:
+        """The markers of some spans, and all the markup that is no span's."""
+        count = len(self.cuts.starts)
+        is_opening = mask(count, self.opening[rows])
+        is_closing = mask(count, self.closing[rows])
+        if self.wrappers:
+            is_opening[self.wrappers.opening[rows]] = True
+            is_closing[self.wrappers.closing[rows]] = True
+        cuts = np.flatnonzero(is_opening | is_closing | mask(count, self._other_markup.cuts))
+        return Markup(
+            data=self.source.data,
+            starts=self.cuts.starts[cuts],
+            ends=self.cuts.ends[cuts],
+            starts_span=is_opening[cuts],
+            ends_span=is_closing[cuts],
+        )
+
+
+def _rows_among(own: Spans, spans: Spans) -> Ints:
+    """For each span, the row of its like among one's own, or _NEW. No row is given twice."""
+
+    def keys(some: Spans) -> Iterator[tuple[int, int, str]]:
+        return zip(some.start.tolist(), some.end.tolist(), some.names(), strict=True)
+
+    rows: dict[tuple[int, int, str], int] = {}
+    for row, key in enumerate(keys(own)):
+        rows.setdefault(key, row)
+    return ints(rows.pop(key, _NEW) for key in keys(spans))
 
 
 def _with_details(marker: str, details: Details) -> str:
@@ -232,16 +260,6 @@ def _is_inside_reference(text: bytes, position: int) -> bool:
     ampersand = text.rfind(b"&", max(position - _LONGEST_REFERENCE, 0), position)
     reference = _REFERENCE.match(text, max(ampersand, 0))
     return reference is not None and reference.start() < position < reference.end()
-
-
-def _depth_change(markup: bytes) -> int:
-    """1 for what opens an element or a CDATA section, -1 for what closes one, and 0 otherwise."""
-    if markup.startswith(b"</") or markup == b"]]>":
-        return -1
-    if markup == b"<![CDATA[":
-        return 1
-    is_tag = markup.startswith(b"<") and not markup.startswith((b"<!", b"<?"))
-    return 1 if is_tag and not markup.endswith(b"/>") else 0
 
 
 def is_blank(data: bytes, positions: Ints) -> Bools:

@@ -32,6 +32,10 @@ from normalizer.storage.staging import Staged
 from normalizer.tasks.task import Task
 
 _NO_VOTE = Note("a span that is empty, or lies inside a token, has no vote.", is_counted=True)
+_UNSHARED = Note(
+    "a span lies in a note, deletion or list that either this system or the first one lacks.",
+    is_counted=True,
+)
 
 
 @dataclass
@@ -93,6 +97,7 @@ class Merger(NamedTuple):
                 merged.mismatches[name] = list(paired.findings)
                 continue
             merged.inventories[name] = Inventory.of(corpus)
+            merged.inventories[name].notes[_UNSHARED] = paired.count_unshared()
             for finding in paired.findings:
                 merged.inventories[name].notes[Note(f"paired by row. {finding.message}")] += 1
             proposals.append(self._proposal(corpus, paired))

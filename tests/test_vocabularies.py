@@ -317,8 +317,9 @@ def test_type_is_a_detail_unless_it_gives_the_label(converted, write, tmp_path):
     with pytest.raises(AnnonormError, match="attribute: 1"):
         converted(content)
     corpus = xml_corpus(content)
-    edits = corpus.origin.replacement(corpus.text, corpus.spans, corpus.spans)
-    written = Splice.of(edits).apply(corpus.source.data).decode()
+    bare = xml_corpus(xml("a Bo Rome"))
+    edits = bare.origin.replacement(bare.text, bare.spans, corpus.spans)
+    written = Splice.of(edits).apply(bare.source.data).decode()
     assert written == xml('a <PER type="x &amp; y">Bo</PER> <LOC>Rome</LOC>')
 
 
@@ -429,3 +430,49 @@ def test_a_damaged_file_gives_a_result_or_a_located_message(write, tmp_path, con
             job()
         except AnnonormError as error:
             assert error.findings
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("<forename>Paul</forename><surname>Roth</surname> <w>is</w><w>in</w>", "Paul Roth is in"),
+        (
+            "To <gap><desc>blot</desc></gap> Graz<index><term>Styria</term></index> now",
+            "To Graz now blot Styria",
+        ),
+        ("<app><rdgGrp><rdg>Anne</rdg><lem>Anna</lem></rdgGrp></app> left", "Anna left"),
+        ("D<choice><am>r</am><ex>octor</ex></choice> Roth", "Doctor Roth"),
+    ],
+)
+def test_the_running_text_of_an_edition(converted, body, words):
+    assert converted(tei(body)).text.split() == words.split()
+
+
+def test_the_type_of_an_ne_is_its_label(write):
+    reference = write("a.xml", xml('Hi <ne type="PER">Ann</ne>.'))
+    run = write("b.xml", xml('Hi <ne type="ORG">Ann</ne>.'))
+    assert counts(reference, run) == {"T": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.xml", {}), ("a.xml", {"labels": ["cons"]}), ("a.txt", {})]
+)
+def test_a_type_that_is_not_compared_is_named(write, name, options):
+    text = 'The <cons lex="x" sem="G#lipid">fat</cons> of <PER type="nick">Al</PER>.'
+    path = write(name, xml(text) if name == "a.xml" else text)
+    notes = [own for own in normalizer.score(path, path, **options).notes if "whatever" in own]
+    assert "<cons> has the label cons, whatever its sem=" in notes[0]
+    assert not any("PER" in own for own in notes)
+
+
+def test_the_fields_of_a_newswire_header_are_no_entities(write):
+    header = "<STORYID cat=f> A1 </STORYID><NWORDS> 06 </NWORDS><DOCTYPE> NEWS </DOCTYPE>"
+    text = '<TEXT>In <ENAMEX TYPE="LOCATION">Peru</ENAMEX>.</TEXT>'
+    assert read(write("a.sgm", f"<DOC>{header}{text}</DOC>")) == [("Peru", "LOCATION")]
+
+
+def test_ieer_is_refused(write):
+    text = '<DOC><TEXT>In <b_enamex type="LOCATION">Peru<e_enamex>.</TEXT></DOC>'
+    [finding] = normalizer.validate(write("a.sgm", text)).findings
+    assert finding.code == "unknown-format"
+    assert "IEER" in finding.message

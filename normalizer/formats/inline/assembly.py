@@ -11,7 +11,7 @@ from normalizer.formats.inline.lexer import CLOSE, Tags
 from normalizer.formats.inline.markers import InlineOrigin, Wrappers
 from normalizer.formats.inline.stripping import Stripped
 from normalizer.formats.inline.subsets import NO_SUBSETS, Subsets
-from normalizer.formats.inline.tag_details import TagDetails
+from normalizer.formats.inline.tag_details import TagDetails, notes_on_types
 from normalizer.formats.inline.vocabulary import Vocabulary
 from normalizer.model.arrays import NONE, Bools, Ints, changes, mask, offsets, piece_of, ranges
 from normalizer.model.corpus import Corpus
@@ -68,7 +68,9 @@ def assemble(
         document=piece_of(documents.starts, tags.start[entities.opening]),
         labels=entities.labels,
     )
+    notes = []
     if not tags.are_bare(entities.opening).all():
+        notes = notes_on_types(source.data, tags, entities.opening, vocabulary)
         details = TagDetails(origin, vocabulary, entities.subsets)
         spans = replace(spans, detail=np.arange(len(spans), dtype=np.int32), details=details)
 
@@ -88,6 +90,7 @@ def assemble(
         breaks=stripped.position_of(paragraphs),
         unit="paragraph" if len(paragraphs) else "line",
         faults=[*faults, *unclosed],
+        notes=notes,
     )
 
 

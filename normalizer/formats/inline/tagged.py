@@ -20,7 +20,7 @@ from normalizer.formats.inline.subsets import NO_SUBSETS
 from normalizer.formats.inline.vocabulary import Vocabulary, named_labels
 from normalizer.formats.inline.writing import as_element, with_tags
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, among, distinct
+from normalizer.model.arrays import Bools, Ints, among, changes, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -29,6 +29,7 @@ from normalizer.model.spans import DROPPED, encode_labels
 # Less is markup here than in XML: OCR makes many a stray "<?" and "<!".
 _NOT_TEXT = re.compile(rb"<!--.*?-->|<\?xml[^<>]*>|<!DOCTYPE[^<>]*>", re.DOTALL)
 _LEFT_OPEN = ("p", "br")  # by custom in SGML
+_IEER_START = re.compile("b_(?:ena|nu|ti)mex", re.IGNORECASE)
 _WHOLE_TAG = re.compile(rf"</?[^\s<>/]+(?:\s*{ATTRIBUTE.pattern})*+\s*/?>")
 
 
@@ -65,10 +66,7 @@ def _read(source: Source, reading: Reading) -> Corpus:
     tags, opaque, _ = lex(source, _NOT_TEXT)
     tags = tags[_well_spelt(source.data, tags)]
     is_text = _never_closed(source, tags, vocabulary)
-    faults = [
-        Fault("tag-as-text", *tags.extent(tag), f"<{tags.name_of(tag)}> is read as text.")
-        for tag in np.flatnonzero(is_text).tolist()
-    ]
+    faults = _faults_of_text_tags(source, tags[is_text])
     tags = tags[~is_text]
 
     elements, nesting_faults = _nest_entities(source, tags, vocabulary)
@@ -117,6 +115,23 @@ def _never_closed(source: Source, tags: Tags, vocabulary: Vocabulary) -> Bools:
     is_ever_closed = among(name_in_file, distinct(name_in_file[tags.kind == CLOSE]))
     is_start_tag: Bools = tags.kind == OPEN
     return tags.named(may_be_text) & is_start_tag & ~is_ever_closed
+
+
+def _faults_of_text_tags(source: Source, tags: Tags) -> list[Fault]:
+    """A warning for each tag that is read as text, or a refusal where such tags mark entities."""
+    markers = np.flatnonzero(tags.named(lambda name: bool(_IEER_START.fullmatch(name))))
+    marker_files = source.file_of(tags.start[markers])
+    message = "The file seems to be IEER's SGML, in which a tag such as <e_enamex> ends an entity."
+    hint = 'Write <ENAMEX TYPE="PERSON"> and </ENAMEX> in place of <b_enamex> and <e_enamex>.'
+    refusals = [
+        Fault("unknown-format", *tags.extent(tag), message, hint)
+        for tag in markers[changes(marker_files)].tolist()
+    ]
+    is_in_refused_file = among(source.file_of(tags.start), distinct(marker_files))
+    return refusals + [
+        Fault("tag-as-text", *tags.extent(tag), f"<{tags.name_of(tag)}> is read as text.")
+        for tag in np.flatnonzero(~is_in_refused_file).tolist()
+    ]
 
 
 def _nest_entities(

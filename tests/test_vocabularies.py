@@ -476,3 +476,11 @@ def test_ieer_is_refused(write):
     [finding] = normalizer.validate(write("a.sgm", text)).findings
     assert finding.code == "unknown-format"
     assert "IEER" in finding.message
+
+
+def test_a_sequence_listing_is_no_text_of_the_grant_before_it(converted):
+    declaration = '<?xml version="1.0"?>\n'
+    grant = "<us-patent-grant><p>See <patcit>US 5</patcit>.</p></us-patent-grant>\n"
+    listing = "<sequence-cwu><table><row><entry>atgc</entry></row></table></sequence-cwu>\n"
+    document = converted(declaration + grant + declaration + listing)
+    assert document.text.strip() == "See US 5."

@@ -236,3 +236,28 @@ def test_damaged_files_give_a_result_or_a_message(annonorm, write, seed):
             outcome = annonorm(job[0], path, *job[1:], "--from", "conll")
             assert outcome.status in (0, 1, 2) and "Traceback" not in outcome.err, content
         output.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("place", ["news/01", "news/01 0 {0}", "{1} {0}0"])
+def test_the_tokens_come_after_the_columns_that_place_them(write, place):
+    rows = ["Ada NNP B-PER", "saw VBD O", "old JJ O", "Lyon NNP B-LOC"]
+    lines = [f"{place.format(number, 7 * number)} {row}\n" for number, row in enumerate(rows)]
+    path = write("a.conll", "".join(lines))
+    assert read(path) == [("Ada saw old Lyon\n", [("Ada", "PER"), ("Lyon", "LOC")])]
+
+
+def test_bare_labels_are_recognised_after_a_long_name(write):
+    path = write("a.txt", "La\tart-music\n" * 16 + "is\tO\n" * 16)
+    assert [label for _, label in read(path)[0][1]] == ["art-music"]
+
+
+def test_a_prefix_after_its_label_is_no_bare_label(annonorm, write):
+    path = write("a.tsv", "Ada\tPER_B\nLee\tPER_I\nleft\t-\nus\t-\n")
+    assert {own["code"] for own in annonorm.json("validate", path)["findings"]} >= {"bad-tag"}
+
+
+def test_a_csv_becomes_conll_unless_the_output_is_a_csv(annonorm, write, tmp_path):
+    path = write("a.csv", "word,tag\nAda,B-PER\nleft,O\n")
+    for name, content in [("b.conll", "Ada\tB-PER\nleft\tO\n\n"), ("b.csv", path.read_text())]:
+        annonorm("convert", path, "--to", "conll", "-o", tmp_path / name)
+        assert (tmp_path / name).read_text() == content

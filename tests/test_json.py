@@ -471,3 +471,54 @@ def test_an_unknown_key_never_gives_a_clean_zero(write, layout):
         except normalizer.AnnonormError:
             continue
         assert found == [("Zoé", "PER"), ("São Paulo", "LOC")], key
+
+
+@pytest.mark.parametrize("indent", [None, 0, 1])
+def test_an_array_becomes_lines_unless_the_output_is_json(annonorm, write, tmp_path, indent):
+    records = [{"text": TEXT, "spans": [{"start": 0, "end": 3, "label": "PER"}]}] * 2
+    path = write("a.json", json.dumps(records, indent=indent))
+    for name, content in [("b.jsonl", lines(*records)), ("b.json", path.read_text())]:
+        annonorm("convert", path, "--to", "jsonl", "-o", tmp_path / name)
+        assert (tmp_path / name).read_text() == content
+
+
+@pytest.mark.parametrize("key", ["mention", "word"])
+def test_a_mention_under_another_key_is_checked_and_kept_true(annonorm, write, key):
+    def record(end, mention):
+        return lines(
+            {"text": TEXT, "spans": [{"start": 8, "end": end, "label": "L", key: mention}]}
+        )
+
+    path = write("a.jsonl", record(18, "São Paulo,"))
+    annonorm("normalize", path, "--in-place")
+    assert path.read_text() == record(17, "São Paulo")
+    (document,) = normalizer.load(write("b.jsonl", record(16, "São Paulo")))  # an inclusive end
+    assert document.mention(document.spans[0]) == "São Paulo"
+
+
+def test_parts_of_speech_are_no_entities(annonorm, write):
+    record = {"tokens": ["Ada", "left"], "tags": ["NNP", "VBD"]}
+    path = write("a.jsonl", lines(record))
+    assert [own["code"] for own in annonorm.json("validate", path)["findings"]] == [
+        "unknown-format"
+    ]
+    assert len(normalizer.load(path, column="tags")[0].spans) == 2
+    (document,) = normalizer.load(write("b.jsonl", lines(record | {"ner": ["B-PER", "O"]})))
+    assert [span.label for span in document.spans] == ["PER"]
+
+
+def test_offsets_that_seem_to_count_tokens_are_not_read_as_characters(annonorm, write):
+    by_token = {"text": TEXT, "tokens": TOKENS, "entities": [[0, 1, "PER"], [2, 4, "LOC"]]}
+    path = write("a.jsonl", lines(by_token))
+    assert "doubtful-offsets" in {
+        own["code"] for own in annonorm.json("validate", path)["findings"]
+    }
+    assert normalizer.load(path, offsets="code-points")
+    by_character = by_token | {"entities": [[0, 3, "PER"]]}
+    assert len(normalizer.load(write("b.jsonl", lines(by_token, by_character)))) == 2
+
+
+def test_lines_keep_their_layout_when_converted_to_lines(annonorm, write, tmp_path):
+    path = write("a.jsonl", '\ufeff{"text":"Ada left","label":[[0,3,"PER"]]}\r\n\r\n{"text":"Oh"}')
+    annonorm("convert", path, "--to", "jsonl", "-o", tmp_path / "b.jsonl")
+    assert (tmp_path / "b.jsonl").read_bytes() == path.read_bytes()

@@ -1,6 +1,7 @@
 """Files in formats that are not read: what each seems to be, and the shortest way out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -19,6 +20,9 @@ _AS_COLUMNS = "Write a token and its BIO tag in each row."
 _AS_TAGS = "Put tags around each entity, as in <PER>Ada</PER>."
 _IF_PLAIN = " If it is plain text all the same: --from tagged."
 _LINES_JUDGED = 16
+_TAGGED = r"\S+[/_|][A-Za-z][\w-]*"  # a word with its tag
+_OUTSIDE = r"\S+[/_|][Oo]"
+_FEWEST_LABELLED_ROWS = 8
 _BINARY_SHARE = 0.05  # of control characters
 
 
@@ -81,7 +85,18 @@ _MARKED_KINDS = [
     Foreign(
         "text with a tag after each word",
         _AS_COLUMNS + _IF_PLAIN,
-        r"\S[/_|]O \S+[/_|](?:O|[A-Z][\w-]+)(?!\S)",
+        rf"(?<!\S)(?:{_TAGGED}\s+{_OUTSIDE}\s+{_TAGGED}|{_OUTSIDE}\s+{_OUTSIDE})(?!\S)",
+    ),
+    Foreign(
+        "text with a line of tags for each sentence",
+        _AS_COLUMNS + _IF_PLAIN,
+        r"(?<![^\s,])(?:O O B-\w|B-(\S+) (?:I-\1|O O)(?!\S))",
+    ),
+    Foreign(
+        "a table with a text in each row",
+        _AS_JSON + _IF_PLAIN,
+        r"""(?i)\A(?=[\w",;\t]+\r?\n)(?=.*\b(?:text|sentence|tokens)\b)"""
+        r".*\b(?:entit|label|tag|span|annotation|mention|ner)",
     ),
     Foreign("OpenNLP's training text", _AS_TAGS, r"<START(?::[^\s<>]+)?> .* <END>"),
     Foreign(
@@ -96,6 +111,9 @@ _MARKED_KINDS = [
         r"""["']\w+["']\s*:\s*\[\s*[\[({]|\(\d+, ?\d+, ?["']""",
     ),
 ]
+_LABELLED_ROWS = Foreign(
+    "rows of tokens whose labels never say O", f"{_AS_COLUMNS} Write O outside entities.{_IF_PLAIN}"
+)
 TABLE = Foreign(
     "a table without a column of tags", f"{_AS_COLUMNS} If it has one: --from conll.{_IF_PLAIN}"
 )
@@ -131,7 +149,18 @@ def annotated_kind(head: Head) -> Foreign | None:
     for kind in _LISTED_KINDS:
         if 2 * sum(1 for line in lines if re.search(kind.sign, line)) > len(lines):
             return kind
+    if table.is_even and _lists_labels(head):
+        return _LABELLED_ROWS
     return _first_found(_MARKED_KINDS, head.text)
+
+
+def _lists_labels(head: Head) -> bool:
+    """Whether all lines are a word and a label, of which one is on most, as O would be."""
+    rows = [line.split() for line in head.lines()][:-1]  # the last may be cut short
+    if len(rows) < _FEWEST_LABELLED_ROWS or any(len(row) != 2 for row in rows):
+        return False
+    ((commonest, count),) = Counter(label for _, label in rows).most_common(1)
+    return commonest.isalnum() and len(rows) / 2 < count < len(rows)
 
 
 def _first_found(kinds: Iterable[Foreign], text: str) -> Foreign | None:

@@ -43,6 +43,10 @@ class Origin:
     markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     extras: tuple[str, ...] = ()  # what else the files hold, besides text and annotation
 
+    def has_usual_shape(self) -> bool:
+        """Whether the files are what their format's name leads one to expect, unlike a CSV."""
+        return True
+
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The source range of each range of the text."""
         in_text, in_source = self.pieces

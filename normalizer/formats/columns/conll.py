@@ -59,7 +59,10 @@ class Conll(Format):
             return False
         if has_usual_suffix and (sample.is_even or any(map(_TAG_CELL.search, head.lines()))):
             return True
-        return _shows_tagged_rows(head) or sample.lists_tokens
+        if _shows_tagged_rows(head) or sample.lists_tokens:
+            return True
+        # Bare labels show no tag, and the first rows may be mostly names.
+        return sample.is_even and sample.width > 1 and _shows_tagged_rows(head, row_count=None)
 
     def read(self, source: Source, reading: Reading) -> Corpus:
         """The documents in some files, with the entities of the chosen tag columns."""
@@ -80,10 +83,10 @@ class Conll(Format):
         return ["".join(lines)]
 
 
-def _shows_tagged_rows(head: Head) -> bool:
+def _shows_tagged_rows(head: Head, row_count: int | None = _ROWS_JUDGED) -> bool:
     """Whether the first lines look like rows with a tag."""
     uncommented = (line for line in head.lines() if line[0] != "#")
-    rows = list(islice(uncommented, _ROWS_JUDGED))
+    rows = list(islice(uncommented, row_count))
     tagged = sum(1 for row in rows if _TAG_CELL.search(row))
     if not tagged:
         return False

@@ -93,6 +93,10 @@ class ColumnOrigin(Origin):
                     self.links.write(entity, details, new_cells)
         return _edits_of(new_cells)
 
+    def has_usual_shape(self) -> bool:
+        """Whether whitespace parts the cells."""
+        return not any(layout.dialect.separator.strip() for layout in self.table.layouts)
+
     def annotations_beyond_spans(self) -> Counter[str]:
         """The entities in the columns that are not read, and the links that are no span's."""
         wanted = []

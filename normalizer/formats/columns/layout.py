@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from normalizer.formats.columns import features, headings
@@ -169,7 +170,9 @@ def _token_column(sample: Sample) -> int:
         has_tag_heading = first in sample.headed(headings.ENTITY, headings.TAG)
         if has_tag_heading or (sample.holds_tags(first) and not sample.holds_tags(second)):
             return second
-    return free[0]
+    # OntoNotes and its like put a document's name and some numbers before the token.
+    words = takewhile(lambda column: not sample.holds_tags(column), free[:-1])
+    return next((column for column in words if not sample.holds_places(column)), free[0])
 
 
 def _features_column(sample: Sample, token: int) -> int:

@@ -9,6 +9,7 @@ from normalizer.formats.columns.table import Table
 from normalizer.model.findings import Fault
 
 _AS_TAGS = "Export the entities as BIO tags in a column of their own, or as JSON lines."
+_AS_SPANS = "Write each text with its spans as a line of JSON, or as brat files."
 
 
 def find_refusals(table: Table, layers: Sequence[Layer]) -> list[Fault]:
@@ -35,8 +36,10 @@ def _foreign_tables(table: Table) -> Iterator[Fault]:
             yield Fault("unknown-format", start, start, message, _AS_TAGS)
         elif sample.lists_offsets:
             message = "This seems to be a table of offsets, which has no text of its own."
-            hint = "Write each text with its spans as a line of JSON, or as brat files."
-            yield Fault("unknown-format", start, start, message, hint)
+            yield Fault("unknown-format", start, start, message, _AS_SPANS)
+        elif sample.holds_sentences(layout.token):
+            message = "This seems to be a table with a text in each row, and not a token."
+            yield Fault("unknown-format", start, start, message, _AS_SPANS)
         elif sample.is_conllu and "form" not in sample.headings:
             message = "This CoNLL-U Plus file has no FORM column, and so no text."
             hint = "Add the words of its treebank as a column."

@@ -26,6 +26,8 @@ RANGE_OR_EMPTY_NODE = re.compile(r"([0-9]{1,5})([-.])([0-9]{1,5})")
 _CONLL_2012_WIDTH = 11  # at the least
 _SAMPLE_ROWS = 16
 _MOST = 4 / 5  # of those rows
+_FEWEST_FOR_PLACES = 4  # rows
+_SENTENCE_WORDS = 3  # at the least
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _LINE = re.compile(r"[^\r\n]+")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n\s*\S")
@@ -73,6 +75,19 @@ class Sample(NamedTuple):
         if self.width < _WIDTH_WITH_CHUNKS:
             return False
         return any(cell in CHUNK_TAGS for cell in self.cells(column))
+
+    def holds_places(self, column: int) -> bool:
+        """Whether a column says where each row is: by a number, or by a name that seldom varies."""
+        cells = self.cells(column)
+        if len(cells) < _FEWEST_FOR_PLACES:
+            return False
+        repeats = sum(previous == cell for previous, cell in pairwise(cells))
+        return repeats >= _MOST * (len(cells) - 1) or all(map(_NUMBER.fullmatch, cells))
+
+    def holds_sentences(self, column: int) -> bool:
+        """Whether most of a column's cells have several words, and no row is outside entities."""
+        long_cells = [cell for cell in self.cells(column) if len(cell.split()) >= _SENTENCE_WORDS]
+        return len(long_cells) > len(self.rows) / 2 and not any("O" in row for row in self.rows)
 
     @property
     def has_tags(self) -> bool:

@@ -13,7 +13,7 @@ BARE = "?"
 BAD = "!"
 
 _PREFIXED = re.compile(r"([BIESLUM])(?:-(.+))?", re.IGNORECASE | re.DOTALL)
-_MISSPELT = re.compile(r"(?i:[BIESLUMO][-_].*|.*-[BIESLU])|[\d\W]*")
+_MISSPELT = re.compile(r"(?i:[BIESLUMO][-_].*|.*-[BIESLU]|.*_[BI])|[\d\W]*")
 _FOREIGN_NOTATION = re.compile(
     r"""\(\w.* | \*\)+             # brackets, as in CoNLL-2012 and CorefUD
     | \d+:[^\W\d].*                # PARSEME's numbered spans

@@ -68,14 +68,21 @@ class Converter(NamedTuple):
             spans = corpus.spans.dropped()
         else:
             spans = corpus.spans.renamed(self.reader.renamer(), corpus.spans.labels)
-        if batch.format.name == self.target.name and self._can_edit(corpus, spans):
+        if batch.format.name == self.target.name and self._can_edit(batch, corpus, spans):
             return self._edited(batch, corpus, spans)
         return self._written_anew(batch, corpus, spans)
 
-    def _can_edit(self, corpus: Corpus, spans: Spans) -> bool:
-        """Whether editing the files leaves no answer in a test text, and no link to a lost span."""
+    def _can_edit(self, batch: Batch, corpus: Corpus, spans: Spans) -> bool:
+        """Whether editing the files leaves no answer in a test text, and no link to a lost span.
+
+        A JSON array or a CSV stays one only where the output's name asks for that.
+        """
         if self.target.capacity.only_inline_annotation:
             return True
+        if not corpus.origin.has_usual_shape():
+            output = (self.destinations[batch.input].file or "").lower()
+            if not output.endswith((".json", ".csv")):
+                return False
         drops_linked_span = (spans.label[corpus.origin.pinned] == DROPPED).any()
         return not (self.strips or drops_linked_span)
 

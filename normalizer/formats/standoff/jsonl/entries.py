@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl.layouts import Layout, Unit, value_at
 from normalizer.formats.standoff.jsonl.plans import Fields, Plan, Refusal, items_of
+from normalizer.model.words import fit_words
 
 UNACCEPTED_ANSWERS = ("reject", "ignore")
 # Why an entry is no entity. Each is also the name under which `convert` counts it.
@@ -75,6 +76,20 @@ def _tokens(fields: Fields) -> Sequence[Any]:
     if isinstance(tokens, list) and tokens and isinstance(tokens[0], dict) and "end" in tokens[0]:
         return tokens
     return ()
+
+
+def has_bare_tokens(fields: Fields) -> bool:
+    """Whether a record lists its tokens as strings."""
+    tokens = fields.get("tokens")
+    return isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], str)
+
+
+def seem_to_count_tokens(entries: Sequence[Entry], text: str, token_count: int) -> bool:
+    """Whether all entries are ranges of some tokens, and not all are whole words of the text."""
+    ranges = [(entry.start, entry.end) for entry in entries]
+    are_tokens = all(0 <= start <= end <= token_count for start, end in ranges)
+    # Where each character is a token, both readings are the same.
+    return are_tokens and token_count < len(text) and not fit_words(text, ranges)
 
 
 def entries_cutting_tokens(fields: Fields, entries: Sequence[Entry]) -> list[Entry]:

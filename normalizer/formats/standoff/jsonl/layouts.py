@@ -1,9 +1,9 @@
 """The table of JSON layouts: where each has its text, its spans, their labels and offsets."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +13,8 @@ Path = tuple[str | int, ...]  # the keys and indices that lead into a JSON value
 ANY_KEY = "*"  # ends the path of a text whose key the user of a tool chooses
 # Where most tools list spans. Of several in one record, the first is read.
 USUAL_KEYS = ("spans", "entities", "label", "labels")
+# Where an entry without `text` may store its mention. `value` and `entity` often hold other things.
+MENTION_KEYS = ("mention", "word", "surface", "entity_text", "span_text")
 
 
 class Unit(Enum):
@@ -88,6 +90,12 @@ class Layout:
         return usual.union(self.mention or (), self.bookkeeping, self.required)
 
 
+@cache
+def with_mention_under(key: str, layout: Layout) -> Layout:
+    """A layout as some script or model varies it, which may respell the mention too."""
+    return replace(layout, mention=(key,), has_loose_mentions=True)
+
+
 def _getter(path: Path) -> Callable[[Any], Any]:
     if len(path) == 1:
         return itemgetter(*path)
@@ -107,7 +115,7 @@ def value_at(value: Any, path: Path) -> Any:
 
 _DOCCANO_TEXTS = (("text",), ("data",))
 _TOKENS = (("tokens",),)
-_TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
+_TAG_KEYS = ("ner_tags", "ner", "tags", "labels")
 # Label Studio counts code points, but counted UTF-16 units until 2021.
 _LABEL_STUDIO_COUNTINGS = (CODE_POINTS, UTF16)
 

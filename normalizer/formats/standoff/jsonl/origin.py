@@ -1,5 +1,6 @@
 """The way back into JSON: only the values that hold the annotation are rewritten."""
 
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -48,6 +49,17 @@ class JsonOrigin(StandoffOrigin):
             own for each in self.with_relations for own in relations_of(self.records[each])
         )
         return self.beyond_spans + Counter(relation=sum(not own.entries for own in relations))
+
+    def has_usual_shape(self) -> bool:
+        """Whether each record has a line to itself."""
+        data = self.source.data
+        previous_end = 0
+        for start, end in self.records.places:
+            between = data[previous_end:start].replace(BOM_UTF8, b"")
+            if between.strip() or b"\n" in data[start:end]:
+                return False
+            previous_end = end
+        return True
 
     def locate(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """For each range of the text, the empty range at the start of its record."""

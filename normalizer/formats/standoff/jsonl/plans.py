@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from normalizer.formats.standoff.jsonl.layouts import (
     ANY_KEY,
     LAYOUTS,
+    MENTION_KEYS,
     USUAL_KEYS,
     Layout,
     Path,
     value_at,
+    with_mention_under,
 )
 
 Fields = dict[str, Any]  # a record's values, by key
@@ -95,7 +97,7 @@ def plan_for(fields: Fields, column: Column | None) -> Plan | None:
         if plan := _with_text(candidate, fields):
             if plan.layout.within or plan.layout.annotator:
                 return _of_one_annotator(plan, items, column)
-            return plan
+            return _with_mention(plan, items[0]) if plan.layout.mention == ("text",) else plan
     for candidate in candidates.by_layout:
         if value_at(fields, candidate.entries) == [] and (plan := _with_text(candidate, fields)):
             return plan
@@ -179,6 +181,15 @@ def _with_text(plan: Plan, fields: Fields) -> Plan | None:
     if plan.layout.counts_characters:
         return plan if type(text) is str else None
     return plan if type(text) is list and (not text or type(text[0]) is str) else None
+
+
+def _with_mention(plan: Plan, first: Any) -> Plan:
+    """The plan, with the key under which a list's first item has its mention."""
+    if type(first) is dict and "text" not in first:
+        for key in MENTION_KEYS:
+            if key in first and type(first[key]) is str:
+                return plan._replace(layout=with_mention_under(key, plan.layout))
+    return plan
 
 
 def _only_text_key(table: Any) -> str | None:

@@ -19,7 +19,9 @@ from normalizer.formats.standoff.jsonl.entries import (
     RELATION,
     Entry,
     entries_cutting_tokens,
+    has_bare_tokens,
     listing_of,
+    seem_to_count_tokens,
     text_of,
     token_ranges,
 )
@@ -137,13 +139,16 @@ class _Reader:
             self._unread.counts[RELATION] += len(listed_relations(fields))
             if not tags:
                 return _Kept(place, plan, id, text, meta)
-            self._unread.add_tags()
+            self._unread.add_tags(tags, plan, place)
             ranges = np.array(token_ranges(fields, plan), np.int32)
             return _Kept(place, plan, id, text, meta, tags=tags, token_ranges=ranges)
 
         entries, others, is_plain = listing_of(fields, plan, text)
         if entries and "tokens" in fields and plan.layout.counts_characters:
             self._add_cut_tokens(fields, entries, text, place)
+            if has_bare_tokens(fields) and not (self._settings.offsets or entries[0].mention):
+                seems_to = seem_to_count_tokens(entries, text, len(fields["tokens"]))
+                self._unread.add_beside_tokens(place, seems_to_count_them=seems_to)
         self._unread.add_listed(fields, plan, place, others, has_entities=bool(entries))
         if is_plain and "relations" not in fields:
             return _Kept(place, plan, id, text, meta, entries)

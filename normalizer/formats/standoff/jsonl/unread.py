@@ -1,8 +1,9 @@
 """Keeping account of all that reading JSON does not turn into spans."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from normalizer.formats.columns.tags import OUTSIDE_TAGS, is_tag
 from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl.entries import (
     NO_SPAN,
@@ -23,6 +24,12 @@ _WARNINGS = {
         "It stays in the file. Give it its offsets to have it read.",
     ),
 }
+_VAGUE_KEYS = ("tags", "labels")  # of entities, or of anything else
+_COUNTS_TOKENS = Refusal(
+    "The offsets seem to count the record's tokens: as characters, they cut words.",
+    "Remove 'text' to have them read as tokens, or insist with --offsets code-points.",
+    "doubtful-offsets",
+)
 
 
 class Unread:
@@ -47,6 +54,8 @@ class Unread:
         # The keys that gave entities, each with its first record, and those that were passed over.
         self._read_keys: dict[object, Range] = {}
         self._stray_keys: set[str] = set()
+        self._beside_tokens = 0
+        self._counting_tokens: list[Range] = []
 
     def refuse(self, refusal: Refusal, place: Range) -> None:
         """Note that a record is not read. A file gets one fault for each cause."""
@@ -70,9 +79,20 @@ class Unread:
             self._stray_keys.add(stray.key)
             self.notes[f"the annotation under '{stray.key}' is not read."] = None
 
-    def add_tags(self) -> None:
+    def add_tags(self, tags: Sequence[str], plan: Plan, place: Range) -> None:
         """Take account of a record with tags, which are annotation even if all are O."""
-        self._has_annotation = True
+        if self._has_annotation:
+            return
+        key = plan.entries[0]
+        is_meant = self._column is not None or key not in _VAGUE_KEYS
+        self._has_annotation = is_meant or any(tag in OUTSIDE_TAGS or is_tag(tag) for tag in tags)
+        self._if_empty = self._if_empty or (_never_outside(key), place)
+
+    def add_beside_tokens(self, place: Range, *, seems_to_count_them: bool) -> None:
+        """Take account of a record with a text, bare tokens, and spans that store no mention."""
+        self._beside_tokens += 1
+        if seems_to_count_them:
+            self._counting_tokens.append(place)
 
     def add_listed(
         self,
@@ -116,6 +136,8 @@ class Unread:
             self.refuse(*self._if_empty)
         for key in sorted(self._stray_keys.intersection(self._read_keys)):
             self.refuse(_mixed(key), self._read_keys[key])
+        if len(self._counting_tokens) > self._beside_tokens / 2:
+            self.refuse(_COUNTS_TOKENS, self._counting_tokens[0])
         for message, fault in self._refusals.items():
             if (count := self._refused[message]) > 1:
                 fault = fault._replace(message=f"{message} This holds for {count:,} records.")
@@ -127,6 +149,14 @@ def _without_spans(plan: Plan, reason: str) -> Refusal:
     return Refusal(
         f"'{plan.entries[0]}' holds a {reason}, and the file has no span of a text.",
         "Only spans with a start, an end and a label are read.",
+        "unknown-format",
+    )
+
+
+def _never_outside(key: object) -> Refusal:
+    return Refusal(
+        f"'{key}' never says O, and seems to hold parts of speech or the like.",
+        f"Name the key of the entities with --column, even if it is '{key}'.",
         "unknown-format",
     )
 

@@ -269,3 +269,30 @@ def test_spans_in_a_note_that_one_system_lacks_are_counted(write):
     body = "<persName>Ann</persName><note>Of <placeName>Graz</placeName>.</note> left."
     result = normalizer.combine(plain, write("noted.xml", edition(body)))
     assert any("1 × a span lies in a note" in note for note in result.notes)
+
+
+def test_an_id_that_the_file_has_is_not_written_twice(write, tmp_path):
+    first = write("a.xml", edition('<persName xml:id="n1">Ann</persName> met Bob'))
+    second = write("b.xml", edition('Ann met <persName xml:id="n1">Bob</persName>'))
+    output = tmp_path / "both.xml"
+    with pytest.raises(normalizer.AnnonormError, match="attribute"):
+        normalizer.combine(first, second, method="union", output=output)
+    normalizer.combine(first, second, method="union", output=output, allow_loss=True)
+    expected = edition('<persName xml:id="n1">Ann</persName> met <persName>Bob</persName>')
+    assert output.read_text() == expected
+
+
+def test_the_id_of_a_span_that_is_outvoted_is_free(combined):
+    first = edition('<persName xml:id="n1">Ann</persName> met Bob')
+    second = edition('Ann met <persName xml:id="n1">Bob</persName>')
+    assert combined([first, second, second], suffix=".xml") == second
+
+
+def test_new_tags_have_the_prefix_of_their_file(combined):
+    def prefixed(body):
+        namespace = 'xmlns:t="http://www.tei-c.org/ns/1.0"'
+        return f"<t:TEI {namespace}><t:text><t:p>{body}</t:p></t:text></t:TEI>"
+
+    other = edition("<persName>Ann</persName> left")
+    expected = prefixed("<t:persName>Ann</t:persName> left")
+    assert combined([prefixed("Ann left"), other, other], suffix=".xml") == expected

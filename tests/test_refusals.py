@@ -29,6 +29,8 @@ FOREIGN = [
     ("a.txt", "id,text,entities\n1,Ada saw Lyon,Ada;Lyon\n", "a text in each row"),
     ("a.tsv", "text\tlabel\nAda saw Lyon\tgood\nIt rained there\tbad\n", "a text in each row"),
     ("a.tsv", "tokens\tner_tags\n['Ada', 'saw', 'it']\t['B-PER', 'O', 'O']\n", "a text in each"),
+    ("a.txt", "Ada <B-PER> Lee <E-PER> left .\n", "Flair"),
+    ("a.jsonl", '{"text": "<PER>Ada</PER> left."}\n', "entities in tags"),
     ("a.txt", "<START:person> Ada <END> left .\n", "OpenNLP"),
     ("a.txt", "- fly to [Lyon](city)\n", "in brackets"),
     ("a.txt", 'DATA = [("Ada", {"entities": [(0, 3, "PER")]})]\n', "Python"),

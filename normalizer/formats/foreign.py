@@ -98,6 +98,7 @@ _MARKED_KINDS = [
         r"""(?i)\A(?=[\w",;\t]+\r?\n)(?=.*\b(?:text|sentence|tokens)\b)"""
         r".*\b(?:entit|label|tag|span|annotation|mention|ner)",
     ),
+    Foreign("Flair's tagged text", _AS_COLUMNS + _IF_PLAIN, r"\S <[BS]-[A-Za-z_]+>(?!\S)"),
     Foreign("OpenNLP's training text", _AS_TAGS, r"<START(?::[^\s<>]+)?> .* <END>"),
     Foreign(
         "text with entities in brackets",

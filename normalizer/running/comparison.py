@@ -16,6 +16,8 @@ from normalizer.running.settings import JobSettings
 from normalizer.running.sides import Measurer, Plan, Side, Sides, Value, compare_batch
 from normalizer.tasks.task import Task
 
+_ELEMENTS_SHOWN = 20  # an edition may use hundreds
+
 
 class Compared(NamedTuple, Generic[Value]):
     """The outcome of a comparison."""
@@ -173,7 +175,8 @@ def _foreign_labels_note(name: str, labels: set[str], task: Task) -> list[str]:
 def _markup_note(name: str, elements: set[str]) -> list[str]:
     if not elements:
         return []
-    return [f"{name}: read as markup, not as entities: {joined(sorted(elements))}."]
+    shown = a_few(sorted(elements), _ELEMENTS_SHOWN)
+    return [f"{name}: read as markup, not as entities: {shown}."]
 
 
 def _failure(name: str, side: Side[Any]) -> Failure:

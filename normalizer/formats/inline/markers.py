@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,10 +11,9 @@ import numpy as np
 
 from normalizer.formats.inline.balancing import Markup
 from normalizer.formats.inline.lexer import NAME
-from normalizer.formats.inline.vocabulary import with_attributes
+from normalizer.formats.inline.new_tags import NewTags
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
-from normalizer.model.details import Details
 from normalizer.model.origin import Fences, Origin
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit, Splice
@@ -130,10 +129,13 @@ class InlineOrigin(Origin):
         own_rows = _rows_among(before.stripped(text), spans)
         is_new = own_rows == _NEW
         kept = own_rows[~is_new]
-        yield from self._new_markers(spans[is_new], kept)
+        is_kept = mask(len(before), kept)
+        removed = self.opening[~is_kept]
+        tags = NewTags(self.source, self.cuts.starts[removed], self.cuts.ends[removed])
+        yield from self._new_markers(spans[is_new], kept, tags)
         if spans.detail is not None:
-            yield from self._added_details(spans[~is_new], kept)
-        label = np.where(mask(len(before), kept), before.label, DROPPED)
+            yield from self._added_details(spans[~is_new], kept, tags)
+        label = np.where(is_kept, before.label, DROPPED)
         yield from self.edits(text, before, replace(before, label=label))
 
     def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:
@@ -184,28 +186,38 @@ class InlineOrigin(Origin):
                 yield cut, (start, end, b"")
                 yield cut, (target, target, marker)
 
-    def _new_markers(self, spans: Spans, kept: Ints) -> Iterator[Edit]:
+    def _new_markers(self, spans: Spans, kept: Ints, tags: NewTags) -> Iterator[Edit]:
         """The markers of some spans, with their attributes, among those of the `kept` rows."""
-        markers = [self.markers(label) for label in spans.labels]
-        start_markers = [marker for marker, _ in markers]
-        end_markers = [marker.encode() for _, marker in markers]
-        starts, ends = self._markup_with(kept).balanced(*self.locate(spans.start, spans.end))
-        # Where markers meet, ends come before starts, and inner spans stay innermost.
-        for end, label in zip(ends[::-1].tolist(), spans.label[::-1].tolist(), strict=True):
-            yield end, end, end_markers[label]
-        rows = zip(starts.tolist(), spans.label.tolist(), spans.each_details(), strict=True)
-        for start, label, details in rows:
-            yield start, start, _with_details(start_markers[label], details).encode()
 
-    def _added_details(self, spans: Spans, own_rows: Ints) -> Iterator[Edit]:
+        @cache
+        def markers_for(label: str, file: int) -> list[str]:
+            return [tags.in_namespace(marker, file) for marker in self.markers(label)]
+
+        starts, ends = self._markup_with(kept).balanced(*self.locate(spans.start, spans.end))
+        files = self.source.file_of(starts).tolist()
+        markers = list(map(markers_for, spans.names(), files))
+        # Where markers meet, ends come before starts, and inner spans stay innermost.
+        for end, (_, marker) in zip(ends[::-1].tolist(), markers[::-1], strict=True):
+            yield end, end, marker.encode()
+        rows = zip(starts.tolist(), markers, spans.each_details(), files, strict=True)
+        for start, (marker, _), details, file in rows:
+            yield start, start, tags.with_details(marker, details, file).encode()
+
+    def _added_details(self, spans: Spans, own_rows: Ints, tags: NewTags) -> Iterator[Edit]:
         """Give the start marker of each of some rows the attributes of a span that it lacks."""
         cuts = self.opening[own_rows]
-        starts = self.cuts.starts[cuts].tolist()
-        ends = self.cuts.ends[cuts].tolist()
-        for start, end, details in zip(starts, ends, spans.each_details(), strict=True):
+        starts = self.cuts.starts[cuts]
+        rows = zip(
+            starts.tolist(),
+            self.cuts.ends[cuts].tolist(),
+            spans.each_details(),
+            self.source.file_of(starts).tolist(),
+            strict=True,
+        )
+        for start, end, details, file in rows:
             if details.attributes:
                 marker = self.source.data[start:end].decode()
-                yield start, end, _with_details(marker, details).encode()
+                yield start, end, tags.with_details(marker, details, file).encode()
 
     def _markup_with(self, rows: Ints) -> Markup:
         """The markers of some spans, and all the markup that is no span's."""
@@ -235,18 +247,6 @@ def _rows_among(own: Spans, spans: Spans) -> Ints:
     for row, key in enumerate(keys(own)):
         rows.setdefault(key, row)
     return ints(rows.pop(key, _NEW) for key in keys(spans))
-
-
-def _with_details(marker: str, details: Details) -> str:
-    """A start marker with those of a span's details that a tag can hold."""
-    if not details.attributes:
-        return marker
-    values = {
-        attribute.name: attribute.value
-        for attribute in details.attributes
-        if attribute.kind == "attribute" and isinstance(attribute.value, str)
-    }
-    return with_attributes(marker, values)
 
 
 def _wrapper_moves(moves: _Moves, wrapper_cuts: Ints) -> _Moves:

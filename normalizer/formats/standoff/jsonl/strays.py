@@ -25,6 +25,7 @@ _OFFSET_KEY = re.compile(r"(?i:(?<![a-z])(?:start|begin|offsets?|pos|position|sp
 _GRAMMAR_KEY = re.compile(r"(?<![a-z])(?:[ux]?pos|chunk|dep)(?![a-z])", re.IGNORECASE)
 _ENCODED = re.compile(r"""\s*(?:```\w*\s*)?(?:\[\s*[\[{(]|\{\s*["']|\[\s*["'](?:O|[BI]-))""")
 _END_TAG = re.compile(r"</\w+>")
+_ENTITY_END_TAG = re.compile(r"(?i)</(?:per|person|loc|location|org|organi[sz]ation|misc|enamex)>")
 _DEEPEST = 5
 _SPANS = '"spans": [{"start": 0, "end": 3, "label": "PER"}]'
 
@@ -80,6 +81,16 @@ def strays_of(fields: Fields, plan: Plan, text: str) -> Iterator[Stray]:
                 yield stray
         elif read_key is None and (kind := _kind_of_scalar(fields, key)):
             yield Stray(key, 1, kind)
+
+
+def require_untagged(text: str) -> None:
+    """Raises Refusal if the text of a record that lists no annotation holds some itself."""
+    if "</" in text and _ENTITY_END_TAG.search(text):
+        raise Refusal(
+            "The text seems to have its entities in tags.",
+            'Save it as tagged text. If the tags are only text, add "spans": [].',
+            "unknown-format",
+        )
 
 
 def _is_read_apart(key: str, value: Any, plan: Plan) -> bool:

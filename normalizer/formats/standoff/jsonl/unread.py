@@ -14,7 +14,7 @@ from normalizer.formats.standoff.jsonl.entries import (
 )
 from normalizer.formats.standoff.jsonl.layouts import value_at
 from normalizer.formats.standoff.jsonl.plans import Column, Fields, Plan, Refusal, has_list
-from normalizer.formats.standoff.jsonl.strays import strays_of, unexplained
+from normalizer.formats.standoff.jsonl.strays import require_untagged, strays_of, unexplained
 from normalizer.model.findings import Fault
 
 _WARNINGS = {
@@ -69,6 +69,8 @@ class Unread:
         column = self._column
         if column and not plan.entries and value_at(fields, column.path_in(fields)):
             raise unexplained(fields, column, text)
+        if not plan.entries:
+            require_untagged(text)
         for stray in strays_of(fields, plan, text):
             self.counts[f"annotation under '{stray.key}'"] += stray.size
             if column or stray.is_grammar:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 from conftest import SAMPLES
-from rich.console import Console
 
 import normalizer
 from normalizer.jobs.report import charts
@@ -19,18 +18,20 @@ from normalizer.views.exports import as_csv, as_latex, as_markdown
 from normalizer.views.findings import finding_blocks
 from normalizer.views.json_output import as_json
 from normalizer.views.page import Piece, Table, count, counted, percent, plain, points, probability
-from normalizer.views.terminal import show
+from normalizer.views.terminal import Screen
 
 TABLE = Table("Runs", ["Name", "Change"], [["-a_b", points(-0.5)], ["all", points(0)]], True)
 PATENT = [SAMPLES / "patent" / name for name in ("reference", "patterns", "tagger")]
 
 
-def shown(page, width=80, colours=None):
-    file = io.StringIO()
-    console = Console(
-        file=file, width=width, color_system=colours, force_terminal=bool(colours), no_color=False
-    )
-    show(page, console)
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def shown(page, width=80, stream=io.StringIO):
+    file = stream()
+    Screen(file, width).show(page)
     return file.getvalue()
 
 
@@ -144,14 +145,26 @@ def test_a_wide_table_goes_on_below_with_its_names():
 def test_a_long_table_is_aligned_too():
     table = Table("", ["Name", "N"], [[f"r{number}", count(number)] for number in range(1000)])
     lines = shown([table]).splitlines()
-    assert [lines[0], lines[1], lines[-1]] == ["Name    N", "r0      0", "r999  999"]
+    assert [*lines[:3], lines[-1]] == ["Name    N", "─────────", "r0      0", "r999  999"]
 
 
-@pytest.mark.parametrize("colours", [None, "standard"])
-def test_lines_are_never_wrapped_and_hold_no_control_character(colours):
-    text = shown([[[Piece("place", "strong"), " word" * 30 + "\a\u202e"]]], colours=colours)
+def test_wide_characters_keep_a_table_aligned():
+    table = Table("", ["Name", "N"], [["北京市", count(1)], ["Rome", count(20)]])
+    assert shown([table]).splitlines()[2:] == ["北京市   1", "Rome    20"]
+
+
+def test_a_stream_in_ascii_gets_a_rule_of_hyphens():
+    stream = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    Screen(stream, 80).show([Table("", ["Name"], [["Ada"]])])
+    assert stream.buffer.getvalue().splitlines() == [b"Name", b"----", b"Ada"]
+
+
+@pytest.mark.parametrize("stream", [io.StringIO, Terminal])
+def test_lines_are_never_wrapped_and_hold_no_control_character(stream, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    text = shown([[[Piece("place", "strong"), " word" * 30 + "\a\u202e"]]], stream=stream)
     assert text.endswith(" word" * 30 + "��\n")
-    assert ("\x1b[1m" in text) == bool(colours)
+    assert ("\x1b[1m" in text) == (stream is Terminal)
 
 
 # Excerpts

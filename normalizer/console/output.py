@@ -1,6 +1,7 @@
 """Results go to standard output; notes and complaints, to standard error."""
 
 import io
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 
@@ -9,6 +10,7 @@ from normalizer.views.exports import EXPORTS
 from normalizer.views.findings import finding_blocks
 from normalizer.views.json_output import as_json
 from normalizer.views.page import Line, Page, Piece, Table
+from normalizer.views.terminal import Screen
 
 # Exit statuses.
 CLEAN = 0
@@ -45,7 +47,5 @@ def _write_data(text: str) -> None:
 
 
 def _show(page: Page, *, stderr: bool) -> None:
-    # rich takes 26 ms to import, which JSON and the exports need not pay.
-    from normalizer.views.terminal import console_for, show
-
-    show(page, console_for(stderr=stderr))
+    stream = sys.stderr if stderr else sys.stdout
+    Screen(stream, shutil.get_terminal_size().columns).show(page)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-from xml.parsers import expat
 
 import numpy as np
 
@@ -50,6 +49,8 @@ def _attributes_under(prolog: bytes, tags: Sequence[str]) -> list[dict[str, str]
     """Expat applies an internal subset without opening the external one, which libxml2 cannot."""
     if not prolog or not tags:
         return [attributes(tag) for tag in tags]
+    from xml.parsers import expat  # 2 ms that few files need
+
     found: list[dict[str, str]] = []
 
     def note(_: str, values: dict[str, str]) -> None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.inline.concatenation import documents_in
 from normalizer.formats.inputs import Entry
 from normalizer.formats.reader import Reader
 from normalizer.jobs.validate.labels import label_faults
@@ -19,7 +18,6 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding
 from normalizer.model.source import Source
-from normalizer.pairing.paired import pair
 from normalizer.running.batches import Batch
 from normalizer.running.inventory import Inventory
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
@@ -130,6 +128,8 @@ def _in_sound_documents(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:
     ]
     if not faults or not breaches:
         return list(faults)
+    from normalizer.formats.inline.concatenation import documents_in  # only XML has a schema
+
     documents = documents_in(corpus.source)
     broken = documents.document_of(ints(fault.start for fault in breaches))
     is_broken = np.isin(documents.document_of(ints(fault.start for fault in faults)), broken)
@@ -148,6 +148,8 @@ def _in_well_decoded_files(corpus: Corpus, faults: list[Fault]) -> list[Fault]:
 
 def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:
     """A broken file's text is no guide, so its documents are neither compared nor missed."""
+    from normalizer.pairing.paired import pair  # 4 ms that only --against needs
+
     findings = pair(reference, corpus, by_order=by_order, every_change=True).findings
     broken = {corpus.source.files[file].name for file in corpus.broken_files().tolist()}
     if not broken:

@@ -197,10 +197,13 @@ class _RowFinder:
             if marker:
                 self._markers.append(DocumentStart(line, marker[1] or None))
             return
+        if text.lstrip("\ufeff").startswith(DOCUMENT_START):
+            self._markers.append(DocumentStart(line, None))
+            return
         ranges = _cell_ranges(content, layout)
         cells = [content[low:high].decode() for low, high in ranges]
         token = cells[layout.token] if layout.token < len(cells) else ""
-        if text.lstrip("\ufeff").startswith(DOCUMENT_START) or token == DOCUMENT_START:
+        if token == DOCUMENT_START:
             self._markers.append(DocumentStart(line, None))
         elif SENTENCE_BOUNDARY in cells[:1] or _is_empty_row(cells, layout):
             self._is_blank[line] = True

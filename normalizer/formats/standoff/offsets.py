@@ -175,8 +175,8 @@ def span_put_right(
                 left_wrong += 1
             elif not (assumed_parts and fit_words(text, assumed_parts)):
                 put_right.append(span)
-        if left_wrong > len(put_right) + _CLEAR_MAJORITY:
-            return None  # which spares a large file the rest
+            if left_wrong > len(put_right) + _CLEAR_MAJORITY:
+                return None  # which spares a large file the rest
     return put_right[0] if len(put_right) > _CLEAR_MAJORITY * left_wrong else None
 
 

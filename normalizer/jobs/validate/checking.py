@@ -50,8 +50,8 @@ class Checker(NamedTuple):
 
     def check_alone(self, batch: Batch) -> Checked:
         """Check files by themselves."""
-        corpus, faults = self._read(batch.entries, batch.task, reference=None)
-        return self._summed_up(batch.input, batch.task, corpus, faults)
+        corpus, findings = self._read(batch.entries, batch.task, reference=None)
+        return self._summed_up(batch.input, batch.task, corpus, findings)
 
     def check_answers(self, submission: int, task: Task, batch: PairedBatch) -> Checked:
         """Check a submission's files, also against the text that they should answer."""
@@ -59,9 +59,11 @@ class Checker(NamedTuple):
         if fatal := reference.fatal_findings():
             raise AnnonormError("The reference cannot be read.", fatal)
         (answers,) = batch.systems
-        corpus, faults = self._read(answers.entries, task, reference)
+        corpus, findings = self._read(answers.entries, task, reference)
         differences = _differences(reference, corpus, by_order=answers.by_order)
-        checked = self._summed_up(submission, task, corpus, faults, differences)
+        wanted = self.wanted_codes(task)
+        findings += [finding for finding in differences if finding.code in wanted]
+        checked = self._summed_up(submission, task, corpus, findings)
         checked.note_unpaired(submission, differences)
         return checked
 
@@ -72,8 +74,8 @@ class Checker(NamedTuple):
 
     def _read(
         self, entries: Sequence[Entry], task: Task, reference: Corpus | None
-    ) -> tuple[Corpus, list[Fault]]:
-        """The files as a corpus, and every fault that they have by themselves."""
+    ) -> tuple[Corpus, list[Finding]]:
+        """The files as a corpus, and the wanted findings that they have by themselves."""
         validations: list[Future[list[Fault]]] = []
         with ThreadPoolExecutor(1) as background:  # libxml2 builds its tree without the GIL
 
@@ -90,21 +92,19 @@ class Checker(NamedTuple):
             known_labels = reference.spans.labels_used() if reference else {}
             faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
             faults += _in_well_decoded_files(corpus, list(span_faults(corpus, task)))
+            findings = self._findings(corpus, task, faults)  # while the validation still runs
         for validation in validations:
-            faults += _in_sound_documents(corpus, validation.result())
-        return corpus, faults
+            violations = _in_sound_documents(corpus, validation.result())
+            findings += self._findings(corpus, task, violations)
+        return corpus, findings
+
+    def _findings(self, corpus: Corpus, task: Task, faults: Sequence[Fault]) -> list[Finding]:
+        wanted = self.wanted_codes(task)
+        return corpus.source.findings([fault for fault in faults if fault.code in wanted])
 
     def _summed_up(
-        self,
-        submission: int,
-        task: Task,
-        corpus: Corpus,
-        faults: Sequence[Fault],
-        differences: Sequence[Finding] = (),
+        self, submission: int, task: Task, corpus: Corpus, findings: list[Finding]
     ) -> Checked:
-        wanted = self.wanted_codes(task)
-        findings = corpus.source.findings([fault for fault in faults if fault.code in wanted])
-        findings += [finding for finding in differences if finding.code in wanted]
         checked = Checked(
             tasks=[task],
             files=len(corpus.source.files),
@@ -115,7 +115,7 @@ class Checker(NamedTuple):
             notes=set(corpus.notes),
             inventories={submission: Inventory.of(corpus)},
         )
-        if "repeated-document" in wanted:
+        if "repeated-document" in self.wanted_codes(task):
             checked.named_documents = [NamedDocuments.of(corpus, submission)]
         return checked
 

@@ -140,3 +140,11 @@ def xml(body, root="p"):
 
 def files_in(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def with_damage(content, damage):
+    """Each damage is a place as a share of the text, how much to cut, and what to put there."""
+    for where, size, scrap in damage:
+        at = int(where * len(content))
+        content = content[:at] + scrap + content[at + size :]
+    return content

@@ -5,6 +5,7 @@ import json
 from html import escape
 
 import pytest
+from conftest import with_damage
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -331,10 +332,7 @@ SCRAPS = [*'<>&/"{}[],:019 -\r\n\\é😀', "", "null", "<text/>", "&e;", "\\ud80
 @pytest.mark.parametrize("syntax", [as_xml, as_json])
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), st.sampled_from(SCRAPS)), max_size=2))
 def test_damage_gives_spans_or_a_finding(tmp_path_factory, syntax, damage):
-    content = syntax(FUZZED)
-    for where, size, scrap in damage:
-        at = int(where * len(content))
-        content = content[:at] + scrap + content[at + size :]
+    content = with_damage(syntax(FUZZED), damage)
     path = tmp_path_factory.mktemp("fuzz") / "a"
     path.write_text(content, "utf-8")
     result = normalizer.validate(path, format="bioc")

@@ -1,6 +1,7 @@
 """WebAnno TSV 3."""
 
 import pytest
+from conftest import with_damage
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -194,10 +195,7 @@ SCRAPS = [*"#=|[]_*\\-.019 \t\r\né😀", "", "#Text=", "\\ud800", "99999999999"
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), st.sampled_from(SCRAPS)), max_size=2))
 def test_damage_gives_spans_or_a_finding(tmp_path_factory, damage):
-    content = BANK
-    for where, size, scrap in damage:
-        at = int(where * len(content))
-        content = content[:at] + scrap + content[at + size :]
+    content = with_damage(BANK, damage)
     path = tmp_path_factory.mktemp("fuzz") / "a.tsv"
     path.write_text(content, "utf-8")
     result = normalizer.validate(path, format="webanno")

@@ -165,8 +165,7 @@ class Corpus:
 
     def broken_files(self) -> Ints:
         """The files that have a fatal finding, in order."""
-        starts = ints(fault.start for fault in self._fatal_faults())
-        return distinct(self.source.file_of(starts))
+        return distinct(self.source.files_with(self._fatal_faults()))
 
     def _fatal_faults(self) -> list[Fault]:
         return [fault for fault in self.faults if CODES[fault.code].fatal]

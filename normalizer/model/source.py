@@ -1,6 +1,6 @@
 """The files behind a corpus, and places in them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -203,6 +203,11 @@ class Source:
     def files_with(self, faults: Sequence[Fault]) -> Ints:
         """The file in which each fault lies."""
         return self.file_of(ints(fault.start for fault in faults))
+
+    def faults_outside(self, files: Container[int], faults: Sequence[Fault]) -> list[Fault]:
+        """Those of the faults that lie in none of some files."""
+        placed = zip(faults, self.files_with(faults).tolist(), strict=True)
+        return [fault for fault, file in placed if file not in files]
 
     def _places_of(self, extents: Sequence[tuple[int, int]]) -> list[Place]:
         starts = ints(start for start, _ in extents)

@@ -81,10 +81,12 @@ class Spans:
         codes = self.detail[rows].tolist()
         return {row: by_code[code] for row, code in zip(rows.tolist(), codes, strict=True)}
 
-    def shapes(self) -> Ints:
-        """A number for each span that is the same for equal fragments, and 0 without any."""
+    def shapes(self, numbers: dict[Fragments, int]) -> Ints:
+        """A number for each span that is the same for equal fragments, and 0 without any.
+
+        `numbers` holds those given so far, and takes the new ones.
+        """
         shapes = np.zeros(len(self), np.int64)
-        numbers: dict[Fragments, int] = {}
         for row, fragments in self.fragments().items():
             shapes[row] = numbers.setdefault(fragments, len(numbers) + 1)
         return shapes

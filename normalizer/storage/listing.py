@@ -38,9 +38,8 @@ class Listing:
     files: list[Resource] = field(default_factory=list)
     is_folder: bool = False  # or an archive
     is_nameless: bool = False  # a stream, whose name says nothing of its format
-    wrappers: tuple[
-        str, ...
-    ] = ()  # the folders around all of an archive's files, left out of names
+    # The folders around all of an archive's files, which are left out of names.
+    wrappers: tuple[str, ...] = ()
     links: list[str] = field(default_factory=list)  # which are not followed
     skipped: list[str] = field(default_factory=list)
 

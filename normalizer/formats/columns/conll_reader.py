@@ -94,10 +94,7 @@ def _faults_of(table: Table, layers: Sequence[Layer]) -> list[Fault]:
     if not refusals:
         return faults
     refused = set(table.source.files_with(refusals).tolist())
-    files = table.source.files_with(faults).tolist()
-    return refusals + [
-        each for each, file in zip(faults, files, strict=True) if file not in refused
-    ]
+    return refusals + table.source.faults_outside(refused, faults)
 
 
 def _note_on(layout: Layout) -> str:

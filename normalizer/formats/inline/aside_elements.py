@@ -71,7 +71,7 @@ class AsideElements:
         is_container = self._named([container])
         if not is_container.any():
             return
-        parent = parents(elements)
+        parent = parents(elements.depth)
         children = np.flatnonzero(is_container[parent] & (elements.depth > 0))
         start_tags = elements.opening[is_container & (elements.opening < elements.closing)]
         before_gaps = [self._before_gaps, start_tags, elements.closing[children]]

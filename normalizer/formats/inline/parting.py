@@ -76,16 +76,14 @@ def part_words(
     document_starts = np.append(source.bounds, tags.start[document_tags])
 
     positions = stripped.position_of(parting)
-    is_wanted = _touch(stripped.text, positions) | among(
-        positions, stripped.position_of(aside_tags)
-    )
+    is_wanted = touch(stripped.text, positions) | among(positions, stripped.position_of(aside_tags))
     is_wanted &= ~among(positions, distinct(stripped.cuts.forward(document_starts)))
     parting = parting[is_wanted]
     is_first = changes(positions[is_wanted]) | changes(np.searchsorted(aside_tags, parting))
     stripped.separate_at(parting[is_first & ~among(parting, aside_tags)], b"\n")
 
     positions = stripped.position_of(aside_tags)
-    is_wanted = _touch(stripped.text, positions) & changes(positions)
+    is_wanted = touch(stripped.text, positions) & changes(positions)
     is_wanted &= ~among(positions, distinct(stripped.cuts.forward(document_starts)))
     stripped.separate_at(aside_tags[is_wanted], b"\n")
 
@@ -106,6 +104,6 @@ def part_tokens(tags: Tags, stripped: Stripped, is_markup: Bools, vocabulary: Vo
     stripped.separate_at(rows[is_in_a_word], b" ")
 
 
-def _touch(text: bytes, positions: Ints) -> Bools:
+def touch(text: bytes, positions: Ints) -> Bools:
     """Whether no whitespace stands on either side of each position."""
     return ~is_blank(text, positions - 1) & ~is_blank(text, positions)

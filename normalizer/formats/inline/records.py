@@ -101,7 +101,7 @@ class Shapes:
 
     @cached_property
     def _parent(self) -> Ints:
-        return parents(self._elements)
+        return parents(self._elements.depth)
 
     def _children_that(self, is_chosen: Bools) -> Ints:
         """How many of the chosen elements each element has for children."""

@@ -8,11 +8,11 @@ from normalizer.model.arrays import NONE, Bools, Ints, covered
 from normalizer.model.ink import Ink
 
 
-def parents(elements: Elements) -> Ints:
+def parents(depth: Ints) -> Ints:
     """Each element's parent: the last one before it that is one level up. A root's is arbitrary."""
-    count = len(elements.opening)
-    keys = elements.depth.astype(np.int64) * count + np.arange(count)
-    order = np.argsort(keys, kind="stable")
+    count = len(depth)
+    keys = depth.astype(np.int64) * count + np.arange(count)
+    order = np.argsort(depth, kind="stable")
     keys_one_level_up = keys - count
     last_before = np.searchsorted(keys[order], keys_one_level_up) - 1
     return order[np.maximum(last_before, 0)]

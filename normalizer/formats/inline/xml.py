@@ -90,7 +90,7 @@ class XmlFormat(Format):
 
         # With no text around them, elements named after labels would pass for a record's fields.
         body = "".join(
-            as_element("document", draft, _quoted, is_explicit=is_all_marked(draft.document))
+            as_element("document", draft, quoted, is_explicit=is_all_marked(draft.document))
             for draft in drafts
         )
         if len(drafts) != 1:
@@ -147,6 +147,6 @@ def _schema_of(task: Task) -> "SchemaFiles | None":
     return open_schema(task.schema)
 
 
-def _quoted(text: str) -> str:
-    """A parser would turn a literal carriage return into a line feed."""
+def quoted(text: str) -> str:
+    """A text as XML spells it. A parser would turn a literal carriage return into a line feed."""
     return escape(text, quote=False).replace("\r", "&#13;")

@@ -147,7 +147,7 @@ def _fields_of_records(parsed: Parsed, is_entity: Bools, vocabulary: Vocabulary)
     may_be_record = is_child & is_unknown & (~is_entity | has_several_children)
     if not may_be_record.any():
         return np.zeros(len(is_child), bool)
-    parent = parents(elements)
+    parent = parents(elements.depth)
     ink_size = ink_sizes(elements, parsed.stripped)
     ink_in_children = np.bincount(parent[is_child], ink_size[is_child], len(parent))
     is_record = may_be_record & (ink_size <= ink_in_children)

@@ -127,11 +127,7 @@ def _pooled(systems: Sequence[Spans]) -> Spans:
 def _shapes(systems: Sequence[Spans]) -> Ints:
     """Like `Spans.shapes`, with numbers that hold across the systems."""
     numbers: dict[Fragments, int] = {}
-    shapes = [np.zeros(len(spans), np.int64) for spans in systems]
-    for spans, own in zip(systems, shapes, strict=True):
-        for row, fragments in spans.fragments().items():
-            own[row] = numbers.setdefault(fragments, len(numbers) + 1)
-    return np.concatenate(shapes)
+    return np.concatenate([spans.shapes(numbers) for spans in systems])
 
 
 def _weight_table(weights: Weights, systems: int, labels: Sequence[str]) -> Floats:

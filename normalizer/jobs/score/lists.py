@@ -8,7 +8,7 @@ import numpy as np
 
 from normalizer.formats.columns.taglists import read_tag_lists
 from normalizer.formats.inputs import Input
-from normalizer.formats.standoff.spanlists import read_span_lists
+from normalizer.formats.standoff.spanlists import SpanLists, read_span_lists
 from normalizer.jobs.score.job import score
 from normalizer.measures.scores import SystemScore
 from normalizer.model.arrays import ints
@@ -16,7 +16,6 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 
 TagLists = Sequence[Sequence[str]]
-SpanLists = Sequence[Sequence[tuple[int, int, str]]]
 
 
 def score_tags(reference: TagLists, hypothesis: TagLists, **options: Any) -> SystemScore:

@@ -142,8 +142,7 @@ def _in_well_decoded_files(corpus: Corpus, faults: list[Fault]) -> list[Fault]:
     if not misdecoded:
         return faults
     doubtful = set(corpus.source.files_with(misdecoded).tolist())
-    files = corpus.source.files_with(faults).tolist()
-    return [fault for fault, file in zip(faults, files, strict=True) if file not in doubtful]
+    return corpus.source.faults_outside(doubtful, faults)
 
 
 def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:

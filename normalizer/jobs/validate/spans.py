@@ -123,7 +123,7 @@ def _overlaps(corpus: Corpus, stripped: Spans, rows: Ints, *, nesting: bool) -> 
     if np.all(spans.start[1:] >= spans.end[:-1]):
         return
     # Discontinuous spans with one range and label are duplicates only if their fragments agree.
-    shapes = spans.shapes()
+    shapes = spans.shapes(numbers={})
     by_shape = np.argsort(shapes, kind="stable")
     order = by_shape[spans[by_shape].reading_order()]
     shapes = shapes[order]

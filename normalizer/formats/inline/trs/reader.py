@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.formats.format import Reading
 from normalizer.formats.inline import xml
 from normalizer.formats.inline.lexer import CLOSE, Tags, attributes, local_name
-from normalizer.formats.inline.markers import is_blank
 from normalizer.formats.inline.nesting import Elements
+from normalizer.formats.inline.parting import touch
 from normalizer.formats.inline.stripping import Stripped
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints, distinct, ints
@@ -22,9 +22,6 @@ from normalizer.model.origin import Origin
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans, encode_labels
 from normalizer.model.splice import Splice
-
-if TYPE_CHECKING:
-    pass
 
 _NEXT_WORD = re.compile(rb"\s*\S*")
 _LONGEST_WORD = 256
@@ -163,7 +160,7 @@ def _spaces_between_words(tags: Tags, stripped: Stripped, file_starts: Ints) -> 
     """A space wherever a tag alone parts two words. An event may touch a mark, as in `l'`."""
     text = stripped.text
     positions = stripped.position_of(np.arange(len(tags)))
-    touching = np.flatnonzero(~is_blank(text, positions - 1) & ~is_blank(text, positions))
+    touching = np.flatnonzero(touch(text, positions))
     positions = positions[touching]
     follows_letter = utf8.characters_pass(text, utf8.character_start(text, positions), str.isalnum)
     is_between_letters = follows_letter & utf8.characters_pass(text, positions, str.isalnum)

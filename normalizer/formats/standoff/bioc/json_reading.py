@@ -19,13 +19,13 @@ from normalizer.formats.standoff.bioc.records import (
     partners,
 )
 from normalizer.formats.standoff.countings import Range
+from normalizer.formats.standoff.jsonl.jsonedit import require_unicode
 from normalizer.model import utf8
 from normalizer.model.arrays import Ints
 from normalizer.model.findings import Fault
 
 Object = dict[str, Any]
 _SPACE = re.compile(r"\s*")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NUMBER = re.compile(r"[0-9]{1,15}")
 _TEXT_KEY = re.compile(rb'"text"\s*:\s*"')
 _DOCUMENT_LISTS = ("documents", "PubTator3")
@@ -89,8 +89,7 @@ class _Reader:
         while start < len(text):
             try:
                 value, end = decode(text, start)
-                if _SURROGATE.search(text, start, end):
-                    json.dumps(value, ensure_ascii=False).encode()
+                require_unicode(value, text[start:end])
             except json.JSONDecodeError as error:
                 raise self._error_at(text, error.pos, f"This is no JSON: {error.msg}.") from error
             except ValueError as error:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from html import escape, unescape
 
+from normalizer.formats.inline.xml import quoted
 from normalizer.formats.standoff.bioc.records import (
     Amendment,
     Annotation,
@@ -42,10 +43,10 @@ def amend(data: bytes, annotation: Annotation, amendment: Amendment) -> Iterator
     if amendment.label:
         key, label = amendment.label
         infon = next(own for own in named(b"infon") if _key_of(data, own) == key)
-        yield *infon.span("content"), _quoted(label).encode()
+        yield *infon.span("content"), quoted(label).encode()
     if amendment.mention is not None:
         (text,) = named(b"text")
-        yield *text.span("content"), _quoted(amendment.mention).encode()
+        yield *text.span("content"), quoted(amendment.mention).encode()
     if amendment.locations is not None:
         stated = zip(annotation.locations, named(b"location"), strict=True)
         elements = [element for _, element in sorted(stated, key=lambda pair: pair[0])]
@@ -112,7 +113,7 @@ def _element(record: Annotation | Relation) -> str:
     locations = "".join(
         f'<location offset="{start}" length="{end - start}"/>' for start, end in record.locations
     )
-    text = f"<text>{_quoted(record.mention)}</text>"
+    text = f"<text>{quoted(record.mention)}</text>"
     return f'<annotation id="{id}">{infons}{locations}{text}</annotation>'
 
 
@@ -120,10 +121,5 @@ def _infons(infons: Infons) -> str:
     elements = []
     for key, value in infons:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        elements.append(f'<infon key="{escape(key)}">{_quoted(text)}</infon>')
+        elements.append(f'<infon key="{escape(key)}">{quoted(text)}</infon>')
     return "".join(elements)
-
-
-def _quoted(text: str) -> str:
-    """A parser would turn a literal carriage return into a line feed."""
-    return escape(text, quote=False).replace("\r", "&#13;")

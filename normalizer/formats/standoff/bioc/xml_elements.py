@@ -10,6 +10,7 @@ from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed
 from normalizer.formats.inline.lexer import CLOSE, OPEN, lex
+from normalizer.formats.inline.tree import parents
 from normalizer.formats.standoff.bioc.records import partners
 from normalizer.formats.standoff.countings import Range
 from normalizer.model import utf8
@@ -40,12 +41,12 @@ class Elements:
             tags = tags[~is_skipped[source.file_of(tags.start)]]
         opening = np.flatnonzero(tags.kind != CLOSE)
         closing = partners(tags.kind)[opening]
-        depth = np.cumsum(tags.kind, dtype=np.int32) - (tags.kind == OPEN)
+        depth = (np.cumsum(tags.kind, dtype=np.int32) - (tags.kind == OPEN))[opening]
 
         self.source = source
         self.names = tags.names
         self.name = tags.name[opening]
-        self.parent = _parents(depth[opening])
+        self.parent = np.where(depth > 0, parents(depth), NO_PARENT)
         self.start = tags.start[opening]
         self.end = tags.end[closing]
         self.content_start = tags.end[opening]
@@ -123,12 +124,3 @@ class Elements:
             self.add_fault(rows[first], "unresolved-entity", message)
             return []
         return [str(element.xpath("string()")) for element in parsed]
-
-
-def _parents(depth: Ints) -> Ints:
-    """For each element, the last one before it that lies one level higher."""
-    count = len(depth)
-    keys = depth.astype(np.int64) * count + np.arange(count)
-    order = np.argsort(depth, kind="stable")
-    parents = order[np.searchsorted(keys[order], keys - count) - 1]
-    return np.where(depth > 0, parents, NO_PARENT)

@@ -45,8 +45,7 @@ def read_xml(source: Source, json_files: Collection[int]) -> Parsed:
     source = with_blank_files(source, json_files)
     one_in_each = XmlDocuments.one_in_each_file(source)
     faults = wellformed.explain(source, one_in_each, wellformed.complaints(source), known=[])
-    files = source.files_with(faults).tolist()
-    faults = [fault for fault, file in zip(faults, files, strict=True) if file not in json_files]
+    faults = source.faults_outside(json_files, faults)
     elements = Elements(source, _broken_files(source, faults))
     _check_structure(elements)
     if elements.faults:

@@ -13,7 +13,6 @@ from normalizer.model.source import Source
 _LINE = re.compile(rb"\S[^\r\n]*")
 _SPACE = re.compile(r"[ \t\r\n]*")
 _PAIR_START = re.compile(r'\[\s*"')
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class Unreadable(NamedTuple):
@@ -78,20 +77,11 @@ def _records_on_lines(source: Source, file: int) -> Iterator[Found]:
         try:
             value = parse(line)
             if "\\u" in line:
-                _require_unicode(value, line)
+                jsonedit.require_unicode(value, line)
         except (ValueError, RecursionError) as error:
             yield _unreadable(error, line, start, fallback=(start, end))
         else:
             yield (start, end), value
-
-
-def _require_unicode(value: Any, spelling: str) -> None:
-    """Raises ValueError for half a surrogate pair, which is no text."""
-    if _SURROGATE.search(spelling):
-        try:
-            json.dumps(value, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            raise ValueError("it holds half a surrogate pair") from None
 
 
 def _unreadable(error: Exception, text: str, text_start: int, fallback: Range) -> Found:
@@ -151,7 +141,7 @@ class _Scanner:
     def _value(self) -> Found:
         value, end = _DECODER.raw_decode(self._text, self._position)
         spelling = self._text[self._position : end]
-        _require_unicode(value, spelling)
+        jsonedit.require_unicode(value, spelling)
         start = self._byte
         self._position = end
         self._byte += len(spelling.encode())

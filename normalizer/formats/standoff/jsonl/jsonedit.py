@@ -9,6 +9,7 @@ from normalizer.formats.standoff.countings import Range
 from normalizer.model.splice import Edit
 
 _SEPARATORS = re.compile(r"[\s,:]*")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -39,6 +40,15 @@ def find(data: bytes, place: Range, path: Iterable[str | int]) -> Range:
     for step in path:
         place = members(data, place)[step]
     return place
+
+
+def require_unicode(value: Any, spelling: str) -> None:
+    """Raises ValueError for half a surrogate pair, which is no text."""
+    if _SURROGATE.search(spelling):
+        try:
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ValueError("it holds half a surrogate pair") from None
 
 
 def spelt(value: object, *, escapes: bool) -> bytes:

@@ -212,3 +212,30 @@ def test_a_test_text_holds_no_answer(tmp_path):
     assert not re.search(
         "patcit|nplcit|crossref|1234567", (tmp_path / "cases/text.xml").read_text()
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "after"),
+    [
+        ("negated-anchor.txt", {"rules": "rules/negated-anchor.toml"}, "Anna|Europe|Écosse"),
+        ("next-paragraph.xml", {}, "London"),
+        ("next-sentence.conll", {}, "London"),
+        ("other-scripts.jsonl", {}, "大阪|京都|山田|青空会|緑の会|تونس|पटना"),
+        (
+            "head-nouns.txt",
+            {"task": "gene"},
+            "BRCA1|insulin|insulin|alpha(A)|tumor suppressor gene|SinR",
+        ),
+    ],
+)
+def test_rules_give_these_mentions(name, options, after):
+    normalizer.normalize(f"rules/{name}", output=name, **options)
+    assert "|".join(own.partition(" ")[2] for own in entities(name)) == after
+
+
+def test_rules_leave_strays_and_refuse_what_they_cannot_measure(annonorm):
+    assert not normalizer.normalize("rules/stray-bracket.xml").changes
+    outcome = annonorm(
+        "normalize", "rules/keep-out.txt", "--diff", "--rules", "rules/keep-out.toml"
+    )
+    assert outcome.status == 2 and "Write a lookbehind" in said(outcome)

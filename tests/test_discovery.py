@@ -127,12 +127,11 @@ def test_suggest_writes_a_file_that_loads(annonorm, tmp_path):
     assert annonorm.json("rules", output)["rules"] == []
 
 
-def test_the_sample_teaches_the_released_rules(shared):
+def test_the_sample_teaches_built_in_rules():
     result = normalizer.suggest(SAMPLES / "gene/reference.xml", SAMPLES / "gene/tagger.xml")
-    released = (shared / "released/learnt-sample.toml").read_text("utf-8")
-    assert tomllib.loads(result.rule_file) == tomllib.loads(released)
+    assert [rule.rule for rule in result.rules] == ["gene-head-noun", "gene-product"]
     assert (result.gain.net_fixed, result.gain.boundary_errors) == (25, 28)
-    assert r"pattern = '\s(?:gene|protein)s?'" in result.rule_file
+    assert r"pattern = '(?i)\s(?:gene|protein)s?'" in result.rule_file
 
 
 awkward_texts = st.text("a é\\\"'\n\r\t\x00\x1b\x7f\u2028#", min_size=1, max_size=8)
@@ -169,3 +168,80 @@ def test_audit_shows_the_first_occurrence_of_each_variant(annonorm, write):
     (conflict,) = annonorm.json("audit", path.parent)["strings"]
     examples = [marking["example"] for marking in conflict["markings"]]
     assert [(own["path"][-5:], own["line"]) for own in examples] == [("a.txt", 1), ("a.txt", 3)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<loc>U.S.</loc> and <loc>Oslo</loc>. <org>Acme Inc.</org> and <org>Ruag</org>.",
+        "<loc>U . S .</loc> and <loc>Oslo</loc> .",
+        "<org><loc>Oslo</loc> University</org> or <org>the <org>UN</org> Council</org>",
+        "<pers><name>Favre</name></pers>, <pers>Jo <name>Favre</name></pers>; <pers>Favre</pers>",
+        "<loc>京</loc>来到东京",
+    ],
+)
+def test_audit_sees_no_disagreement_in_abbreviations_or_nesting(write, text):
+    result = normalizer.audit(write("a.txt", text))
+    assert (result.edges, result.strings) == ([], [])
+
+
+def test_audit_reads_a_script_without_spaces(write):
+    text = (
+        "我在<loc>北京市</loc>工作，他去<loc>北京</loc>市开会，<org>清华</org>很大，她在清华读书。"
+    )
+    result = normalizer.audit(write("a.txt", text))
+    assert [(own.item, own.inside, own.outside) for own in result.edges] == [("市", 1, 1)]
+    conflicts = {(own.kind, own.text) for own in result.strings}
+    assert conflicts == {("boundaries", "北京市"), ("unmarked", "清华")}
+
+
+def citations(closed):
+    """A citation in each of 30 documents, with its closing bracket or, mostly, without."""
+    text = "See Ito, Cell 9 (1976) for more."
+    return [Document(str(own), text, [(4, 22 if closed(own) else 21, "c")]) for own in range(30)]
+
+
+def test_suggest_settles_a_reference_and_states_that_gain_apart():
+    result = normalizer.suggest(citations(lambda own: own < 5), citations(lambda own: own % 2))
+    assert [(own.rule, own.broken, own.reference_changed) for own in result.rules] == [
+        ("brackets", 0, 25)
+    ]
+    assert (result.settlement.ser_after, result.gain, result.risks) == (0, None, [])
+    assert "on both sides" in result.verdict and "No rule" not in result.verdict
+
+
+def test_suggest_leaves_a_convention_that_the_reference_mostly_follows():
+    text = "We met the Royal Society there."
+
+    def side(with_article):
+        spans = ([(7 if with_article(own) else 11, 24, "org")] for own in range(40))
+        return [Document(str(number), text, own) for number, own in enumerate(spans)]
+
+    result = normalizer.suggest(side(lambda own: own > 5), side(lambda own: own % 2))
+    assert result.settlement is None and not any(own.reference_changed for own in result.rules)
+
+
+@pytest.mark.parametrize("tail", ["-2", " H", " III", " 70", " alpha", "-like"])
+def test_no_evidence_teaches_a_rule_to_cut_a_name(tail):
+    def side(extra):
+        names = (f"Abc{number}X" for number in range(10, 70))
+        return [Document(own, f"of {own}{tail} in", [(3, 9 + extra, "gene")]) for own in names]
+
+    assert normalizer.suggest(side(0), side(len(tail))).rules == []
+
+
+def test_suggest_shows_its_riskiest_changes(annonorm, tmp_path):
+    reference = corpus()
+    run = planted(reference, 0.9)
+    text = "See Ab7 locus here."
+    for side in (reference, run):
+        side.append(Document("odd", text, [(4, 13, "gene")]))
+    (risk,) = normalizer.suggest(reference, run).risks
+    assert (risk.breaks_pair, risk.change.after.text) == (True, "Ab7")
+
+    for name, side in [("r.jsonl", reference), ("h.jsonl", run)]:
+        normalizer.convert(side, to="jsonl", output=tmp_path / name)
+    outcome = annonorm(
+        "suggest", tmp_path / "r.jsonl", tmp_path / "h.jsonl", "-o", tmp_path / "o.toml"
+    )
+    assert "breaks a correct pair\n- See ⟦Ab7 locus⟧ here." in outcome.out

@@ -201,7 +201,9 @@ def test_the_rule_engine(tmp_path, drawn):
     try:
         result = normalizer.normalize(path, rules=rule_file, in_place=True)
     except AnnonormError as error:
-        assert re.search("no regular expression|undo each other|do not settle", error.message)
+        assert re.search(
+            "no regular expression|cannot move|undo each other|do not settle", error.message
+        )
         assert path.read_bytes() == before
         return
     (after,) = normalizer.load(path)

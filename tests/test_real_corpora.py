@@ -58,7 +58,7 @@ def test_counts(corpora, reference):
 
 @pytest.mark.parametrize(
     ("name", "targets"),
-    [("patent", [45.42, 47.96, 62.63]), ("patent-epo", [36.46, 62.15, 71.53]), ("gene", [70.5])],
+    [("patent", [45.47, 47.88, 62.68]), ("patent-epo", [36.38, 61.38, 71.45]), ("gene", [70.27])],
 )
 def test_the_default_rules_help_and_break_nothing(corpora, name, targets):
     systems = normalizer.impact(*campaign(corpora / "campaigns" / name / "reference")).systems
@@ -174,7 +174,7 @@ def test_gene_trims_are_accepted_by_biocreative(corpora):
         [Document(s, texts[s], spans[s]) for s in texts], task="gene"
     ).changes
     listed = [(c.document, c.after.text) in accepted for c in changes if c.rule == "gene-head-noun"]
-    assert sum(listed) >= max(0.93 * len(listed), 0.7 * 469)
+    assert sum(listed) >= max(0.95 * len(listed), 0.78 * 469)
 
 
 @pytest.mark.parametrize(
@@ -235,3 +235,44 @@ def test_suggest_fixes_half_of_the_gene_boundaries(corpora):
     assert (
         gain.boundary_errors == 659 and gain.net_fixed >= 330 and gain.ser_after < gain.ser_before
     )
+
+
+def test_suggest_cuts_no_name(shared, corpora):
+    rules = normalizer.suggest(*campaign(corpora / "campaigns/gene/reference")).rule_set
+    names = shared / "cases/inputs/rules/whole-names.txt"
+    assert not normalizer.normalize(names, rules=rules).changes
+
+
+def test_suggest_finds_the_owed_brackets(corpora):
+    paths = campaign(corpora / "campaigns/patent-epo/reference")
+
+    def gain(rules):
+        systems = normalizer.impact(*paths, rules=rules).systems
+        return sum(system.before.ser - system.after.ser for system in systems)
+
+    assert gain(normalizer.suggest(*paths).rule_set) >= 0.9 * gain("brackets")
+
+
+def test_judged_changes(shared, corpora):
+    judged = cases(shared, "judged.jsonl")
+    made = set()
+    habits = {}
+    for file, task in {(case["file"], case["task"]) for case in judged}:
+        result = normalizer.normalize(corpora / file, task=task)
+        made |= {(file, task, own.line, own.rule, own.before.text) for own in result.changes}
+        habits[file] = result.habits
+    verdicts = {"damage": [], "acceptable": []}
+    for case in judged:
+        key = tuple(case[name] for name in ("file", "task", "line", "rule", "before"))
+        # This part of the Spanish corpus keeps its quotation marks inside, 77 to 2.
+        if "esp.testa" not in case["file"]:
+            verdicts[case["verdict"]].append(key in made)
+    assert sum(verdicts["damage"]) <= 0.1 * len(verdicts["damage"])
+    assert sum(verdicts["acceptable"]) >= 0.9 * len(verdicts["acceptable"])
+    assert "77 of 79" in habits["gold/conll2002-es/esp.testa"][0]
+
+
+def test_careful_references_raise_few_doubts(corpora):
+    results = map(normalizer.normalize, (corpora / "gold").glob("*/*"))
+    codes = [finding.code for result in results for finding in result.findings]
+    assert codes.count("needs-review") <= 431 / 5

@@ -1,10 +1,12 @@
 import tomllib
 from dataclasses import dataclass, fields, replace
+from itertools import product
 
 import numpy as np
 import pytest
+import regex
 from conftest import xml
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import normalizer
@@ -16,6 +18,7 @@ from normalizer.rules.actions import ACTIONS
 from normalizer.rules.actions.base import Action, Verdicts
 from normalizer.rules.conditions import Conditions
 from normalizer.rules.engine import Engine
+from normalizer.rules.patterns import Pattern
 from normalizer.rules.rule import Rule
 from normalizer.rules.ruleset import RuleSet, built_in_rules
 from normalizer.tasks.datafiles import RULE_SETS, TASKS, validator
@@ -139,6 +142,7 @@ def test_a_set_cannot_extend_itself(annonorm, rules):
 
 
 PATTERNS = [pattern for rule in built_in_rules().rules for pattern in rule.patterns.values()]
+SHORT_TEXTS = ["".join(own) for size in (2, 3, 4) for own in product("ab' ", repeat=size)]
 pieces = st.sampled_from(
     [*" \n.,;'’(aAé1-s", "e\u0301", "the", "la", "gene", "al", "Inc", "Dr", "mRNA"]
 )
@@ -153,6 +157,27 @@ def test_screening_never_hides_a_match(texts):
         assert not (pattern.found(texts) & ~pattern.screen(data, starts, ends)).any(), (
             pattern.source
         )
+
+
+fragments = st.sampled_from(
+    [*"ab' ^$.?*|", "(?!", "(?<!", "(?=", "(?<=", "(?>", "(?:", ")", ")", "+", r"\Z", "[^a]", r"\s"]
+)
+
+
+@settings(max_examples=1500)
+@given(st.lists(fragments, max_size=6).map("".join), st.sampled_from(["start", "end", None]))
+@example("(?<!^)'a", "end")
+@example("a'(?!$)", "start")
+@example("ab(?!(?!a))", "start")
+def test_screening_hides_no_match_of_a_users_pattern(written, edge):
+    pattern = Pattern(written, {}, edge)
+    try:
+        matches = pattern.found(SHORT_TEXTS)
+    except regex.error:
+        return
+    ends = np.cumsum([len(text) for text in SHORT_TEXTS])
+    starts = np.append(0, ends[:-1])
+    assert not (matches & ~pattern.screen("".join(SHORT_TEXTS).encode(), starts, ends)).any()
 
 
 def trim(id="mine", edge="end", pattern="!", **keys):
@@ -308,12 +333,19 @@ CHANGES_OF_BEHAVIOUR = [
     (TRIM, "when", "x"),
     (TRIM, "unless", "x"),
     (TRIM, "leaves", "x"),
+    (TRIM, "keeps_brackets", True),
+    (TRIM, "evidence", [{"then": "apply"}]),
+    (TRIM, "evidence", [{"then": "leave"}]),
+    (TRIM, "evidence", [{"when": "x", "then": "apply"}]),
+    (TRIM, "evidence", [{"labels": ["x"], "then": "apply"}]),
+    (TRIM, "evidence", [{"corpus": "tiny", "then": "apply"}]),
     (TRIM, "preceded_by", "x"),
     (TRIM, "followed_by", "x"),
     (TRIM, "exceptions", ["x"]),
     (TRIM, "side", "hypothesis"),
     (BALANCE, "pairs", ["[]"]),
     (BALANCE, "gap", "x"),
+    (BALANCE, "enumerator", "x"),
     (BALANCE, "unwrap", True),
     (BALANCE, "trim_strays", True),
     (RELABEL, "to", "x"),
@@ -359,9 +391,10 @@ def test_the_schema_allows_an_action_its_own_keys_and_no_others(name):
     errors = validator("rules").iter_errors({"version": 1, "rule": [table]})
     allowed = set(values) - {error.absolute_path[-1] for error in errors}
     action = ACTIONS[name]
-    expected = {"action", "side", *(field.name for field in fields(action) + fields(Conditions))}
+    expected = {"action", "side", "evidence"}
+    expected |= {field.name for field in fields(action) + fields(Conditions)}
     if not action.moves_boundaries:
-        expected.remove("leaves")
+        expected -= {"leaves", "keeps_brackets"}
     assert allowed == expected
 
 

@@ -265,6 +265,9 @@ def labelled(*labels):
     ("common", "uses", "rare", "warnings"),
     [
         ("person", 10, "persn", 1),
+        ("person", 10, "perosn", 1),
+        ("organisation", 10, "organizaton", 1),
+        ("LOCATION", 10, "CREATION", 0),
         ("person", 9, "persn", 0),
         ("person", 10, "Person", 0),
         ("pers.ind", 10, "pers.in", 0),

@@ -1,7 +1,8 @@
 """Pairing brackets and quotation marks, for the checks and the rules alike."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints, offsets
 
-BRACKETS = ("()", "[]", "{}")
+BRACKETS = ("()", "[]", "{}", "（）", "［］", "｛｝", "【】", "〔〕", "〖〗", "⟨⟩")
 
 _APOSTROPHES = "'’"
 _OPENING_PUNCTUATION = "([{"
@@ -23,16 +24,55 @@ class Balance(NamedTuple):
     closers: list[int]
     wrapped: bool
 
+    @property
+    def lone(self) -> list[int]:
+        """The openers and closers that have no partner."""
+        return self.openers + self.closers
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether a lone opener precedes a lone closer, which is then of another kind."""
+        return bool(self.openers and self.closers) and self.openers[0] < self.closers[-1]
+
+    @property
+    def pairs_off(self) -> bool:
+        """Whether every symbol has a partner, if only one of another kind, as in `(1976]`."""
+        if len(self.openers) != len(self.closers):
+            return False
+        return all(map(operator.lt, self.openers, self.closers))
+
 
 class Pairs:
     """Symbols that come in pairs, each given as an opener followed by its closer."""
 
-    def __init__(self, pairs: Sequence[str]) -> None:
+    def __init__(self, pairs: Collection[str]) -> None:
         self.pairs = frozenset(pairs)
         self.openers = {pair[0] for pair in pairs}
         self.closers = {pair[1] for pair in pairs}
         self.symbols = sorted(self.openers | self.closers)
+        self.face_one_way = self.openers.isdisjoint(self.closers)  # unlike straight quotes
         self._finder = re.compile("|".join(map(re.escape, self.symbols)))
+        self._adjacent_pair = re.compile("|".join(map(re.escape, self.pairs)))
+        self._kin: dict[str, Pairs] = {}
+
+    def closes(self, character: str) -> bool:
+        """Whether a character is the closer of any pair."""
+        return character in self.closers
+
+    def kin_of(self, symbol: str) -> "Pairs":
+        """Only the pairs to which a symbol belongs."""
+        if symbol not in self._kin:
+            self._kin[symbol] = Pairs([pair for pair in self.pairs if symbol in pair])
+        return self._kin[symbol]
+
+    def plainly_pair_off(self, text: str) -> bool:
+        """A quick test that a text has no lone symbol. It fails wherever context must decide."""
+        if not self.face_one_way:
+            return False
+        symbols = "".join(self._finder.findall(text))
+        while (fewer := self._adjacent_pair.sub("", symbols)) != symbols:
+            symbols = fewer
+        return not symbols
 
     def balance(self, text: str) -> Balance:
         """Pair off the symbols of a text from left to right, and tell which are left over."""
@@ -45,7 +85,7 @@ class Pairs:
             if symbol in _APOSTROPHES and _is_inside_word(text, index):
                 continue
             is_awaited = bool(openers) and text[openers[-1]] + symbol in self.pairs
-            if not self._closes(text, index, is_awaited):
+            if not self._closes_here(text, index, is_awaited):
                 openers.append(index)
             elif is_awaited:
                 partner = openers.pop()
@@ -54,7 +94,7 @@ class Pairs:
                 closers.append(index)
         return Balance(openers, closers, wrapped)
 
-    def _closes(self, text: str, index: int, is_awaited: bool) -> bool:
+    def _closes_here(self, text: str, index: int, is_awaited: bool) -> bool:
         """Whether a symbol is a closer here. It is awaited if it would close the last opener."""
         symbol = text[index]
         if symbol not in self.closers:

@@ -16,3 +16,4 @@ class Change:
     rule: str
     before: Mention
     after: Mention
+    evidence: str = ""  # in a few words, where the change needed any

@@ -7,12 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from normalizer.model.arrays import Bools, Ints
+from normalizer.model.arrays import Bools, Ints, ints
+from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans, label_among
+from normalizer.rules import context
 from normalizer.rules.keys import Anchors, KeyGroup
-from normalizer.rules.patterns import CONTEXT_BYTES, Pattern
+from normalizer.rules.patterns import Pattern
 from normalizer.tasks.datafiles import Table
+
+_BRACKETS = Pairs(BRACKETS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Conditions(KeyGroup):
     when: Pattern | None = None
     unless: Pattern | None = None
     leaves: Pattern | None = None  # tests the mention as it would become
+    keeps_brackets: bool = False  # that mention must have no more lone brackets than it had
     preceded_by: Pattern | None = None
     followed_by: Pattern | None = None
     exceptions: Sequence[str] = ()
@@ -61,22 +66,25 @@ class Conditions(KeyGroup):
             mentions = corpus.mentions(spans[rows])
             rows = rows[~self.unless.found(mentions)]
         if self.preceded_by:
-            contexts = corpus.before(spans[rows], CONTEXT_BYTES)
+            contexts = context.before(corpus, spans[rows])
             rows = rows[self.preceded_by.found(contexts)]
         if self.followed_by:
             remaining = spans[rows]
-            contexts = corpus.after(remaining, CONTEXT_BYTES)
+            contexts = context.after(corpus, remaining)
             rows = rows[self.followed_by.follows(corpus.mentions(remaining), contexts)]
         if self.exceptions:
             mentions = corpus.mentions(spans[rows])
             rows = rows[~self._are_exceptions(mentions)]
         return rows
 
-    def accept_results(self, corpus: Corpus, moved: Spans) -> Bools:
-        """Which spans, given with their new boundaries, the rule may leave like that."""
-        if self.leaves is None:
-            return np.ones(len(moved), bool)
-        return self.leaves.found(corpus.mentions(moved))
+    def accept_results(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
+        """Which spans, given with their old and new boundaries, the rule may leave like that."""
+        accepted = np.ones(len(new), bool)
+        if self.leaves:
+            accepted &= self.leaves.found(corpus.mentions(new))
+        if self.keeps_brackets:
+            accepted &= _lone_brackets(corpus, new) <= _lone_brackets(corpus, old)
+        return accepted
 
     @cached_property
     def _loose_exceptions(self) -> frozenset[str]:
@@ -85,6 +93,10 @@ class Conditions(KeyGroup):
     def _are_exceptions(self, mentions: Sequence[str]) -> Bools:
         exceptions = self._loose_exceptions
         return np.array([_loosely(mention) in exceptions for mention in mentions], bool)
+
+
+def _lone_brackets(corpus: Corpus, spans: Spans) -> Ints:
+    return ints(len(_BRACKETS.balance(mention).lone) for mention in corpus.mentions(spans))
 
 
 def _loosely(text: str) -> str:

@@ -1,21 +1,21 @@
 """Applying rules, round after round, until no span changes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.model import limits
-from normalizer.model.arrays import NONE, Ints, among, distinct
+from normalizer.model.arrays import NONE, Bools, Ints, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import Fault, Finding
+from normalizer.model.findings import Finding
 from normalizer.model.spans import Spans
-from normalizer.rules.boundaries import REASONS, Boundaries, Obstacle
+from normalizer.rules.boundaries import Boundaries, Obstacle
+from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.proposer import Proposal, Proposer
 from normalizer.rules.rule import Rule
+from normalizer.rules.run import Notice, Run, Step, union
 
 _QUIET_ROUNDS = 3  # most spans settle by then, so a watch for fights costs little afterwards
 _TEMPORARY_OBSTACLES = (Obstacle.NEIGHBOUR, Obstacle.DUPLICATE)
@@ -23,64 +23,6 @@ _TEMPORARY_OBSTACLES = (Obstacle.NEIGHBOUR, Obstacle.DUPLICATE)
 
 class UnsettledError(AnnonormError):
     """The rules never stop changing a span."""
-
-
-class Step(NamedTuple):
-    """One rule's changes in one round. `rows` index the corpus's spans."""
-
-    rule: Rule
-    rows: Ints
-    before: Spans
-    after: Spans
-
-    def only(self, indices: Ints) -> "Step":
-        """Some of the changes, by their positions in this step."""
-        return self._replace(
-            rows=self.rows[indices], before=self.before[indices], after=self.after[indices]
-        )
-
-
-class Notice(NamedTuple):
-    """Spans that a rule reports or, with an obstacle, could not change."""
-
-    rule: Rule
-    rows: Ints
-    obstacle: Obstacle
-
-    def without(self, rows: Ints) -> "Notice":
-        """The same notice for all but some rows, which must be sorted."""
-        return self._replace(rows=self.rows[~among(self.rows, rows)])
-
-    def faults(self, corpus: Corpus) -> Iterator[Fault]:
-        """A fault for each span, at its place in the corpus's source."""
-        if self.obstacle == Obstacle.NONE:
-            code = "needs-review"
-            message = self.rule.report_text
-        else:
-            code = "change-blocked"
-            message = f"{self.rule.id} left this span: {REASONS[self.obstacle]}."
-        starts, ends = corpus.origin.locate_spans(corpus.spans, self.rows)
-        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            yield Fault(code, start, end, message)
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """The spans as some rules left them, with what the rules did and could not do."""
-
-    spans: Spans
-    steps: list[Step]
-    notices: list[Notice]
-    considered: Ints  # the spans that some rule wanted to change; fewer rules change no others
-
-    def changed_by(self, rule: Rule) -> Ints:
-        """The sorted rows of the spans that a rule changed."""
-        return _union(step.rows for step in self.steps if step.rule is rule)
-
-    def faults(self, corpus: Corpus) -> Iterator[Fault]:
-        """The reported spans and the blocked changes, at their places in the corpus's source."""
-        for notice in self.notices:
-            yield from notice.faults(corpus)
 
 
 class _Round:
@@ -92,11 +34,15 @@ class _Round:
         self.spans = boundaries.spans[active]  # kept up to date, so that it is copied only once
         self.steps: list[Step] = []
         self.notices: list[Notice] = []
+        self._habitual = NONE  # spans that follow the corpus's convention, and so raise no doubt
 
     def carry_out(self, rule: Rule, proposal: Proposal) -> None:
         """Make the safe changes of a proposal for `spans`, and note the rest."""
+        if len(proposal.habitual):
+            self._habitual = union([self._habitual, self._active[proposal.habitual]])
         if len(proposal.reported):
-            self.notices.append(Notice(rule, self._active[proposal.reported], Obstacle.NONE))
+            report = Notice(rule, self._active[proposal.reported], Obstacle.NONE)
+            self.notices.append(report.without(self._habitual))
         if not len(proposal.rows):
             return
         rows = self._active[proposal.rows]
@@ -104,12 +50,20 @@ class _Round:
         for obstacle in distinct(obstacles).tolist():
             chosen = obstacles == obstacle
             if obstacle == Obstacle.NONE:
-                self._record(rule, proposal.rows[chosen], proposal.spans[chosen])
+                self._record(rule, proposal, chosen)
             else:
                 self.notices.append(Notice(rule, rows[chosen], Obstacle(obstacle)))
 
-    def _record(self, rule: Rule, indices: Ints, after: Spans) -> None:
-        step = Step(rule=rule, rows=self._active[indices], before=self.spans[indices], after=after)
+    def _record(self, rule: Rule, proposal: Proposal, chosen: Bools) -> None:
+        indices = proposal.rows[chosen]
+        after = proposal.spans[chosen]
+        step = Step(
+            rule=rule,
+            rows=self._active[indices],
+            before=self.spans[indices],
+            after=after,
+            reasons=proposal.reasons[chosen],
+        )
         self.steps.append(step)
         self.spans.start[indices] = after.start
         self.spans.end[indices] = after.end
@@ -130,13 +84,13 @@ class _History:
 
     def add(self, steps: list[Step], notices: list[Notice]) -> Ints:
         """Take in one round's work, and return the rows that need another round."""
-        changed = _union(step.rows for step in steps)
+        changed = union(step.rows for step in steps)
         blocked = [notice for notice in notices if notice.obstacle != Obstacle.NONE]
         active = changed
         if len(changed):
             # A neighbour that was in the way may have moved.
             waiting = [notice.rows for notice in blocked if notice.obstacle in _TEMPORARY_OBSTACLES]
-            active = _union([changed, *waiting])
+            active = union([changed, *waiting])
 
         self.steps += steps
         # A span that is looked at again gets its notices then.
@@ -160,10 +114,16 @@ class _History:
 
 
 class Engine:
-    """Runs any selection of some rules on one corpus. Every run has the same table of labels."""
+    """Runs any selection of some rules on one corpus. Every run has the same table of labels.
 
-    def __init__(self, corpus: Corpus, rules: Sequence[Rule]) -> None:
+    Unless other evidence is given, the corpus is taken as whole, and speaks for itself.
+    """
+
+    def __init__(
+        self, corpus: Corpus, rules: Sequence[Rule], evidence: Evidence | None = None
+    ) -> None:
         self._corpus = corpus
+        self.evidence = evidence or Evidence(corpus)
         self._proposers: dict[Rule, Proposer] = {}
         new_labels = [label for rule in rules for label in rule.new_labels.values()]
         self._labels = tuple(dict.fromkeys([*corpus.spans.labels, *new_labels]))
@@ -180,7 +140,7 @@ class Engine:
                     spans=boundaries.spans,
                     steps=history.steps,
                     notices=history.notices,
-                    considered=_union(history.considered),
+                    considered=union(history.considered),
                 )
             if number >= _QUIET_ROUNDS and (cycle := history.find_cycle(boundaries.spans)):
                 row, steps = cycle
@@ -200,7 +160,7 @@ class Engine:
 
     def _propose(self, rule: Rule, spans: Spans) -> Proposal:
         if rule not in self._proposers:
-            self._proposers[rule] = Proposer(rule, self._corpus)
+            self._proposers[rule] = Proposer(rule, self._corpus, self.evidence)
         try:
             return self._proposers[rule].propose(spans)
         except TimeoutError:
@@ -217,8 +177,3 @@ class Engine:
         hint = "Give one of the rules an exception, or switch it off with --disable."
         finding = Finding.at(place, "change-blocked", "This span never comes to rest.", hint)
         return UnsettledError(f"The rules {names} {problem}.", [finding])
-
-
-def _union(rows: Iterable[Ints]) -> Ints:
-    """The rows that any of some arrays holds, sorted."""
-    return distinct(np.concatenate([NONE, *rows]))

@@ -8,9 +8,10 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.source import File, Source
 from normalizer.model.splice import Splice
-from normalizer.rules.engine import Engine, Run
+from normalizer.rules.engine import Engine
 from normalizer.rules.rule import Example, Rule
 from normalizer.rules.ruleset import RuleSet
+from normalizer.rules.run import Run
 from normalizer.tasks.task import EntityElement, Markup, Task
 
 _MARKUP = Markup(entity=[EntityElement("entity", attribute="type")])

@@ -11,6 +11,7 @@ from normalizer.rules.rule import Rule
 from normalizer.tasks.datafiles import RULE_SETS, Table
 
 _ADDED_TO = ("except_labels", "exceptions")  # the lists that `adjust` extends, and does not replace
+_MEASURED = ("pattern", "gap")  # the keys whose match a boundary moves over
 _SYNTAX_ERRORS = (regex.error, ValueError, RecursionError, OverflowError, KeyError)
 
 
@@ -129,6 +130,8 @@ def _adjusted(table: Table, changes: Table) -> Table:
             adjusted[key] = table[key] + changes[key]
     if "unless" in table and "unless" in changes:
         adjusted["unless"] = f"(?:{table['unless']})|{changes['unless']}"
+    if "evidence" in changes:
+        adjusted["evidence"] = changes["evidence"] + table.get("evidence", [{"then": "apply"}])
     if "labels" in changes or "except_labels" in changes:
         adjusted["examples"] = []  # they were written for other labels
     return adjusted
@@ -140,3 +143,5 @@ def _check_syntax(rule: Rule, definition: _Definition) -> None:
             pattern.compiled  # noqa: B018
         except _SYNTAX_ERRORS as error:
             raise definition.fault(key, f"this is no regular expression: {error}.") from error
+        if key in _MEASURED and rule.moves_boundaries and pattern.keeps_out:
+            raise definition.fault(key, r"\K cannot move a boundary. Write a lookbehind, (?<=…).")

@@ -17,13 +17,19 @@ Lists = Mapping[str, Sequence[str]]
 CONTEXT_BYTES = 200  # how far a pattern can see on either side of a span
 
 _LIST = regex.compile(r"\\L<([^>]*)>")
+_PROPERTY = regex.compile(r"\\[pP]\{[^}]*\}")
 _BACK_REFERENCE = regex.compile(r"\\[1-9g]|\(\?P=|\(\?\(")
 # These test a character without telling a partial match that they ran out of text.
 _UNSCREENABLE = regex.compile(r"\\[bBmMXKG]|\(\?\(|\(\*|\(\?[a-zA-Z]*[mrw]|\{[^}]*[<eids]")
+# What matches a probe's end, inside a negation, or cannot be given back, may fail a probe alone.
+_NEGATION = regex.compile(r"\(\?<?!|\(\?>|[*+?}]\+")
+_PLAIN_NEGATION = regex.compile(r"\(\?<?!(?:\\[^AZz]|\[\^?(?:\\.|[^]\\])+\]|[^][()^$\\])*\)")
+_KEEP_OUT = regex.compile(r"(?<!\\)(?:\\\\)*\\K")
 _NEVER = "(?!)"
 
 # A probe is two ASCII characters, as a little-endian number.
 _PROBE_BYTES = 2
+_PHRASE_BYTES = 28  # the most that `utf8.intern` tells apart quickly
 _PROBE_BITS = 0x7F7F
 _NOT_ASCII_IN_TWO_BYTES = 0x8080
 _NOT_ASCII_IN_THREE_BYTES = 0x808080
@@ -62,6 +68,16 @@ class Pattern:
         """The compiled expression. Asking for it raises any fault of syntax."""
         return regex.compile(self.source, regex.REVERSE if self.backwards else 0)
 
+    @property
+    def keeps_out(self) -> bool:
+        r"""Whether it uses `\K`, which parts the match from the edge at which it was sought."""
+        return bool(_KEEP_OUT.search(self.source))
+
+    @cached_property
+    def turned(self) -> "Pattern":
+        """The same expression, to match at the other edge of a text."""
+        return Pattern(self.written, self.lists, "start" if self.edge == "end" else "end")
+
     def found(self, texts: Sequence[str]) -> Bools:
         """Which of the texts match."""
         return np.fromiter(map(bool, self._matches(texts)), bool, len(texts))
@@ -77,7 +93,15 @@ class Pattern:
     def sizes(self, texts: Sequence[str]) -> Ints:
         """How many bytes match at the edge of each text."""
         pairs = zip(texts, self._matches(texts), strict=True)
-        return ints(self._size(text, match) if match else 0 for text, match in pairs)
+        return ints(
+            len(self._stretch(text, match).encode()) if match else 0 for text, match in pairs
+        )
+
+    def length(self, text: str) -> int:
+        """How many characters match at the edge of one text."""
+        composed = _composed(text)
+        match = self._find(composed, timeout=limits.PATTERN_SECONDS)
+        return len(self._stretch(text, match)) if match else 0
 
     def screen(self, text: bytes, starts: Ints, ends: Ints) -> Bools:
         """Which ranges of a text could match, judging by the two bytes where matching begins.
@@ -98,10 +122,37 @@ class Pattern:
         could_match: Bools = self._begin_matches(probes) | not_ascii | too_short
         return could_match
 
+    def stands_in(self, text: bytes, starts: Ints, ends: Ints) -> Bools:
+        """Which ranges of a text have a match at the pattern's edge that cuts no word."""
+        stands = np.zeros(len(starts), bool)
+        rows = np.flatnonzero(self.screen(text, starts, ends))
+        # Most matches are a mark, which shows in the few distinct probes.
+        for size in (_PROBE_BYTES, _PHRASE_BYTES):
+            if self.backwards:
+                window = np.maximum(starts[rows], ends[rows] - size), ends[rows]
+            else:
+                window = starts[rows], np.minimum(ends[rows], starts[rows] + size)
+            codes, windows = utf8.intern(text, *window)
+            found = [match and self._cuts_no_word(match) for match in self._matches(windows)]
+            stands[rows] = np.array(found, bool)[codes]
+            rows = rows[~stands[rows]]
+        return stands
+
+    def _cuts_no_word(self, match: regex.Match[str]) -> bool:
+        """A word at the far end of the text may go on beyond it."""
+        if self.backwards:
+            last, beyond = match[0][:1], match.string[: match.start()][-1:]
+        else:
+            last, beyond = match[0][-1:], match.string[match.end() :][:1]
+        return not last.isalnum() or (beyond != "" and not beyond.isalnum())
+
     @cached_property
     def _can_be_screened(self) -> bool:
-        # The braces of a Unicode property would pass for those of a fuzzy match.
-        return not _UNSCREENABLE.search(self.source.replace("\\p{", ""))
+        # The braces of a Unicode property would pass for those of a fuzzy match or a repeat.
+        source = _PROPERTY.sub("p", self.source)
+        return not (
+            _UNSCREENABLE.search(source) or _NEGATION.search(_PLAIN_NEGATION.sub("", source))
+        )
 
     @property
     def _find(self) -> Callable[..., regex.Match[str] | None]:
@@ -115,15 +166,15 @@ class Pattern:
             find(text if text.isascii() else _composed(text), timeout=seconds) for text in texts
         ]
 
-    def _size(self, text: str, match: regex.Match[str]) -> int:
+    def _stretch(self, text: str, match: regex.Match[str]) -> str:
         if match.string == text:
-            return len(match[0].encode())
+            return match[0]
         # The match is in the composed text: find the same stretch with its accents decomposed.
         for length in range(len(text) + 1):
             stretch = text[len(text) - length :] if self.backwards else text[:length]
             if _composed(stretch) == match[0]:
-                return len(stretch.encode())
-        return 0
+                return stretch
+        return ""
 
     def _begin_matches(self, probes: Ints) -> Bools:
         """Which probes a match can begin with. The pattern is tried once on each distinct one."""

@@ -1,14 +1,17 @@
 """What a rule would make of some spans, before the engine asks whether that is safe."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.model.arrays import NONE, Ints, among
+from normalizer.model.arrays import NONE, Bools, Ints, among
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.rules.actions.base import Verdicts
+from normalizer.rules.evidence.grounds import Reasons, weigh
+from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule
 
 _LENGTH_BITS = 31  # a range's key holds its start above its length, which the size of files bounds
@@ -19,19 +22,23 @@ class Proposal(NamedTuple):
 
     rows: Ints
     spans: Spans
-    reported: Ints  # rows that the rule leaves to a person
+    reasons: Reasons  # the evidence for each change
+    reported: Ints = NONE  # rows that the rule leaves to a person
+    habitual: Ints = NONE  # rows that it leaves to the corpus's convention
 
 
 class Proposer:
     """Makes one rule's proposals for the spans of one corpus.
 
-    A verdict depends on the text and the range alone, so it is reached only once.
+    An action's verdict depends on the text and the range alone, so it is reached only once.
     """
 
-    def __init__(self, rule: Rule, corpus: Corpus) -> None:
+    def __init__(self, rule: Rule, corpus: Corpus, evidence: Evidence) -> None:
+        self._rule = rule
         self._action = rule.action
         self._conditions = rule.conditions
         self._corpus = corpus
+        self._evidence = evidence
         self._screen = rule.action.screen_for(corpus)
         # The sorted keys of the ranges that have been judged, and the verdict on each.
         self._known_keys = NONE
@@ -42,11 +49,30 @@ class Proposer:
         rows = self._screened(spans)
         old = spans[rows]
         if not len(rows):
-            return Proposal(NONE, old, NONE)
+            return Proposal(NONE, old, np.empty(0, object))
         verdicts = self._recall(old)
         new = verdicts.applied_to(old)
-        changed = np.flatnonzero(new.differs_from(old))
-        return Proposal(rows[changed], new[changed], rows[verdicts.reported])
+        acted_on = np.flatnonzero(new.differs_from(old) | verdicts.reported)
+        rows, old, new = rows[acted_on], old[acted_on], new[acted_on]
+
+        applies, reasons = weigh(self._rule.evidence, self._evidence, self._corpus, old, new)
+        is_changed = applies & new.differs_from(old)
+        is_habitual = is_changed & self._go_against_habit(old, new)
+        is_changed &= ~is_habitual
+        return Proposal(
+            rows=rows[is_changed],
+            spans=new[is_changed],
+            reasons=reasons[is_changed],
+            reported=rows[applies & verdicts.reported[acted_on]],
+            habitual=rows[is_habitual],
+        )
+
+    def _go_against_habit(self, old: Spans, new: Spans) -> Bools:
+        """Which changes would undo a convention to which the rule yields."""
+        if not (self._rule.yields and self._evidence.knows_habits):
+            return np.zeros(len(old), bool)
+        has_habit = old.label_passes(partial(self._evidence.is_against_habit, self._rule.id))
+        return has_habit & self._action.are_conventions(self._corpus, old, new)
 
     def _screened(self, spans: Spans) -> Ints:
         """The rows that cheap tests cannot rule out."""
@@ -77,7 +103,7 @@ class Proposer:
         wanted = self._action.judge(self._corpus, old)
         new = replace(old, start=wanted.start, end=wanted.end)
         moved = np.flatnonzero(new.differs_from(old))
-        moved = moved[self._conditions.accept_results(self._corpus, new[moved])]
+        moved = moved[self._conditions.accept_results(self._corpus, old[moved], new[moved])]
 
         verdicts = Verdicts.of(replace(spans, start=spans.start.copy(), end=spans.end.copy()))
         verdicts.start[rows[moved]] = wanted.start[moved]

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from normalizer.rules.actions import ACTIONS
 from normalizer.rules.actions.base import Action
 from normalizer.rules.conditions import Conditions
+from normalizer.rules.evidence.grounds import Ground
 from normalizer.rules.patterns import Lists, Pattern
 from normalizer.tasks.datafiles import Table
 
@@ -47,9 +48,11 @@ class Rule:
     why: str
     action: Action
     conditions: Conditions
+    evidence: Sequence[Ground] = ()
     side: Literal["both", "hypothesis"] = "both"
+    yields: bool = False  # to a corpus's own convention, as nobody chose the rule for that corpus
     examples: Sequence[Example] = ()
-    support: Mapping[str, int] = field(default_factory=dict)  # the evidence that `suggest` found
+    support: Mapping[str, int] = field(default_factory=dict)  # the counts that `suggest` found
     rule_set: str = ""  # the name of the file that defines it
 
     @classmethod
@@ -60,6 +63,7 @@ class Rule:
             why=table["why"],
             action=ACTIONS[table["action"]].from_table(table, lists),
             conditions=Conditions.from_table(table, lists),
+            evidence=[Ground.from_table(ground, lists) for ground in table.get("evidence", ())],
             side=table.get("side", "both"),
             examples=[Example(**example) for example in table.get("examples", ())],
             support=table.get("support", {}),
@@ -88,8 +92,16 @@ class Rule:
 
     @property
     def patterns(self) -> dict[str, Pattern]:
-        """The patterns of its action and its conditions, by key."""
-        return {key: value for key, value in self._keys().items() if isinstance(value, Pattern)}
+        """The patterns of its action, its conditions and its evidence, by key."""
+        keys = self._keys()
+        for number, ground in enumerate(self.evidence, 1):
+            keys |= {f"evidence.{number}.{key}": value for key, value in ground.given().items()}
+        return {key: value for key, value in keys.items() if isinstance(value, Pattern)}
+
+    def seeks(self, sign: str, label: str) -> bool:
+        """Whether it may look for a sign in the corpus, for a span with this label."""
+        grounds = (ground for ground in self.evidence if ground.corpus == sign)
+        return self.conditions.cover(label) and any(own.conditions.cover(label) for own in grounds)
 
     def should_report(self, example: Example) -> bool:
         """Whether an example expects a finding. By default it does if the rule only reports."""
@@ -100,8 +112,9 @@ class Rule:
     def table(self) -> Table:
         """The rule as its file gives it."""
         table: Table = {"id": self.id, "why": self.why, "action": self.action.name}
-        for key, value in self._keys().items():
-            table[key] = value.written if isinstance(value, Pattern) else value
+        table |= _as_written(self._keys())
+        if self.evidence:
+            table["evidence"] = list(map(_ground_table, self.evidence))
         table["side"] = self.side
         if self.examples:
             table["examples"] = [example.table() for example in self.examples]
@@ -111,14 +124,17 @@ class Rule:
 
     def behaviour(self) -> Table:
         """All that decides what the rule does, and nothing else, in the form that is hashed."""
-        patterns = self.patterns
-        others = {key: value for key, value in self._keys().items() if key not in patterns}
+        others = _without_patterns(self._keys())
+        if self.evidence:
+            others["evidence"] = [_without_patterns(ground.given()) for ground in self.evidence]
+        if self.yields:
+            others["yields"] = True
         return {
             **_ALWAYS_HASHED,
             **others,
             "action": self.action.name,
             "side": self.side,
-            "expanded": {key: pattern.source for key, pattern in patterns.items()},
+            "expanded": {key: pattern.source for key, pattern in self.patterns.items()},
         }
 
     def _keys(self) -> dict[str, Any]:
@@ -126,3 +142,17 @@ class Rule:
         of_action = self.action.given()
         first = {key: of_action[key] for key in _LISTED_FIRST if key in of_action}
         return first | self.conditions.given() | of_action
+
+
+def _as_written(keys: Table) -> Table:
+    return {
+        key: value.written if isinstance(value, Pattern) else value for key, value in keys.items()
+    }
+
+
+def _without_patterns(keys: Table) -> Table:
+    return {key: value for key, value in keys.items() if not isinstance(value, Pattern)}
+
+
+def _ground_table(ground: Ground) -> Table:
+    return _as_written(ground.given()) | ({"why": ground.why} if ground.why else {})

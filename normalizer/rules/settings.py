@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from normalizer.model.errors import AnnonormError
@@ -34,7 +34,7 @@ class RuleSettings(Settings, section="rules"):
 
     def rule_set(self, task: Task) -> RuleSet:
         """The given rules, or else the task's. One that gives a label foreign to it is an error."""
-        rule_set = self._given_rules or self._loaded(task.rules)
+        rule_set = self._given_rules or self._rules_of(task)
         for rule in rule_set.rules:
             for key, label in rule.new_labels.items():
                 if not task.accepts(label):
@@ -54,6 +54,14 @@ class RuleSettings(Settings, section="rules"):
         if isinstance(self.rules, str | os.PathLike):
             return self._loaded([self.rules])
         return self._loaded(self.rules)
+
+    def _rules_of(self, task: Task) -> RuleSet:
+        """Rules that neither the task nor the user has chosen yield to a corpus's conventions."""
+        rule_set = self._loaded(task.rules)
+        if task.names_rules:
+            return rule_set
+        rules = [replace(rule, yields=rule.id not in self.enable) for rule in rule_set.rules]
+        return replace(rule_set, rules=tuple(rules))
 
     def _loaded(self, sets: Sequence[NameOrPath]) -> RuleSet:
         return load_rules(*sets, enable=self.enable, disable=self.disable)

@@ -60,6 +60,11 @@ class Comparison:
             except AnnonormError as error:
                 self._unopened.append(Failure(str(given), error.message))
 
+    @property
+    def sides(self) -> list[Input]:
+        """The reference, and the hypotheses that could be opened."""
+        return [self.reference, *self._systems]
+
     def run(
         self, measurer: Measurer[Value], *, align: bool = False, tolerated: Collection[str] = ()
     ) -> Compared[Value]:
@@ -126,7 +131,7 @@ class Comparison:
             failures=failures,
             notes=notes,
             inventories=inventories,
-            format=formats_of([self.reference, *self._systems]),
+            format=formats_of(self.sides),
             spelling=spelling,
             fingerprint=sides.fingerprint,
             task=self.task.name,

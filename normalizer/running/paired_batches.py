@@ -64,6 +64,11 @@ def total_over_pairs(
     return total
 
 
+def are_one_batch(reference: Input, systems: Sequence[Input]) -> bool:
+    """Whether a job on these sides has the whole reference at hand."""
+    return len(_paired_batches(reference, [named_like(reference, own) for own in systems])) == 1
+
+
 def undivided(reference: Input, systems: Sequence[Input]) -> PairedBatch:
     """Everything in one batch."""
     answers = []

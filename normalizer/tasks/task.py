@@ -99,6 +99,7 @@ class Task:
     costs: Costs = "half"
     second_costs: Costs | None = None
     rules: Sequence[NameOrPath] = ()
+    names_rules: bool = True  # and does not merely have those that serve any corpus
     schema: Path | None = None
     ignore: Sequence[str] = ()
     markup: Markup = field(default_factory=Markup)
@@ -159,6 +160,8 @@ def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:
     del table["version"]
     parent_path = TASKS.find(table.pop("extends", _BASE), path.parent)
     is_base = parent_path == path and path.parent == TASKS.folder
+    if "rules" in table:
+        table["names_rules"] = not is_base
     if is_base:
         return table
     parent = _with_inherited(parent_path, (*descendants, path.resolve()))

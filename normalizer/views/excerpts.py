@@ -69,6 +69,11 @@ def diff_lines(change: Change) -> list[Line]:
     ]
 
 
+def evidence_of(change: Change) -> list[Piece]:
+    """The evidence for a change, to follow its rule's name."""
+    return [Piece(f" ({_on_one_line(change.evidence)})", "faint")] if change.evidence else []
+
+
 def _on_one_line(text: str) -> str:
     return text.replace("\r\n", " ").replace("\n", " ")
 

@@ -10,6 +10,7 @@ import numpy as np
 from normalizer.formats.reader import Reader
 from normalizer.jobs.audit.edges import EdgeCounts, count_edges
 from normalizer.jobs.audit.inconsistencies import Example
+from normalizer.jobs.audit.moves import moves_of
 from normalizer.jobs.audit.sightings import Marked, Sighting, Unmarked
 from normalizer.jobs.audit.strings import StringCounts, count_strings
 from normalizer.model.arrays import Ints, ints
@@ -18,6 +19,7 @@ from normalizer.model.findings import Finding
 from normalizer.model.mentions import mentions_in_context
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
+from normalizer.rules.evidence.knowledge import Evidence, Knowledge
 from normalizer.rules.rule import Rule
 from normalizer.running.batches import Batch
 from normalizer.running.inventory import Inventory
@@ -41,16 +43,17 @@ class Surveyor(NamedTuple):
     reader: Reader
     rules: Sequence[Rule]
 
-    def survey(self, batch: Batch) -> Counted:
+    def survey(self, knowledge: Knowledge, batch: Batch) -> Counted:
         """Count what stands at each span's edges, and how each string is marked."""
         corpus = self._read(batch)
         spans = corpus.spans[corpus.spans.alive]
         words = (len(mention.split()) for mention in corpus.mentions(spans))
+        moves = moves_of(corpus, self.rules, Evidence(corpus, knowledge))
         return Counted(
             documents=len(corpus),
             lengths=Counter(zip(spans.names(), words, strict=True)),
-            edges=count_edges(corpus, self.rules, batch.number),
-            strings=count_strings(corpus, batch.number),
+            edges=count_edges(corpus, moves, batch.number),
+            strings=count_strings(corpus, moves, batch.number),
             inventories={batch.input: Inventory.of(corpus)},
             findings=corpus.fatal_findings(),
         )

@@ -8,18 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.jobs.audit import items
+from normalizer.jobs.audit.moves import Move
+from normalizer.jobs.audit.nesting import edges_inside_others
 from normalizer.jobs.audit.sightings import Marked
 from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
 from normalizer.model.sums import Partial
-from normalizer.rules.engine import Engine, UnsettledError
 from normalizer.rules.rule import Rule
 
 OWED = "owed"
 OF_SENTENCE = "of the sentence"
 _EXAMPLES = 2
 _SETTLING_SHARE = 0.25  # of one side of a disagreement, which a rule must move to the other
-_SYMBOLS = Pairs([*BRACKETS, '""', "“”", "«»"])
+_SYMBOLS = Pairs([*BRACKETS, '""', "“”", "«»", "「」", "『』", "《》"])
 
 
 class EdgeKey(NamedTuple):
@@ -76,33 +77,27 @@ class _Neighbours(NamedTuple):
         return list(groups.values())
 
 
-def count_edges(corpus: Corpus, rules: Sequence[Rule], batch: int) -> EdgeCounts:
+def count_edges(corpus: Corpus, moves: Sequence[Move], batch: int) -> EdgeCounts:
     """The corpus's spans must have no whitespace at their edges."""
-    sides = {(own.at_end, own.is_inside): own for own in _neighbours(corpus)}
+    sides = {(own.at_end, own.is_inside): own for own in _neighbours(corpus, moves)}
     counted = EdgeCounts()
     for neighbours in sides.values():
-        for rows in neighbours.alike_rows():
-            key = neighbours.key_of(rows[0])
+        for alike in neighbours.alike_rows():
+            key = neighbours.key_of(alike[0])
             if key.label and key.item and not key.item.isdigit():
-                counted.counts[key] = len(rows)
-                counted.sightings[key] = [Marked(batch, row) for row in rows[:_EXAMPLES]]
+                counted.counts[key] = len(alike)
+                counted.sightings[key] = [Marked(batch, row) for row in alike[:_EXAMPLES]]
 
-    spans = corpus.spans
-    engine = Engine(corpus, rules)
-    for rule in rules:
-        try:
-            after = engine.run([rule]).spans
-        except UnsettledError:
-            continue
-        growth = {False: spans.start - after.start, True: after.end - spans.end}
+    for rule_id, rows, before, after in moves:
+        growth = {False: before.start - after.start, True: after.end - before.end}
         for (at_end, is_inside), neighbours in sides.items():
             is_moved = growth[at_end] < 0 if is_inside else growth[at_end] > 0
-            moved = map(neighbours.key_of, np.flatnonzero(is_moved).tolist())
-            counted.moved.update((key, rule.id) for key in moved)
+            moved = map(neighbours.key_of, rows[is_moved].tolist())
+            counted.moved.update((key, rule_id) for key in moved)
     return counted
 
 
-def _neighbours(corpus: Corpus) -> Iterator[_Neighbours]:
+def _neighbours(corpus: Corpus, moves: Sequence[Move]) -> Iterator[_Neighbours]:
     spans = corpus.spans
     mentions = corpus.mentions(spans)
     labels = spans.names()
@@ -110,12 +105,26 @@ def _neighbours(corpus: Corpus) -> Iterator[_Neighbours]:
         beyond = corpus.after if at_end else corpus.before
         inner = items.inner_items(mentions, at_end=at_end)
         outer = items.outer_items(beyond(spans, items.CONTEXT_BYTES), at_end=at_end)
+        for row in np.flatnonzero(edges_inside_others(spans, at_end=at_end)).tolist():
+            outer[row] = ""
+        if at_end:
+            inner = _without_own_periods(inner, moves)
         for is_inside, own in [(True, inner), (False, outer)]:
             roles = [
                 _role(mention, item, at_end, is_inside) if item in _SYMBOLS.symbols else ""
                 for mention, item in zip(mentions, own, strict=True)
             ]
             yield _Neighbours(at_end, is_inside, labels, own, roles)
+
+
+def _without_own_periods(last_items: Sequence[str], moves: Sequence[Move]) -> list[str]:
+    """A period that no rule would move belongs to its word, and says nothing of the sentence's."""
+    trimmed = {
+        row for move in moves for row in move.rows[move.after.end < move.before.end].tolist()
+    }
+    return [
+        "" if item == "." and row not in trimmed else item for row, item in enumerate(last_items)
+    ]
 
 
 def _role(mention: str, symbol: str, at_end: bool, is_inside: bool) -> str:

@@ -6,16 +6,31 @@ from collections.abc import Sequence
 import regex
 
 DOTTED = r"(?<!\w)(?:\p{L}\.){2,}"  # U.S.
+# In a script without spaces each character is an item, as nothing shows where a word ends.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+LETTER = rf"[^\W{_UNSPACED}]"  # of a word between spaces
 # A hyphen or an apostrophe goes with the word that is further from the span's middle.
-_FORMS = {True: rf"{DOTTED}|[-/'’]?\w+|\S", False: rf"{DOTTED}|\w+[-/'’]?|\S"}
+_FORMS = {
+    True: rf"{DOTTED}|[-/'’]?{LETTER}+|\S",
+    False: rf"{DOTTED}|{LETTER}+[-/'’]?|\S",
+}
 _FIRST = {at_end: regex.compile(rf"\s*({form})") for at_end, form in _FORMS.items()}
 _LAST = {at_end: regex.compile(rf"({form})\s*", regex.REVERSE) for at_end, form in _FORMS.items()}
+COMPOUND = rf"{LETTER}+(?:[-/]{LETTER}+)+"
+_FIRST_COMPOUND = regex.compile(rf"\s*({COMPOUND})")
+_LAST_COMPOUND = regex.compile(rf"({COMPOUND})\s*", regex.REVERSE)
 CONTEXT_BYTES = 48
 
 
 def inner(mention: str, *, at_end: bool) -> regex.Match[str] | None:
     """The item at a mention's edge, with the whitespace that parts it from the edge."""
     return (_LAST if at_end else _FIRST)[at_end].match(mention)
+
+
+def inner_whole(mention: str, *, at_end: bool) -> regex.Match[str] | None:
+    """Like `inner`, but a hyphenated word is one item."""
+    compound = (_LAST_COMPOUND if at_end else _FIRST_COMPOUND).match(mention)
+    return compound or inner(mention, at_end=at_end)
 
 
 def outer(context: str, *, at_end: bool) -> regex.Match[str] | None:

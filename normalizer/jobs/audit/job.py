@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,15 @@ from normalizer.jobs.audit.inconsistencies import (
     StringConflict,
 )
 from normalizer.jobs.audit.sightings import Sighting
-from normalizer.jobs.audit.strings import KINDS, Conflict, StringCounts, conflicts, settling_rules
+from normalizer.jobs.audit.strings import KINDS, Conflict, StringCounts, conflicts, settling_rule
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
+from normalizer.rules.evidence.knowledge import Knowledge
+from normalizer.rules.evidence.lessons import Lessons
+from normalizer.rules.rule import Rule
 from normalizer.rules.ruleset import boundary_rules
 from normalizer.running.batches import batches_of
+from normalizer.running.heeding import Witness
 from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import JobSettings
@@ -71,7 +76,12 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     batches = batches_of(opened, settings.reader)
     rules = boundary_rules(batches[0].task).rules
     surveyor = Surveyor(settings.reader, rules)
-    counted = settings.runner.total(surveyor.survey, batches)
+
+    def job(knowledge: Knowledge) -> tuple[Counted, Lessons]:
+        # Each rule runs alone, so none can teach another anything.
+        return settings.runner.total(partial(surveyor.survey, knowledge), batches), Lessons()
+
+    counted, _ = Witness.alone(batches, settings, rules).heed(job)
     tasks = dict.fromkeys(batch.task for batch in batches)
     on_labels = check_named_labels(settings.reader, tasks, counted.inventories.values())
 
@@ -91,8 +101,7 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
         totals={"edges": len(all_edges)} | {kind: len(own) for kind, own in by_kind.items()},
         edges=[_edge_inconsistency(edge, counted.edges, examples) for edge in edges],
         strings=[
-            _string_conflict(conflict, rule, counted.strings, examples)
-            for conflict, rule in zip(strings, settling_rules(strings, rules), strict=True)
+            _string_conflict(conflict, rules, counted.strings, examples) for conflict in strings
         ],
         findings=counted.findings,
     )
@@ -130,12 +139,13 @@ def _edge_inconsistency(
 
 
 def _string_conflict(
-    conflict: Conflict, rule: str | None, counted: StringCounts, examples: _Examples
+    conflict: Conflict, rules: Sequence[Rule], counted: StringCounts, examples: _Examples
 ) -> StringConflict:
     markings = [
         Marking(**variant._asdict(), count=count, example=examples[counted.example_of(variant)])
         for variant, count in conflict.variants.items()
     ]
+    rule = settling_rule(conflict, counted, rules)
     return StringConflict(conflict.kind, conflict.text, conflict.at_stake, rule, markings)
 
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
+from normalizer.model.words import is_in_word
 
-# Letters and digits in UTF-8. The bytes \xc2 and \xe2 start punctuation.
-_WORD = re.compile(rb"(?:\w|[\xc3-\xe1\xe3-\xf4][\x80-\xbf]+)++")
-_SHORTEST_BYTES = 2  # a lone letter recurs by chance
+# In UTF-8: a character of the scripts without spaces, or else a run of letters and digits. The
+# bytes \xc2 and \xe2 start punctuation.
+_UNSPACED = rb"[\xe3-\xef][\x80-\xbf]{2}|(?:\xe0[\xb8-\xbf]|\xe1[\x80-\x82\x9e])[\x80-\xbf]"
+_WORD = re.compile(rb"%s|(?:\w|(?!%s)[\xc3-\xe1\xf0-\xf4][\x80-\xbf]+)++" % (_UNSPACED, _UNSPACED))
 _CHARACTER_BYTES = 4
 
 
@@ -41,7 +43,8 @@ class _MentionFinder:
         self._mentions = {text[start:end] for start, end in ranges}
         sizes = defaultdict(set)
         for mention in self._mentions:
-            if len(mention) >= _SHORTEST_BYTES and (word := _WORD.match(mention)):
+            recurs_by_chance = len(mention.decode(errors="ignore")) == 1
+            if not recurs_by_chance and (word := _WORD.match(mention)):
                 sizes[word[0]].add(len(mention))
         self._sizes_by_first_word = {word: sorted(own, reverse=True) for word, own in sizes.items()}
 
@@ -69,4 +72,4 @@ class _MentionFinder:
             return False
         before = text[max(start - _CHARACTER_BYTES, 0) : start].decode(errors="ignore")
         after = text[end : end + _CHARACTER_BYTES].decode(errors="ignore")
-        return not before[-1:].isalnum() and not after[:1].isalnum()
+        return not any(map(is_in_word, before[-1:] + after[:1]))

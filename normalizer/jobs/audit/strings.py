@@ -4,19 +4,19 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.audit import items
+from normalizer.jobs.audit.moves import Move
+from normalizer.jobs.audit.nesting import edges_inside_others, stand_alone
 from normalizer.jobs.audit.omissions import unmarked_mentions
 from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked
 from normalizer.model.corpus import Corpus
-from normalizer.model.document import Document, Span
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
-from normalizer.rules.engine import Engine
 from normalizer.rules.rule import Rule
 
 KINDS = ("boundaries", "labels", "unmarked")
@@ -50,10 +50,13 @@ class StringCounts(Partial):
     """How often each variant of a string occurs, and where it does first."""
 
     whole: Counter[_Fields] = field(default_factory=Counter)  # the spans themselves
+    unnested: Counter[_Fields] = field(default_factory=Counter)  # those that lie in no other span
     widened: Counter[_Fields] = field(default_factory=Counter)  # with the next item on one side
     unmarked: Counter[Variant] = field(default_factory=Counter)
     first_marked: Earliest[_Fields, tuple[int, int]] = field(default_factory=Earliest)
     first_unmarked: Earliest[Variant, Unmarked] = field(default_factory=Earliest)
+    # What a rule makes of a string with a label, by the rule's id, the string and the label.
+    outcomes: Earliest[tuple[str, str, str], str] = field(default_factory=Earliest)
 
     def example_of(self, variant: Variant) -> Sighting:
         """Where a variant first occurs."""
@@ -75,14 +78,16 @@ class Conflict(NamedTuple):
         return sum(self.variants.values()) - max(self.variants.values())
 
 
-def count_strings(corpus: Corpus, batch: int) -> StringCounts:
+def count_strings(corpus: Corpus, moves: Sequence[Move], batch: int) -> StringCounts:
     """The corpus's spans must have no whitespace at their edges."""
     is_counted = (corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start)
     spans = corpus.spans[is_counted]
     sightings = [(batch, row) for row in np.flatnonzero(is_counted).tolist()]
     mentions = map(_folded, corpus.mentions(spans))
     whole = [("", text, "", label) for text, label in zip(mentions, spans.names(), strict=True)]
-    counted = StringCounts(whole=Counter(whole))
+    counted = StringCounts(
+        whole=Counter(whole), unnested=Counter(compress(whole, stand_alone(spans).tolist()))
+    )
     counted.first_marked.add_all(whole, sightings)
     for at_end in (False, True):
         widened = list(_widened(corpus, spans, whole, at_end=at_end))
@@ -92,6 +97,10 @@ def count_strings(corpus: Corpus, batch: int) -> StringCounts:
         variant = Variant.unmarked(_folded(corpus.text[start:end].decode()))
         counted.unmarked[variant] += 1
         counted.first_unmarked.setdefault(variant, Unmarked(batch, document, start, end))
+    for rule_id, _, before, after in moves:
+        strings = map(_folded, corpus.mentions(before))
+        keys = zip(repeat(rule_id), strings, before.names())
+        counted.outcomes.add_all(keys, map(_folded, corpus.mentions(after)))
     return counted
 
 
@@ -105,11 +114,11 @@ def _widened(
 ) -> Iterator[_Fields | None]:
     """Each span with the item beyond one of its edges, if there is any."""
     beyond = corpus.after if at_end else corpus.before
-    for (_, marked, _, label), context in zip(
-        whole, beyond(spans, items.CONTEXT_BYTES), strict=True
-    ):
+    contexts = beyond(spans, items.CONTEXT_BYTES)
+    are_nested = edges_inside_others(spans, at_end=at_end).tolist()
+    for (_, marked, _, label), context, is_nested in zip(whole, contexts, are_nested, strict=True):
         found = items.outer(context, at_end=at_end)
-        if found is None:
+        if found is None or is_nested:
             yield None
             continue
         item = items.spelling(found)
@@ -122,47 +131,43 @@ def _widened(
 
 def conflicts(counted: StringCounts) -> list[Conflict]:
     """Every string whose variants disagree, those with most at stake first."""
-    whole: dict[str, dict[Variant, int]] = defaultdict(dict)
-    for fields, count in counted.whole.items():
-        variant = Variant._make(fields)
-        whole[variant.marked][variant] = count
+    whole = _by_string(counted.whole)
     narrower: dict[str, dict[Variant, int]] = defaultdict(dict)
     for (left, marked, right, label), count in counted.widened.items():
         text = left + marked + right
         if text in whole:
             narrower[text][Variant(left, marked, right, label)] = count
 
-    def conflict(kind: str, text: str, others: Mapping[Variant, int]) -> Conflict:
-        counts = {**whole[text], **others}
-        ranked = sorted(counts, key=lambda variant: (-counts[variant], variant))
-        return Conflict(kind, text, {variant: counts[variant] for variant in ranked})
-
-    found = [conflict("boundaries", text, variants) for text, variants in narrower.items()]
-    found += [conflict("labels", text, {}) for text, variants in whole.items() if len(variants) > 1]
+    found = [_conflict("boundaries", text, whole[text] | own) for text, own in narrower.items()]
+    # A part of a name may well have another label than the same string has by itself.
+    for text, variants in _by_string(counted.unnested).items():
+        if len(variants) > 1:
+            found.append(_conflict("labels", text, variants))
     for variant, count in counted.unmarked.items():
-        found.append(conflict("unmarked", variant.text, {variant: count}))
+        found.append(_conflict("unmarked", variant.text, whole[variant.text] | {variant: count}))
     return sorted(found, key=lambda own: (-own.at_stake, own.text))
 
 
-def settling_rules(found: Sequence[Conflict], rules: Sequence[Rule]) -> list[str | None]:
-    """For each conflict of boundaries, the first rule that makes all of its variants the same."""
-    owners = []
-    documents = []
-    for number, conflict in enumerate(found):
-        for variant in conflict.variants if conflict.kind == "boundaries" else ():
-            start = len(variant.left)
-            span = Span(start, start + len(variant.marked), variant.label)
-            owners.append(number)
-            documents.append(Document(None, conflict.text, [span]))
-    corpus = Corpus.of(documents)
-    engine = Engine(corpus, rules)
-    settling: dict[int, str] = {}
-    for rule in rules:
-        starts, ends = corpus.document_offsets(engine.run([rule]).spans)
-        outcomes = defaultdict(set)
-        for number, start, end in zip(owners, starts, ends, strict=True):
-            outcomes[number].add((start, end))
-        for number, ranges in outcomes.items():
-            if len(ranges) == 1:
-                settling.setdefault(number, rule.id)
-    return [settling.get(number) for number in range(len(found))]
+def _by_string(counts: Mapping[_Fields, int]) -> dict[str, dict[Variant, int]]:
+    variants: dict[str, dict[Variant, int]] = defaultdict(dict)
+    for fields, count in counts.items():
+        variant = Variant._make(fields)
+        variants[variant.marked][variant] = count
+    return variants
+
+
+def _conflict(kind: str, text: str, counts: Mapping[Variant, int]) -> Conflict:
+    ranked = sorted(counts, key=lambda variant: (-counts[variant], variant))
+    return Conflict(kind, text, {variant: counts[variant] for variant in ranked})
+
+
+def settling_rule(conflict: Conflict, counted: StringCounts, rules: Sequence[Rule]) -> str | None:
+    """For a conflict of boundaries, the first rule that makes all of its variants the same."""
+    for rule in rules if conflict.kind == "boundaries" else ():
+        outcomes = {
+            counted.outcomes.get((rule.id, variant.marked, variant.label), variant.marked)
+            for variant in conflict.variants
+        }
+        if len(outcomes) == 1:
+            return rule.id
+    return None

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, get_args
 
 from normalizer.formats.inputs import Annotated, Input
@@ -12,9 +13,12 @@ from normalizer.jobs.combine.merging import Merged, Merger
 from normalizer.jobs.combine.weighting import learn_weights
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
+from normalizer.rules.evidence.knowledge import Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
 from normalizer.running.comparison import distinct_names
+from normalizer.running.heeding import Witness
 from normalizer.running.inventory import check_named_labels, notes_on_rules
 from normalizer.running.paired_batches import total_over_pairs
 from normalizer.running.results import Result, formats_of
@@ -113,7 +117,7 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
     return CombinationResult(
         task=task.name,
         format=formats_of(systems),
-        notes=_note_lines(merged, systems, names) + merged.notes_on_labels,
+        notes=_note_lines(merged, systems, names) + merged.closing_notes,
         method=method,
         min_votes=min_votes,
         proposed={name: merged.proposed[name] for name in names},
@@ -145,16 +149,20 @@ def _min_votes(settings: CombinationSettings, method: Method, systems: int) -> i
 
 def _merge(merger: Merger, systems: Sequence[Input], settings: JobSettings) -> Merged:
     first, *others = systems
-    merged = total_over_pairs(settings.runner, merger.merge, first, others)
+
+    def job(knowledge: Knowledge) -> tuple[Merged, Lessons]:
+        merged = total_over_pairs(settings.runner, partial(merger.merge, knowledge), first, others)
+        return merged, merged.lessons
+
+    merged, habits = Witness.among(systems, merger.task, settings, merger.rules).heed(job)
+    merged.closing_notes += habits
     for name in merger.names:
         if name in merged.mismatches:
             message = f"{name} does not have the documents and text of {merger.names[0]}."
             raise AnnonormError(message, merged.mismatches[name])
     inventories = merged.inventories.values()
-    merged.notes_on_labels += check_named_labels(merger.reader, [merger.task], inventories)
-    merged.notes_on_labels += notes_on_rules(
-        merger.rules, merger.reader, [merger.task], inventories
-    )
+    merged.closing_notes += check_named_labels(merger.reader, [merger.task], inventories)
+    merged.closing_notes += notes_on_rules(merger.rules, merger.reader, [merger.task], inventories)
     return merged
 
 

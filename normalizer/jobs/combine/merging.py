@@ -14,7 +14,7 @@ from normalizer.jobs.combine.losses import missing_from, voteless_winners
 from normalizer.jobs.combine.proposals import Proposal
 from normalizer.jobs.combine.uniting import unite
 from normalizer.jobs.combine.voting import hold_vote
-from normalizer.model.arrays import Bools
+from normalizer.model.arrays import NONE, Bools, Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
@@ -23,7 +23,10 @@ from normalizer.model.notes import Note
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.pairing.paired import PairedCorpora, pair
 from normalizer.rules.engine import Engine
+from normalizer.rules.evidence.knowledge import Evidence, Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
+from normalizer.rules.run import Run
 from normalizer.running.inventory import Inventory
 from normalizer.running.outputs import Destination
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
@@ -46,7 +49,8 @@ class Merged(PairedPartial):
     proposed: Counter[str] = field(default_factory=Counter)
     inventories: dict[str, Inventory] = field(default_factory=dict)
     losses: Counter[str] = field(default_factory=Counter)  # by kind of annotation
-    notes_on_labels: list[str] = field(default_factory=list)  # once all batches are added up
+    closing_notes: list[str] = field(default_factory=list)  # once all batches are added up
+    lessons: Lessons = field(default_factory=Lessons)  # of the first system
     entities: int = 0
     staged: list[Staged] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)  # if nothing is written
@@ -62,14 +66,17 @@ class Merger(NamedTuple):
     names: Sequence[str]
     destination: Destination | None = None
 
-    def merge(self, batch: PairedBatch) -> Merged:
+    def merge(self, knowledge: Knowledge, batch: PairedBatch) -> Merged:
         """Vote on the spans, and put the winners in the first system's text."""
         as_written = require_sound(self.reader.read_as_written(batch.reference, self.task))
         first = self.reader.with_mapped_labels(as_written, self.task)
         merged = Merged(inventories={self.names[0]: Inventory.of(first)})
         with_itself = PairedCorpora(first, first, np.arange(len(first)))
-        proposals = [self._proposal(first, with_itself)]
-        proposals += self._other_proposals(first, batch, merged)
+        evidence = Evidence(first, knowledge)
+        rows, run = self._run_rules(first, evidence)
+        merged.lessons = Lessons.of(first, self.rules, run, rows, evidence)
+        proposals = [_proposal(first, with_itself, run)]
+        proposals += self._other_proposals(first, batch, evidence, merged)
         if merged.mismatches:
             return merged
 
@@ -86,7 +93,9 @@ class Merger(NamedTuple):
         merged.losses += outcome.unheld + missing_from(written, united)
         return merged
 
-    def _other_proposals(self, first: Corpus, batch: PairedBatch, merged: Merged) -> list[Proposal]:
+    def _other_proposals(
+        self, first: Corpus, batch: PairedBatch, evidence: Evidence, merged: Merged
+    ) -> list[Proposal]:
         """The other systems' spans on the first one's text. What pairing finds goes in `merged`."""
         proposals = []
         for number, (name, answers) in enumerate(zip(self.names[1:], batch.systems, strict=True)):
@@ -100,18 +109,16 @@ class Merger(NamedTuple):
             merged.inventories[name].notes[_UNSHARED] = paired.count_unshared()
             for finding in paired.findings:
                 merged.inventories[name].notes[Note(f"paired by row. {finding.message}")] += 1
-            proposals.append(self._proposal(corpus, paired))
+            _, run = self._run_rules(paired.hypothesis, evidence)
+            proposals.append(_proposal(corpus, paired, run))
         return proposals
 
-    def _proposal(self, corpus: Corpus, paired: PairedCorpora) -> Proposal:
-        spans = self._after_rules(paired.hypothesis)
-        return Proposal(paired.on_reference(spans), spans.document, corpus.origin, paired.partner)
-
-    def _after_rules(self, corpus: Corpus) -> Spans:
+    def _run_rules(self, corpus: Corpus, evidence: Evidence) -> tuple[Ints, Run]:
+        """The rows that the rules may change, and their run."""
         if not self.rules:
-            return corpus.spans
+            return NONE, Run(corpus.spans, steps=[], notices=[], considered=NONE)
         rows = np.flatnonzero(corpus.trusted_spans())
-        return Engine(corpus, self.rules).run(self.rules, rows).spans
+        return rows, Engine(corpus, self.rules, evidence).run(self.rules, rows)
 
     def _votes(self, first: Corpus, proposals: Sequence[Proposal], merged: Merged) -> list[Spans]:
         """Each system's spans, with those dropped that have no vote. Counts go in `merged`."""
@@ -137,6 +144,11 @@ class Merger(NamedTuple):
             message = f"The merged spans do not fit the files of {self.names[0]}."
             raise AnnonormError(message, first.source.findings(faults))
         return destination.stage_copies(batch.reference, first.source, contents, reading), written
+
+
+def _proposal(corpus: Corpus, paired: PairedCorpora, run: Run) -> Proposal:
+    spans = run.spans
+    return Proposal(paired.on_reference(spans), spans.document, corpus.origin, paired.partner)
 
 
 def _is_expressible(corpus: Corpus, spans: Spans) -> Bools:

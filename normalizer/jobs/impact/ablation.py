@@ -13,6 +13,7 @@ from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.rules.engine import Engine, UnsettledError
+from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule
 from normalizer.tasks.task import Costs
 
@@ -40,10 +41,10 @@ class Shift(Partial):
 class NormalizedSide:
     """One side under all of its rules, and under any selection of them."""
 
-    def __init__(self, corpus: Corpus, rules: Sequence[Rule]) -> None:
+    def __init__(self, corpus: Corpus, rules: Sequence[Rule], evidence: Evidence) -> None:
         self.corpus = corpus
         self._rules = tuple(rule for rule in rules if rule.changes_spans)
-        self._engine = Engine(corpus, self._rules)
+        self._engine = Engine(corpus, self._rules, evidence)
         self.run = self._engine.run(self._rules)
         self.considered = self.run.considered  # no selection changes any other span
         self.before = replace(corpus.spans, labels=self.run.spans.labels)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, get_args
 
 from normalizer.formats.inputs import Annotated, Input
@@ -11,7 +12,11 @@ from normalizer.jobs.score.scoring import PairedTest, Scoring
 from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.measures import figures
 from normalizer.measures.scores import SystemScore, ranks
+from normalizer.rules.evidence.knowledge import Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.settings import RuleSettings
+from normalizer.running.comparison import Compared
+from normalizer.running.heeding import Witness
 from normalizer.running.inventory import notes_on_rules
 from normalizer.running.results import Failure, Result
 from normalizer.settings import Flag, option
@@ -57,6 +62,7 @@ class ImpactResult(Result):
     apply: Apply
     reference_changed: int
     ranking_changed: bool
+    habits: list[str]  # a line on each convention of the reference that a rule left or reversed
     systems: list[SystemImpact]
     tests: list[PairedTest] = field(default_factory=list)  # between the systems, after the rules
     failures: list[Failure] = field(default_factory=list)
@@ -72,12 +78,14 @@ def impact(
     rules = tuple(rule for rule in rule_set.rules if rule.changes_spans)
     measurer = ImpactMeasurer(
         rules=rules,
-        reference_rules=() if settings.apply == "hypothesis" else rule_set.for_reference(),
+        reference_rules=rule_set.for_reference(),
+        changes_reference=settings.apply != "hypothesis",
         hypothesis_rules=() if settings.apply == "reference" else rules,
         request=scoring.request,
         details=settings.details,
     )
-    compared = scoring.compare(measurer.against)
+    witness = Witness.among(scoring.sides, scoring.task, settings, rules)
+    compared, habits = witness.heed(partial(_compare, scoring, measurer))
     cards = list(compared.systems.values())
     systems = [
         _system_impact(name, card, scoring, compared.spelling, details=settings.details)
@@ -98,10 +106,22 @@ def impact(
         apply=settings.apply,
         reference_changed=cards[-1].counts.reference_changed,
         ranking_changed=ranks(scores_before) != ranks(scores_after),
+        habits=habits,
         systems=systems,
         tests=scoring.tests(scores_after, [card.after for card in cards]),
         failures=compared.failures,
     )
+
+
+def _compare(
+    scoring: Scoring, measurer: ImpactMeasurer, knowledge: Knowledge
+) -> tuple[Compared[ImpactCard], Lessons]:
+    compared = scoring.compare(partial(measurer.against, knowledge))
+    lessons, *others = (card.lessons for card in compared.systems.values())
+    # The systems' lessons are of one reference, and differ only in what they asked of it.
+    for other in others:
+        lessons.missed_marks |= other.missed_marks
+    return compared, lessons
 
 
 def _system_impact(

@@ -1,6 +1,7 @@
 """Measuring one batch before and after the rules, and with each rule left in or out."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from normalizer.measures.scorecard import Request, Scorecard, gather
 from normalizer.model.corpus import Corpus
 from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora
+from normalizer.rules.evidence.knowledge import Evidence, Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 
 
 @dataclass
@@ -22,6 +25,7 @@ class ImpactCard(Partial):
     after: Scorecard
     counts: ChangeCounts
     rules: dict[str, RuleCard]  # by id, in the order in which they run
+    lessons: Lessons  # of the reference
 
 
 class _Selections(NamedTuple):
@@ -39,21 +43,39 @@ class _Selections(NamedTuple):
         return cls(alone, earlier + rules[index + 1 :], earlier, earlier + alone)
 
 
+class _Reference(NamedTuple):
+    """The reference's part of a batch, whose evidence judges every side."""
+
+    side: NormalizedSide
+    evidence: Evidence
+    lessons: Lessons
+
+
 class ImpactMeasurer(NamedTuple):
     """Measures the impact of `rules`, of which each side gets its own part."""
 
     rules: Selection
-    reference_rules: Selection
+    reference_rules: Selection  # those that are fit for it
+    changes_reference: bool
     hypothesis_rules: Selection
     request: Request
     details: bool
 
-    def against(self, reference: Corpus) -> Callable[[PairedCorpora], ImpactCard]:
+    def against(
+        self, knowledge: Knowledge, reference: Corpus
+    ) -> Callable[[PairedCorpora], ImpactCard]:
         """What measures each system's part of a batch. The reference's is normalized only once."""
-        return partial(self._measure, NormalizedSide(reference, self.reference_rules))
+        evidence = Evidence(reference, knowledge)
+        side = NormalizedSide(reference, self.reference_rules, evidence)
+        rows = reference.spans.alive
+        lessons = Lessons.of(reference, self.reference_rules, side.run, rows, evidence)
+        if not self.changes_reference:
+            side = NormalizedSide(reference, (), evidence)
+        return partial(self._measure, _Reference(side, evidence, lessons))
 
-    def _measure(self, reference: NormalizedSide, paired: PairedCorpora) -> ImpactCard:
-        hypothesis = NormalizedSide(paired.hypothesis, self.hypothesis_rules)
+    def _measure(self, prepared: _Reference, paired: PairedCorpora) -> ImpactCard:
+        reference = prepared.side
+        hypothesis = NormalizedSide(paired.hypothesis, self.hypothesis_rules, prepared.evidence)
         without_errors = replace(self.request, errors=False)
         before = gather(paired, reference.before, hypothesis.before, without_errors)
         after = gather(paired, reference.run.spans, hypothesis.run.spans, self.request)
@@ -74,4 +96,5 @@ class ImpactMeasurer(NamedTuple):
                 in_order=ablation.shift(own.earlier, own.earlier_and_own) if self.details else None,
                 effects=attribution.effects_of(rule, every=self.details),
             )
-        return ImpactCard(before.card, after.card, attribution.total_counts(), cards)
+        lessons = deepcopy(prepared.lessons)  # as each system's cards add up in place
+        return ImpactCard(before.card, after.card, attribution.total_counts(), cards, lessons)

@@ -8,7 +8,7 @@ from normalizer.jobs.impact.job import ImpactResult, SystemImpact
 from normalizer.jobs.score import view as scores
 from normalizer.measures.figures import difference
 from normalizer.measures.scores import ranks
-from normalizer.views.excerpts import diff_lines
+from normalizer.views.excerpts import diff_lines, evidence_of
 from normalizer.views.page import (
     Block,
     Column,
@@ -111,7 +111,7 @@ def verdict(result: ImpactResult) -> list[str]:
     if len(result.systems) > 1:
         outcome = "changed" if result.ranking_changed else "did not change"
         sentences.append(f"The ranking {outcome}.")
-    return sentences
+    return sentences + result.habits
 
 
 def rule_table(system: SystemImpact) -> Table:
@@ -174,4 +174,4 @@ def _example_lines(effect: Effect) -> list[Line]:
     rule = Piece(effect.change.rule, "strong")
     style = "error" if effect.outcome == "broken" else "faint"
     outcome = Piece(f" in the {effect.side}: {_OUTCOMES[effect.outcome]}", style)
-    return [[rule, outcome], *diff_lines(effect.change)]
+    return [[rule, outcome, *evidence_of(effect.change)], *diff_lines(effect.change)]

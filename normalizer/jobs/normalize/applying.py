@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,10 @@ from normalizer.model.findings import CODES, Finding
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
 from normalizer.rules.changes import changes_between, describe
+from normalizer.rules.doubts import Doubts, doubts_of
 from normalizer.rules.engine import Engine
+from normalizer.rules.evidence.knowledge import Evidence, Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
 from normalizer.running.batches import Batch
 from normalizer.running.inventory import Inventory
@@ -38,6 +42,8 @@ class Normalized(Partial):
     by_rule: Counter[str]
     changes: list[Change]
     findings: list[Finding]
+    doubts: Doubts
+    lessons: Lessons
     inventories: dict[int, Inventory]  # by input
     presumed: Counter[str]  # the elements that nothing names as entities
     documents: list[Document] = field(default_factory=list)  # of those given in memory
@@ -52,7 +58,7 @@ class Normalizer(NamedTuple):
     lists_changes: bool
     destinations: Sequence[Destination] = ()  # one for each input, if files are written
 
-    def normalize(self, batch: Batch) -> Normalized:
+    def normalize(self, knowledge: Knowledge, batch: Batch) -> Normalized:
         """Apply the rules, prove the rewritten files, and stage them if they are to be written."""
         rules = self.rules[batch.task.name]
         as_written = self.reader.read_as_written(batch.entries, batch.task)
@@ -64,9 +70,11 @@ class Normalizer(NamedTuple):
         is_sound = corpus.spans_outside(source.files_with(faults))
         is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
         is_wanted = self.reader.with_mapped_labels(as_written, batch.task).spans.label != DROPPED
-        run = Engine(corpus, rules).run(rules, np.flatnonzero(corpus.trusted_spans() & is_wanted))
+        rows = np.flatnonzero(corpus.trusted_spans() & is_wanted)
+        evidence = Evidence(corpus, knowledge)
+        run = Engine(corpus, rules, evidence).run(rules, rows)
         after = _as_spelt(as_written.spans, corpus.spans, run.spans)
-        faults += run.faults(corpus)
+        faults += run.blocked_changes(corpus)
 
         is_changed = run.spans.differs_from(corpus.spans)
         changed_files = set(corpus.files[corpus.spans.document[is_changed]].tolist())
@@ -100,6 +108,8 @@ class Normalizer(NamedTuple):
             by_rule=by_rule,
             changes=changes,
             findings=source.findings(faults),
+            doubts=doubts_of(corpus, rules, run),
+            lessons=Lessons.of(corpus, rules, run, rows, evidence),
             inventories={batch.input: Inventory.of(corpus)},
             presumed=Counter(corpus.spans[is_presumed & is_wanted].labels_used()),
             documents=corpus.with_spans(after).documents() if is_in_memory else [],
@@ -110,7 +120,7 @@ class Normalizer(NamedTuple):
 def _mendings(corpus: Corpus, rows: Ints) -> list[Change]:
     """For each of some miscounted spans, the change from its stated offsets to the right ones."""
     spans = corpus.spans[rows]
-    unchanged = changes_between(corpus, rows, spans, spans, _MENDING)
+    unchanged = changes_between(corpus, rows, spans, spans, repeat(_MENDING), repeat(""))
     changes = []
     for row, change in zip(rows.tolist(), unchanged, strict=True):
         start, end = corpus.origin.miscounted[row]

@@ -14,10 +14,13 @@ from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
+from normalizer.rules.evidence.knowledge import Knowledge
+from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
 from normalizer.running.batches import Batch, batches_of
+from normalizer.running.heeding import Heeded, Witness
 from normalizer.running.inventory import check_named_labels, lines_on, notes_on_rules
 from normalizer.running.results import Result, formats_of, has_errors, in_file_order
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
@@ -60,6 +63,7 @@ class NormalizationResult(Result):
     by_rule: dict[str, int]  # how many entities each rule changed
     changes: list[Change]
     findings: list[Finding]  # what was left alone, and why
+    habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
 
     @property
@@ -90,9 +94,9 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         lists_changes=settings.list_changes or settings.log is not None,
     )
     if settings.writes_corpus or settings.log is not None:
-        done = _run_and_commit(normalizer, opened, batches, settings)
+        done, habits = _run_and_commit(normalizer, opened, batches, settings)
     else:
-        done = settings.runner.total(normalizer.normalize, batches)
+        done, habits = _run(normalizer, batches, settings)
 
     inventories = done.inventories.values()
     rules = [rule for rule_set in rule_sets.values() for rule in rule_set.rules]
@@ -111,7 +115,8 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         changed_files=done.changed_files,
         by_rule={rule: count for rule, count in done.by_rule.items() if count},
         changes=done.changes,
-        findings=in_file_order(done.findings),
+        findings=in_file_order(done.findings + [own.finding() for own in done.doubts.values()]),
+        habits=habits,
         documents=done.documents,
     )
 
@@ -128,12 +133,23 @@ def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings)
             refuse_writing_inside(os.fspath(settings.log), [os.fspath(settings.output)])
 
 
+def _run(
+    normalizer: Normalizer, batches: Sequence[Batch], settings: NormalizationSettings
+) -> Heeded[Normalized]:
+    def job(knowledge: Knowledge) -> tuple[Normalized, Lessons]:
+        done = settings.runner.total(partial(normalizer.normalize, knowledge), batches)
+        return done, done.lessons
+
+    rules = [rule for own in normalizer.rules.values() for rule in own]
+    return Witness.alone(batches, settings, rules).heed(job)
+
+
 def _run_and_commit(
     normalizer: Normalizer,
     opened: Sequence[Input],
     batches: Sequence[Batch],
     settings: NormalizationSettings,
-) -> Normalized:
+) -> Heeded[Normalized]:
     output = None if settings.output is None else os.fspath(settings.output)
     log_path = None if settings.log is None else os.fspath(settings.log)
     near = opened[0].path if settings.in_place else output or log_path
@@ -141,13 +157,14 @@ def _run_and_commit(
         if settings.writes_corpus:
             destinations = outputs.destinations_of(opened, output, transaction.stage)
             normalizer = normalizer._replace(destinations=destinations)
-        done = settings.runner.total(normalizer.normalize, batches)
+        heeded = _run(normalizer, batches, settings)
+        done = heeded.found
         # A misspelt label must stop the job before any file changes.
         tasks = {batch.task for batch in batches}
         check_named_labels(settings.reader, tasks, done.inventories.values())
         log = Log(log_path, partial(_log_content, done)) if log_path else None
         transaction.commit(done.staged, log)
-    return done
+    return heeded
 
 
 def _log_content(done: Normalized, unwritten: Collection[str]) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.model.changes import Change
-from normalizer.views.excerpts import diff_lines
+from normalizer.views.excerpts import diff_lines, evidence_of
 from normalizer.views.findings import finding_blocks, tally
 from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint, place_text
 
@@ -20,7 +20,8 @@ def normalization_page(result: NormalizationResult, *, diff: bool, written: bool
         rows = [[rule, count(changed)] for rule, changed in result.by_rule.items()]
         blocks.append(Table("", ["Rule", "Spans"], rows))
     choices = f"Task {result.task}, read as {result.format}, rules {result.rule_set}."
-    blocks.append([[_summary(result, written=written)], faint(choices)])
+    habits: list[Line] = [[line] for line in result.habits]
+    blocks.append([*habits, [_summary(result, written=written)], faint(choices)])
     return blocks
 
 
@@ -28,7 +29,7 @@ def _change_lines(changes: Iterable[Change]) -> list[Line]:
     lines: list[Line] = []
     for change in changes:
         place = Piece(f"{place_text(change)}: ", "strong")
-        lines.append([place, change.rule])
+        lines.append([place, change.rule, *evidence_of(change)])
         lines += diff_lines(change)
     return lines
 

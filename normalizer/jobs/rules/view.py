@@ -8,8 +8,8 @@ from normalizer.rules.rule import Example, Rule
 from normalizer.rules.ruleset import RuleSet
 from normalizer.views.page import Block, Line, Piece, Table, counted
 
-_KEY_WIDTH = 14
-_SHOWN_APART = ("id", "why", "examples")
+_KEY_WIDTH = 15
+_SHOWN_APART = ("id", "why", "evidence", "examples")
 
 
 def rule_record(rule: Rule) -> dict[str, Any]:
@@ -35,8 +35,10 @@ def explanation(rule: Rule) -> Block:
     lines: list[Line] = [heading, [rule.why]]
     for key, value in rule.table().items():
         if key not in _SHOWN_APART:
-            text = ", ".join(value) if isinstance(value, list) else str(value)
-            lines.append(_keyed_line(key, text))
+            lines.append(_keyed_line(key, _text_of(value)))
+    for ground in rule.table().get("evidence", ()):
+        keys = [f"{key} {_text_of(value)}" for key, value in ground.items()]
+        lines.append(_keyed_line("evidence", "; ".join(keys)))
     arrow = "→ ".rjust(_KEY_WIDTH)
     for example in rule.examples:
         lines.append(_keyed_line("example", example.before))
@@ -49,6 +51,10 @@ def examples_page(results: Sequence[ExampleResult]) -> list[Block]:
     failures = [_failure(result) for result in results if not result.passed]
     summary: Line = [f"{counted(len(results), 'example')} tried, {len(failures)} failed."]
     return [*failures, [summary]]
+
+
+def _text_of(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def _keyed_line(key: str, text: str) -> Line:

@@ -39,6 +39,7 @@ class Scoring:
         self._resampler = Resampler(settings.samples, settings.seed)
         self._comparison = Comparison(reference, hypotheses, settings)
         self.task = self._comparison.task
+        self.sides = self._comparison.sides
         self.request = settings.request(self.task)
 
     def compare(self, measurer: Measurer[Value]) -> Compared[Value]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from normalizer.matching.pairs import comparable, match
-from normalizer.model.arrays import Bools, Ints
+from normalizer.model.arrays import Bools, Ints, mask
 from normalizer.model.spans import Spans
 from normalizer.pairing.paired import PairedCorpora
-from normalizer.rules.engine import Engine, Run
+from normalizer.rules.engine import Engine
 from normalizer.rules.rule import Rule
+from normalizer.rules.run import Run
 from normalizer.tasks.task import Costs
 
 
@@ -24,7 +25,7 @@ class BoundaryPairs:
     def __init__(self, pairing: PairedCorpora, costs: Costs) -> None:
         self.pairing = pairing
         self.corpus = pairing.hypothesis
-        self._engine = Engine(self.corpus, ())
+        self.engine = Engine(self.corpus, ())
 
         wanted, given = comparable(
             pairing.place_reference(pairing.reference.spans),
@@ -57,7 +58,7 @@ class BoundaryPairs:
 
     def run(self, rules: Sequence[Rule], rows: Ints | None = None) -> Run:
         """Apply boundary rules to some of the hypothesis's spans, or to all."""
-        return self._engine.run(rules, rows)
+        return self.engine.run(rules, rows)
 
     def right_edges(self, spans: Spans, pairs: Ints) -> Bools:
         """Which edges of some pairs are the reference's, in a version of the hypothesis's spans.
@@ -67,6 +68,11 @@ class BoundaryPairs:
         own = self.corpus.inked(spans[self.rows[pairs]])
         target = self._inked_target[pairs]
         return np.stack([own.start == target.start, own.end == target.end])
+
+    def are_right(self, spans: Spans) -> Bools:
+        """Which spans of a version of the hypothesis have their partner's boundaries."""
+        is_right = right_spans(self.right_edges(spans, np.arange(len(self))))
+        return mask(len(spans), self.rows[is_right])
 
 
 def right_spans(right_edges: Bools) -> Bools:

@@ -8,7 +8,9 @@ from typing import Any
 from normalizer.formats.inputs import Annotated
 from normalizer.jobs.suggest.learning import Gain
 from normalizer.jobs.suggest.proposing import Proposal, SuggestedRule, propose
+from normalizer.jobs.suggest.risks import Risk
 from normalizer.jobs.suggest.rulefile import is_as_written
+from normalizer.jobs.suggest.settling import Settlement
 from normalizer.model.corpus import Corpus
 from normalizer.model.notes import joined
 from normalizer.pairing.paired import PairedCorpora
@@ -41,8 +43,10 @@ class SuggestionResult(Result):
 
     signature: str
     verdict: str
-    gain: Gain | None  # None unless its whole interval lies above zero
+    gain: Gain | None  # of the learnt rules; None unless its whole interval lies above zero
+    settlement: Settlement | None  # the gain of the rules that change the reference too
     rules: list[SuggestedRule]
+    risks: list[Risk]  # the riskiest changes that the rules would make to the systems
     rule_file: str  # as TOML
     rule_set: RuleSet = field(metadata={"json": False})
     is_written: bool = field(default=False, metadata={"json": False})
@@ -50,7 +54,7 @@ class SuggestionResult(Result):
 
 
 def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> SuggestionResult:
-    """Find the boundary rules that bring the hypotheses closer to the untouched reference.
+    """Find the boundary rules that settle the reference, or bring the hypotheses closer to it.
 
     The options are the fields of `SuggestionSettings`.
     """
@@ -70,7 +74,9 @@ def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> Sug
         signature=compared.signature(costs=comparison.task.costs, seed=str(settings.seed)),
         verdict=proposal.verdict,
         gain=proposal.gain,
+        settlement=proposal.settlement,
         rules=proposal.rules,
+        risks=proposal.risks,
         rule_file=proposal.rule_file,
         rule_set=proposal.rule_set,
         is_written=is_written,

@@ -15,7 +15,7 @@ from normalizer.jobs.suggest.observations import Observation
 from normalizer.jobs.suggest.samples import TrainingSample, right_edges_under
 from normalizer.matching.pairs import C, F
 from normalizer.measures.scorecard import Request, Scorecard, gather
-from normalizer.measures.significance import Interval, Resampler, Units
+from normalizer.measures.significance import FEWEST_UNITS, Interval, Resampler, Units
 from normalizer.model.arrays import Bools, Floats, Ints, piece_of
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.rules.engine import UnsettledError
@@ -64,7 +64,8 @@ def learn(samples: Sequence[TrainingSample], built_in: Sequence[Rule]) -> list[R
     if not edges or choice is None:
         return []
     weights = np.concatenate([sample.weights for sample in samples])
-    for candidate in [*built_in, *candidates(_weighted_observations(samples), edges)]:
+    marked = {mention for sample in samples for mention in sample.wanted_mentions()}
+    for candidate in [*built_in, *candidates(_weighted_observations(samples), edges, marked)]:
         choice = _add_if_better(candidate, choice, samples, weights)
     # Later rules may have made earlier ones needless.
     for rule in reversed(choice.rules):
@@ -78,11 +79,18 @@ def _try_rules(rules: list[Rule], samples: Sequence[TrainingSample]) -> _Choice 
 
 
 def _weighted_observations(samples: Sequence[TrainingSample]) -> dict[Observation, float]:
-    observed = defaultdict[Observation, float](float)
+    """What one author repeats is no convention, so where there are many, each counts once."""
+    by_document = defaultdict[tuple[Observation, int], float](float)
     for sample in samples:
-        for of_pair, weight in zip(sample.observations, sample.weights.tolist(), strict=True):
+        documents = sample.documents.tolist()
+        columns = zip(sample.observations, sample.weights.tolist(), documents, strict=True)
+        for of_pair, weight, document in columns:
             for observation in of_pair:
-                observed[observation] += weight
+                by_document[observation, document] += weight
+    has_many = len(samples[0].system.pairing.reference) >= FEWEST_UNITS
+    observed = defaultdict[Observation, float](float)
+    for (observation, _), weight in by_document.items():
+        observed[observation] += min(weight, 1) if has_many else weight
     return observed
 
 

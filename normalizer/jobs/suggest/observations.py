@@ -9,15 +9,12 @@ import regex
 
 from normalizer.jobs.audit import items
 from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs
+from normalizer.jobs.suggest.names import SUBSTANCE, SYMBOLIC
 from normalizer.model.arrays import Ints
 from normalizer.rules.patterns import Edge
 
-# A name-like word: it has a digit, or a capital after its first letter.
-SYMBOL = r"\p{L}\p{Lu}|\p{L}-?\d|\d\p{L}"
-SUBSTANCE = r"\w\w"  # what any trim must leave: more than a lone letter or digit
-_SYMBOL = regex.compile(SYMBOL)
+_SYMBOLIC = regex.compile(SYMBOLIC)
 _SUBSTANCE = regex.compile(SUBSTANCE)
-
 _DEEPEST = 4  # items from the edge
 _REACH_BYTES = items.CONTEXT_BYTES * _DEEPEST
 
@@ -35,7 +32,7 @@ class Observation(NamedTuple):
     direction: Direction
     item: str
     label: str
-    leaves_symbol: bool  # it is a trim, and what is left holds a name-like word
+    leaves_symbol: bool  # it is a trim, and what is left holds a word like a symbol
     helps: bool  # the move goes towards the reference's boundary, and not past it
 
 
@@ -76,7 +73,7 @@ def observe(system: BoundaryPairs, pairs: Ints) -> list[list[Observation]]:
 
 def _moves(direction: Direction, label: str, text: str, room: int) -> Iterator[Observation]:
     """Items off one side of a text, of which `room` bytes are right to move over."""
-    find_item = items.inner if direction.inwards else items.outer
+    find_item = items.inner_whole if direction.inwards else items.outer
     at_end = direction.edge == "end"
     for _ in range(_DEEPEST):
         found = find_item(text, at_end=at_end)
@@ -90,7 +87,7 @@ def _moves(direction: Direction, label: str, text: str, room: int) -> Iterator[O
             direction=direction,
             item=items.spelling(found),
             label=label,
-            leaves_symbol=direction.inwards and bool(_SYMBOL.search(text)),
+            leaves_symbol=direction.inwards and bool(_SYMBOLIC.search(text)),
             helps=room >= 0,
         )
         if room < 0:

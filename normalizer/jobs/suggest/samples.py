@@ -10,7 +10,7 @@ import numpy as np
 
 from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs
 from normalizer.jobs.suggest.observations import Observation, observe
-from normalizer.model.arrays import Bools, Floats, Ints
+from normalizer.model.arrays import Bools, Floats, Ints, piece_of
 from normalizer.rules.engine import UnsettledError
 from normalizer.rules.rule import Rule
 
@@ -45,6 +45,16 @@ class TrainingSample:
     def rows(self) -> Ints:
         """The hypothesis's span in each pair."""
         return self.system.rows[self.pairs]
+
+    @property
+    def documents(self) -> Ints:
+        """The reference's document of each pair."""
+        reference = self.system.pairing.reference
+        return piece_of(reference.ink.offsets(reference.bounds), self.system.places[self.rows])
+
+    def wanted_mentions(self) -> list[str]:
+        """The reference's mention in each pair."""
+        return self.system.corpus.mentions(self.system.target[self.pairs])
 
     def only(self, kept: Bools) -> "TrainingSample":
         """The sample without the pairs that are not kept."""

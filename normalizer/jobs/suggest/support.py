@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.inline.vocabulary import Vocabulary
-from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs, right_spans
+from normalizer.jobs.suggest.trials import Trial
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import Mention, mentions_in_context
-from normalizer.rules.engine import Engine, Run
+from normalizer.rules.engine import Engine
 from normalizer.rules.examples import EXAMPLE_TASK, try_example
 from normalizer.rules.rule import Example, Rule
 
@@ -24,6 +24,7 @@ class _Sightings(NamedTuple):
     """Some spans of a corpus that a rule changed."""
 
     corpus: Corpus
+    engine: Engine
     rows: Ints
 
 
@@ -35,16 +36,16 @@ class _Effect(NamedTuple):
     broken: int
 
 
-def with_support(rules: Sequence[Rule], systems: Sequence[BoundaryPairs]) -> list[Rule]:
+def with_support(rules: Sequence[Rule], trials: Sequence[Trial]) -> list[Rule]:
     """Each rule with what it did to all the systems' spans, and with real examples."""
-    reference = systems[0].pairing.reference
-    on_reference = Engine(reference, ()).run([rule for rule in rules if rule.side == "both"])
-    runs = {system: system.run(rules) for system in systems}
+    reference = trials[0].system.pairing.reference
+    engine = Engine(reference, ())
+    on_reference = engine.run([rule for rule in rules if rule.side == "both"])
 
     supported = []
     for rule in rules:
-        effects = [_effect(rule, system, run) for system, run in runs.items()]
-        in_reference = _Sightings(reference, on_reference.changed_by(rule))
+        effects = [_effect(rule, trial) for trial in trials]
+        in_reference = _Sightings(reference, engine, on_reference.changed_by(rule))
         support = {
             "changed": sum(len(effect.changed.rows) for effect in effects),
             "fixed": sum(len(effect.fixed.rows) for effect in effects),
@@ -59,15 +60,14 @@ def with_support(rules: Sequence[Rule], systems: Sequence[BoundaryPairs]) -> lis
     return supported
 
 
-def _effect(rule: Rule, system: BoundaryPairs, run: Run) -> _Effect:
-    changed = run.changed_by(rule)
-    pairs = np.flatnonzero(np.isin(system.rows, changed))
-    was_right = right_spans(system.right_edges(system.corpus.spans, pairs))
-    is_right = right_spans(system.right_edges(run.spans, pairs))
-    fixed_pairs = pairs[is_right & ~was_right]
+def _effect(rule: Rule, trial: Trial) -> _Effect:
+    system = trial.system
+    changed = trial.run.changed_by(rule)
+    was_right = trial.was_right[changed]
+    is_right = trial.is_right[changed]
     return _Effect(
-        changed=_Sightings(system.corpus, changed),
-        fixed=_Sightings(system.corpus, system.rows[fixed_pairs]),
+        changed=_Sightings(system.corpus, system.engine, changed),
+        fixed=_Sightings(system.corpus, system.engine, changed[is_right & ~was_right]),
         broken=int(np.count_nonzero(was_right & ~is_right)),
     )
 
@@ -80,9 +80,10 @@ def _varied_examples(rule: Rule, best_first: Sequence[_Sightings]) -> list[Examp
             difference = _difference(old.text, new.text)
             if old == new or difference in by_difference:
                 continue
-            example = _example(old, new)
-            if try_example(rule, example).passed:
-                by_difference[difference] = example
+            for example in _examples(old, new):
+                if try_example(rule, example).passed:
+                    by_difference[difference] = example
+                    break
             if len(by_difference) == _MOST_EXAMPLES:
                 return list(by_difference.values())
     return list(by_difference.values())
@@ -92,7 +93,7 @@ def _changes_alone(rule: Rule, sightings: _Sightings) -> Iterator[tuple[Mention,
     """Some of the spans, before and after the rule has run by itself."""
     corpus = sightings.corpus
     rows = sightings.rows[:_SPANS_TRIED]
-    run = Engine(corpus, ()).run([rule], rows)
+    run = sightings.engine.run([rule], rows)
     before = mentions_in_context(corpus, corpus.spans[rows])
     after = mentions_in_context(corpus, run.spans[rows])
     return zip(before, after, strict=True)
@@ -105,8 +106,11 @@ def _difference(old: str, new: str) -> str:
     return longer.replace(shorter, "")
 
 
-def _example(old: Mention, new: Mention) -> Example:
-    """Two versions of a span as tagged text, in a few words of context that they share."""
+def _examples(old: Mention, new: Mention) -> Iterator[Example]:
+    """Two versions of a span as tagged text, in a few words of context that they share.
+
+    A second example also marks the new mention by itself, for a rule that needs such evidence.
+    """
     first = min(old, new, key=lambda mention: mention.start)
     last = max(old, new, key=lambda mention: mention.end)
     # The outermost word on either side may have been cut.
@@ -121,4 +125,7 @@ def _example(old: Mention, new: Mention) -> Example:
         text = f"{left}{left_out_before}{opening}{mention.text}{closing}{left_out_after}{right}"
         return " ".join(text.split())
 
-    return Example(before=tagged(old), after=tagged(new))
+    yield Example(before=tagged(old), after=tagged(new))
+    opening, closing = vocabulary.markers(new.label)
+    elsewhere = f" … {opening}{' '.join(new.text.split())}{closing}"
+    yield Example(before=tagged(old) + elsewhere, after=tagged(new) + elsewhere)

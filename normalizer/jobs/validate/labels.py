@@ -1,7 +1,7 @@
 """Unknown and misspelt labels."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from normalizer.tasks.task import Task
 
 _RARER = 10  # times, for a label to pass for a misspelling of a like one
 _COMMON_LABELS = 100  # the most that a rare label is compared with
+_LETTERS_FOR_TWO_SLIPS = 10  # a shorter label with two slips is likelier another word
 # How like a label something must be, from 0 to 1, to pass for a misspelling of it.
 _LABEL_LIKENESS = 0.75
 _ELEMENT_LIKENESS = 0.85
@@ -55,10 +56,20 @@ def _complaints(
         elif not task.labels and label not in of_reference:
             fewest_uses = _RARER * uses[label]
             known = [name for name in common if uses[name] >= fewest_uses or name in of_reference]
-            like = closest(label, known, cutoff=_LABEL_LIKENESS)
-            if like and like.casefold() != label.casefold():
+            if like := _meant_label(label, known):
                 message = f"'{label}' is rare, and much like '{like}'."
                 yield _Complaint(label, "similar-label", message)
+
+
+def _meant_label(label: str, known: Sequence[str]) -> str | None:
+    """The label that differs by a slip: a letter added, lost, mistyped or swapped with the next."""
+    like = closest(label, known, cutoff=_LABEL_LIKENESS)
+    if like is None:
+        return None
+    from rapidfuzz.distance import OSA  # only a suspect label pays for this import
+
+    slips = OSA.distance(label.casefold(), like.casefold())
+    return like if 0 < slips <= (2 if len(like) >= _LETTERS_FOR_TWO_SLIPS else 1) else None
 
 
 def _unknown(label: str, task: Task) -> _Complaint:

@@ -156,7 +156,7 @@ def _unbalanced_brackets(corpus: Corpus, rows: Ints) -> Iterator[Fault]:
     messages = []
     for row, mention in zip(doubtful.tolist(), corpus.mentions(spans[doubtful]), strict=True):
         balance = _BRACKETS.balance(mention)
-        if lone := balance.openers + balance.closers:
+        if lone := balance.lone:
             unbalanced.append(row)
             messages.append(f"'{mention[min(lone)]}' has no partner in the span.")
     return faults_at(corpus, "unbalanced-bracket", ints(unbalanced), messages)

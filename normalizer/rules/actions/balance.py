@@ -1,44 +1,47 @@
 """The `balance` action: a paired symbol is inside a span with its partner, or outside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from normalizer.model import brackets
-from normalizer.model.arrays import ints, mask
+import numpy as np
+
+from normalizer.model import brackets, utf8
+from normalizer.model.arrays import Bools, ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
-from normalizer.rules.actions.base import Action, Screen, Verdicts, without_bared_whitespace
+from normalizer.rules.actions.base import (
+    Action,
+    Screen,
+    Verdicts,
+    past_a_space,
+    without_bared_whitespace,
+)
+from normalizer.rules.actions.paragraph import Paragraph, paragraphs_around
+from normalizer.rules.conditions import Conditions
 from normalizer.rules.keys import Anchors
 from normalizer.rules.patterns import CONTEXT_BYTES, Pattern
 from normalizer.tasks.datafiles import Table
 
-
-class _Unbalanced(NamedTuple):
-    """A mention that needs mending, and the text around it."""
-
-    mention: str
-    state: brackets.Balance
-    before: str
-    after: str
-    gap_bytes: int  # of the text after it, which may part it from a closer
+_CHARACTER_BYTES = 4  # at the most
 
 
-class _Shift(NamedTuple):
-    """How many bytes each boundary of a span moves to the right."""
+class _Step(NamedTuple):
+    """The range that a span should have, in characters of its paragraph."""
 
-    start: int = 0
-    end: int = 0
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, eq=False)
 class Balance(Action):
     """Mends the spans in which one of the `pairs` of symbols is split, and reports the rest.
 
-    It leaves out a lone symbol at an edge if its partner is near, or always with `trim_strays`.
-    It takes in a symbol's partner if only a `gap` parts them. With `unwrap`, it leaves out a pair
-    around the whole span.
+    It leaves out a lone symbol at an edge if its partner is in the paragraph, or always with
+    `trim_strays`. It takes in a symbol's partner if only a `gap` parts them, and no other symbol
+    of the paragraph needs that partner. With `unwrap`, it leaves out a pair around the whole span.
+    A closer that ends an `enumerator` needs no partner.
     """
 
     name = "balance"
@@ -46,13 +49,14 @@ class Balance(Action):
 
     pairs: Sequence[str]
     gap: Pattern | None = None
+    enumerator: Pattern | None = None
     unwrap: bool = False
     trim_strays: bool = False
 
     @classmethod
     def pattern_anchors(cls, table: Table) -> Anchors:
-        """The gap matches at the start of the text after a span."""
-        return {"gap": "start"}
+        """The gap matches at the start of the text after a span, an enumerator up to its closer."""
+        return {"gap": "start", "enumerator": "end"}
 
     def report_text(self, why: str) -> str:
         """A rule's reason explains its changes, not the spans that it cannot mend."""
@@ -67,25 +71,35 @@ class Balance(Action):
         """One step towards balance for each span. Those that no step can help are reported."""
         mentions = corpus.mentions(spans)
         states = list(map(self._symbols.balance, mentions))
-        rows = ints(row for row, state in enumerate(states) if self._needs_mending(state))
-        faulty = spans[rows]
-        befores = corpus.before(faulty, CONTEXT_BYTES)
-        afters = corpus.after(faulty, CONTEXT_BYTES)
-        gaps = self.gap.sizes(afters).tolist() if self.gap else [0] * len(rows)
-
-        start_shifts = []
-        end_shifts = []
-        for row, before, after, gap in zip(rows.tolist(), befores, afters, gaps, strict=True):
-            # By position, as this runs for every faulty span.
-            shift = self._step(_Unbalanced(mentions[row], states[row], before, after, gap))
-            start_shifts.append(shift.start)
-            end_shifts.append(shift.end)
+        rows = [row for row, state in enumerate(states) if self._needs_mending(state)]
+        paragraphs = paragraphs_around(corpus, spans[ints(rows)], self._symbols, self.enumerator)
 
         moved = replace(spans, start=spans.start.copy(), end=spans.end.copy())
-        moved.start[rows] += ints(start_shifts)
-        moved.end[rows] += ints(end_shifts)
-        is_stuck = mask(len(spans), rows) & ~moved.differs_from(spans)
+        stuck = []
+        for row, paragraph in zip(rows, paragraphs, strict=True):
+            state = paragraph.without_enumerators(states[row])
+            if step := self._first_safe_step(paragraph, state):
+                moved.start[row] += paragraph.bytes_between(paragraph.start, step.start)
+                moved.end[row] += paragraph.bytes_between(paragraph.end, step.end)
+            elif not state.pairs_off:
+                stuck.append(row)
+        is_stuck = mask(len(spans), ints(stuck))
         return Verdicts.of(without_bared_whitespace(corpus.text, spans, moved), reported=is_stuck)
+
+    def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
+        """A pair around the whole span is a choice. A split pair is a fault."""
+        is_unwrapped: Bools = (new.start > old.start) & (new.end < old.end)
+        return is_unwrapped
+
+    def conform(self, corpus: Corpus, spans: Spans, conditions: Conditions) -> Bools:
+        """Which spans stand between the two symbols of a pair."""
+        spaced = past_a_space(corpus.text, spans)
+        rows = np.flatnonzero(utf8.characters_pass(corpus.text, spaced.end, self._symbols.closes))
+        lefts = corpus.before(spaced[rows], _CHARACTER_BYTES)
+        rights = corpus.after(spaced[rows], _CHARACTER_BYTES)
+        around = (left[-1:] + right[:1] for left, right in zip(lefts, rights, strict=True))
+        is_enclosed = np.array([pair in self._symbols.pairs for pair in around], bool)
+        return mask(len(spans), rows[is_enclosed])
 
     @cached_property
     def _symbols(self) -> brackets.Pairs:
@@ -94,71 +108,52 @@ class Balance(Action):
     def _needs_mending(self, state: brackets.Balance) -> bool:
         return bool(state.openers or state.closers) or (state.wrapped and self.unwrap)
 
-    def _step(self, span: _Unbalanced) -> _Shift:
-        """The first remedy that applies, or no shift at all."""
-        first_bytes = len(span.mention[0].encode())
-        last_bytes = len(span.mention[-1].encode())
-        if span.state.wrapped and self.unwrap:
-            return _Shift(start=first_bytes, end=-last_bytes)
-        if self._should_leave_out(span, len(span.mention) - 1):
-            return _Shift(end=-last_bytes)
-        if self._should_leave_out(span, 0):
-            return _Shift(start=first_bytes)
-        if taken := self._text_to_closer(span):
-            return _Shift(end=len(taken.encode()))
-        if taken := self._text_from_opener(span):
-            return _Shift(start=-len(taken.encode()))
-        return _Shift()
+    def _first_safe_step(self, paragraph: Paragraph, state: brackets.Balance) -> _Step | None:
+        for step in self._steps(paragraph, state):
+            if self._symbols.face_one_way or self._helps(paragraph, state, step):
+                return step
+        return None
 
-    def _should_leave_out(self, span: _Unbalanced, index: int) -> bool:
-        """Whether a character of the mention is a lone symbol that belongs to the sentence."""
-        symbols = self._symbols
-        symbol = span.mention[index]
-        if index in span.state.openers:
-            nearby = (symbol + closer for closer in symbols.closers if closer in span.after)
-        elif index in span.state.closers:
-            nearby = (opener + symbol for opener in symbols.openers if opener in span.before)
-        else:
-            return False
-        return self.trim_strays or not symbols.pairs.isdisjoint(nearby)
+    def _steps(self, paragraph: Paragraph, state: brackets.Balance) -> Iterator[_Step]:
+        """The remedies that apply, the best first."""
+        start, end = paragraph.start, paragraph.end
+        if state.wrapped and self.unwrap and not state.is_mixed:
+            yield _Step(start + 1, end - 1)
+        lone = [start + index for index in state.lone]
+        if end - 1 in lone and self._belongs_outside(paragraph, state, end - 1):
+            yield _Step(start, end - 1)
+        if start in lone and self._belongs_outside(paragraph, state, start):
+            yield _Step(start + 1, end)
+        if state.is_mixed:  # which of its symbols belong together is anyone's guess
+            return
+        if state.openers:
+            closer = self._next_after_gap(paragraph)
+            if paragraph.can_spare_closer(start + state.openers[-1], closer):
+                yield _Step(start, closer + 1)
+        if state.closers:
+            opener = len(paragraph.text[:start].rstrip(" ")) - 1
+            if paragraph.can_spare_opener(opener, start + state.closers[0]):
+                yield _Step(opener, end)
 
-    def _text_to_closer(self, span: _Unbalanced) -> str | None:
-        """The gap after the span and the next character, if that closes the last lone opener."""
-        if not span.state.openers:
-            return None
-        opener = span.mention[span.state.openers[-1]]
-        gap = span.after.encode()[: span.gap_bytes].decode()
-        taken = span.after[: len(gap) + 1]
-        if opener + taken[-1:] not in self._symbols.pairs:
-            return None
-        beyond = span.after.removeprefix(taken)[:1]
-        return taken if self._is_mended(span, span.mention + taken, right=beyond) else None
+    def _belongs_outside(self, paragraph: Paragraph, state: brackets.Balance, index: int) -> bool:
+        if state.is_mixed:
+            return paragraph.has_partner_outside(index)
+        return self.trim_strays or paragraph.has_partner(index)
 
-    def _text_from_opener(self, span: _Unbalanced) -> str | None:
-        """The character before the span, with any spaces, if it opens the first lone closer."""
-        if not span.state.closers:
-            return None
-        closer = span.mention[span.state.closers[0]]
-        untaken = span.before.rstrip(" ")[:-1]
-        taken = span.before.removeprefix(untaken)
-        if taken[:1] + closer not in self._symbols.pairs:
-            return None
-        return taken if self._is_mended(span, taken + span.mention, left=untaken[-1:]) else None
+    def _next_after_gap(self, paragraph: Paragraph) -> int:
+        """The index of the first character after the span that is no part of a gap."""
+        if self.gap is None:
+            return paragraph.end
+        following = paragraph.text[paragraph.end : paragraph.end + CONTEXT_BYTES]
+        return paragraph.end + self.gap.length(following)
 
-    def _is_mended(self, span: _Unbalanced, wider: str, left: str = "", right: str = "") -> bool:
-        """Whether a wider mention, between two characters, has fewer lone symbols."""
-        symbols = self._symbols
-        if symbols.openers.isdisjoint(symbols.closers):
-            return True
-        # Which way a straight quote faces depends on the characters around it.
-        in_context = _if_in_word(left) + wider + _if_in_word(right)
-        lone_before = _count_lone(span.state)
-        return all(_count_lone(symbols.balance(text)) < lone_before for text in (wider, in_context))
-
-
-def _if_in_word(character: str) -> str:
-    return character if character.isalnum() else ""
-
-
-def _count_lone(state: brackets.Balance) -> int:
-    return len(state.openers) + len(state.closers)
+    def _helps(self, paragraph: Paragraph, state: brackets.Balance, step: _Step) -> bool:
+        """Which way a straight quote faces depends on its neighbours, so a step may turn one."""
+        start, end = step
+        if start < paragraph.start and paragraph.is_in_word(start - 1):
+            start -= 1
+        if end > paragraph.end and paragraph.is_in_word(end):
+            end += 1
+        versions = {paragraph.text[step.start : step.end], paragraph.text[start:end]}
+        most_lone = max(len(state.lone) - 1, 0)
+        return all(len(self._symbols.balance(own).lone) <= most_lone for own in versions)

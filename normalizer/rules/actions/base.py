@@ -7,14 +7,17 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import DROPPED, Spans
+from normalizer.rules.conditions import Conditions
 from normalizer.rules.keys import Anchors, KeyGroup
 from normalizer.rules.patterns import Edge, Pattern
 from normalizer.tasks.datafiles import Table
 
 SAME_LABEL = DROPPED - 1
+_SPACE = ord(" ")
 Screen = Callable[[Spans], Bools]
 
 
@@ -70,6 +73,14 @@ class Action(KeyGroup, ABC):
         """A cheap test for a corpus's spans, which fails only those that `judge` would leave."""
         return lambda spans: np.ones(len(spans), bool)
 
+    def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
+        """Which of its changes a corpus may rightly do without. The others mend a fault."""
+        return np.zeros(len(old), bool)
+
+    def conform(self, corpus: Corpus, spans: Spans, conditions: Conditions) -> Bools:
+        """Which spans could have broken its convention, and keep to it."""
+        return np.zeros(len(spans), bool)
+
     @property
     def new_labels(self) -> Mapping[str, str]:
         """The labels that it gives to spans, each under the key that names it."""
@@ -112,3 +123,10 @@ def without_bared_whitespace(text: bytes, old: Spans, new: Spans) -> Spans:
     start = np.where(new.start > old.start, stripped.start, new.start)
     end = np.where(new.end < old.end, stripped.end, new.end)
     return replace(new, start=start, end=end)
+
+
+def past_a_space(text: bytes, spans: Spans) -> Spans:
+    """The spans with the space on either side, which in tokenised text parts them from a mark."""
+    start = spans.start - (utf8.byte_at(text, spans.start - 1) == _SPACE)
+    end = spans.end + (utf8.byte_at(text, spans.end) == _SPACE)
+    return replace(spans, start=np.maximum(start, 0), end=np.minimum(end, len(text)))

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from normalizer.model.arrays import Bools
+import numpy as np
+
+from normalizer.model.arrays import Bools, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.rules.actions.base import Action, Screen, Verdicts
+from normalizer.rules.actions.trim import Trim
+from normalizer.rules.conditions import Conditions
 from normalizer.rules.keys import Anchors
 from normalizer.rules.patterns import CONTEXT_BYTES, Edge, Pattern
 from normalizer.tasks.datafiles import Table
@@ -45,3 +49,16 @@ class Extend(Action):
             return Verdicts.of(replace(spans, start=spans.start - sizes))
         sizes = self.pattern.sizes(corpus.after(spans, CONTEXT_BYTES))
         return Verdicts.of(replace(spans, end=spans.end + sizes))
+
+    def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
+        """What a span takes in is always a choice."""
+        return np.ones(len(old), bool)
+
+    def conform(self, corpus: Corpus, spans: Spans, conditions: Conditions) -> Bools:
+        """Which spans have a match just inside the edge, and else would be extended."""
+        trim = Trim(self.edge, self.pattern.turned)
+        rows = np.flatnonzero(trim.screen_for(corpus)(spans))
+        shorter = trim.judge(corpus, spans[rows]).applied_to(spans[rows])
+        has_match = shorter.differs_from(spans[rows])
+        rows = rows[has_match][conditions.rows_that_pass(corpus, shorter[has_match])]
+        return mask(len(spans), rows)

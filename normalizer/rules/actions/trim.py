@@ -2,9 +2,19 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from normalizer.model.arrays import Bools
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
-from normalizer.rules.actions.base import Action, Screen, Verdicts, without_bared_whitespace
+from normalizer.rules.actions.base import (
+    Action,
+    Screen,
+    Verdicts,
+    past_a_space,
+    without_bared_whitespace,
+)
+from normalizer.rules.conditions import Conditions
 from normalizer.rules.keys import Anchors
 from normalizer.rules.patterns import Edge, Pattern
 from normalizer.tasks.datafiles import Table
@@ -37,3 +47,25 @@ class Trim(Action):
         else:
             trimmed = replace(spans, end=spans.end - sizes)
         return Verdicts.of(without_bared_whitespace(corpus.text, spans, trimmed))
+
+    def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
+        """Whitespace at an edge is a fault, however common."""
+        stripped = old.stripped(corpus.text)
+        loses_text: Bools = (new.start > stripped.start) | (new.end < stripped.end)
+        return loses_text
+
+    def conform(self, corpus: Corpus, spans: Spans, conditions: Conditions) -> Bools:
+        """Which spans have a match just outside the edge, or one space away."""
+        stand_outside = self._stand_outside(corpus, spans)
+        spaced = past_a_space(corpus.text, spans)
+        rows = np.flatnonzero(~stand_outside)
+        stand_outside[rows] = self._stand_outside(corpus, spaced[rows])
+        return stand_outside
+
+    def _stand_outside(self, corpus: Corpus, spans: Spans) -> Bools:
+        outside = self.pattern.turned
+        if self.edge == "start":
+            starts = np.minimum(corpus.bounds[spans.document], spans.start)
+            return outside.stands_in(corpus.text, starts, spans.start)
+        ends = np.maximum(corpus.bounds[spans.document + 1], spans.end)
+        return outside.stands_in(corpus.text, spans.end, ends)

@@ -1,0 +1,34 @@
+"""Where each rule, by itself, would move a corpus's spans."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from normalizer.model.arrays import Ints
+from normalizer.model.corpus import Corpus
+from normalizer.model.spans import Spans
+from normalizer.rules.engine import Engine, UnsettledError
+from normalizer.rules.evidence.knowledge import Evidence
+from normalizer.rules.rule import Rule
+
+
+class Move(NamedTuple):
+    """The spans that one rule moves, before and after."""
+
+    rule: str
+    rows: Ints
+    before: Spans
+    after: Spans
+
+
+def moves_of(corpus: Corpus, rules: Sequence[Rule], evidence: Evidence) -> list[Move]:
+    """A move for each rule that settles by itself."""
+    engine = Engine(corpus, rules, evidence)
+    moves = []
+    for rule in rules:
+        try:
+            run = engine.run([rule])
+        except UnsettledError:
+            continue
+        rows = run.changed_by(rule)
+        moves.append(Move(rule.id, rows, corpus.spans[rows], run.spans[rows]))
+    return moves

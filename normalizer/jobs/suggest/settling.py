@@ -1,0 +1,118 @@
+"""The built-in rules that settle a reference's disagreements with itself, on both sides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.jobs.audit.edges import count_edges, disagreements
+from normalizer.jobs.audit.moves import moves_of
+from normalizer.matching.pairs import C
+from normalizer.measures import figures
+from normalizer.measures.scorecard import Request, gather
+from normalizer.pairing.paired import PairedCorpora
+from normalizer.rules.engine import Engine, UnsettledError
+from normalizer.rules.evidence.habits import HabitCounts
+from normalizer.rules.evidence.knowledge import Habit
+from normalizer.rules.rule import Rule
+from normalizer.tasks.task import Costs
+
+_FEWEST_SPANS = 3  # that a rule must change in the reference, and that it must put right
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settlement:
+    """What the settling rules gain by themselves, on both sides and over all systems."""
+
+    rules: list[str]
+    reference_changed: int
+    ser_before: float
+    ser_after: float
+
+
+class _Score(NamedTuple):
+    ser: float
+    correct: int
+    reference_changed: int
+
+
+class BothSides:
+    """Scores systems and a reference that rules have changed, all on the reference's evidence."""
+
+    def __init__(self, systems: Sequence[PairedCorpora], costs: Costs) -> None:
+        self._reference = systems[0].reference
+        self._costs = costs
+        self._engine = Engine(self._reference, ())
+        evidence = self._engine.evidence
+        self._systems = [(own, Engine(own.hypothesis, (), evidence)) for own in systems]
+
+    def settling_rules(self, built_in: Sequence[Rule]) -> list[Rule]:
+        """Those that `audit` names for the reference, as far as each fixes errors."""
+        chosen: list[Rule] = []
+        for rule in self._named_by_audit(built_in):
+            if self._pays_on_reference(rule, chosen) and self._follows_majority(rule):
+                chosen.append(rule)
+        return chosen
+
+    def settled(self, rules: Sequence[Rule]) -> list[PairedCorpora]:
+        """Each system, paired with the reference as some settling rules leave it."""
+        reference = self._reference.with_spans(self._engine.run(rules).spans)
+        return [replace(paired, reference=reference) for paired, _ in self._systems]
+
+    def settlement(self, rules: Sequence[Rule]) -> Settlement | None:
+        """The gain of some settling rules; None if there are none."""
+        before = self.score([])
+        after = self.score(rules)
+        if not (rules and before and after):
+            return None
+        return Settlement(
+            rules=[rule.id for rule in rules],
+            reference_changed=after.reference_changed,
+            ser_before=before.ser,
+            ser_after=after.ser,
+        )
+
+    def score(self, rules: Sequence[Rule]) -> _Score | None:
+        """Each rule changes the sides that it is for. None if they fight, or there is no entity."""
+        try:
+            wanted = self._engine.run([rule for rule in rules if rule.side == "both"]).spans
+            given = [engine.run(rules).spans for _, engine in self._systems]
+        except UnsettledError:
+            return None
+        counts = [
+            gather(paired, wanted, spans, Request(self._costs)).matching.counts()
+            for (paired, _), spans in zip(self._systems, given, strict=True)
+        ]
+        outcomes = np.sum(counts, axis=0).tolist()
+        ser = figures.ser(outcomes, self._costs)
+        changed = int(np.count_nonzero(wanted.differs_from(self._reference.spans)))
+        return None if ser is None else _Score(ser, outcomes[C], changed)
+
+    def _named_by_audit(self, rules: Sequence[Rule]) -> list[Rule]:
+        reference = self._reference
+        stripped = reference.with_spans(reference.spans.stripped(reference.text))
+        counts = count_edges(stripped, moves_of(stripped, rules, self._engine.evidence), batch=0)
+        named = {found.rule for found in disagreements(counts, rules)}
+        return [rule for rule in rules if rule.id in named]
+
+    def _pays_on_reference(self, rule: Rule, chosen: Sequence[Rule]) -> bool:
+        """Whether a rule fixes errors, and the reference has a real part in that."""
+        without = self.score(chosen)
+        on_systems = self.score([*chosen, replace(rule, side="hypothesis")])
+        on_both = self.score([*chosen, rule])
+        if not (without and on_systems and on_both):
+            return False
+        return (
+            on_both.ser < without.ser
+            and on_both.correct >= on_systems.correct
+            and on_both.correct - without.correct >= _FEWEST_SPANS
+            and on_both.reference_changed - without.reference_changed >= _FEWEST_SPANS
+        )
+
+    def _follows_majority(self, rule: Rule) -> bool:
+        """Any rule that shortens both sides gains something, also against the reference's ways."""
+        run = self._engine.run([rule])
+        rows = self._reference.spans.alive
+        counts = HabitCounts.of(self._reference, [rule], run, rows, is_whole=False)
+        return counts.against[Habit(rule.id)] <= counts.conforming[Habit(rule.id)]

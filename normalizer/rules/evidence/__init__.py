@@ -1,0 +1,1 @@
+"""What a corpus shows of its own words, names and habits, and how rules heed that."""

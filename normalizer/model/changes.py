@@ -1,19 +1,55 @@
-"""The record of a change to a span."""
+"""The record of a change to a span, which `normalize`, `diff`, `audit` and the page all share."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from normalizer.model.mentions import Mention
+
+# Only a "change" is made unless it is refused. The others are made only if they are accepted: what
+# would settle a rule's doubt, what a rule could not do safely, and what `diff` or `audit` proposes.
+# No decision can make a change to a "discontinuous" span.
+Kind = Literal["change", "doubt", "blocked", "proposal", "discontinuous"]
+Decision = Literal["accept", "refuse"]
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Where a change lies in its document, in terms that no markup or spacing alters."""
+
+    digest: str  # of the document's ink
+    offset: int  # the ink before the span as it was
+    rest: int  # the ink from there to the document's end
+    twins: tuple[int, int] = (0, 0)  # other spans just like it, before the change and after
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One rule's change to one span. The place is the span's in the unchanged file."""
+    """A change to one span. The place is the span's in the unchanged file.
+
+    An added span has no label `before`, and a removed one none `after`.
+    """
 
     path: str
     line: int
     column: int
     document: str
-    rule: str
+    rule: str  # the cause: one or more rules, or what proposed it
     before: Mention
     after: Mention
     evidence: str = ""  # in a few words, where the change needed any
+    kind: Kind = "change"
+    anchor: Anchor | None = None  # in a log
+    decision: Decision | None = None
+
+    @property
+    def verb(self) -> str:
+        """What happens to the span: it is added, removed, moved, relabelled, or both of those."""
+        old, new = self.before, self.after
+        if not old.label:
+            return "added"
+        if not new.label:
+            return "removed"
+        if old.label.casefold() == new.label.casefold():
+            return "moved"
+        has_moved = (old.start, old.end) != (new.start, new.end)
+        return "moved and relabelled" if has_moved else "relabelled"

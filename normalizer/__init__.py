@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from normalizer.jobs.combine.job import combine as combine
     from normalizer.jobs.convert.job import ConversionResult as ConversionResult
     from normalizer.jobs.convert.job import convert as convert
+    from normalizer.jobs.diff.job import DiffResult as DiffResult
+    from normalizer.jobs.diff.job import diff as diff
     from normalizer.jobs.impact.job import ImpactResult as ImpactResult
     from normalizer.jobs.impact.job import impact as impact
     from normalizer.jobs.load import load as load
@@ -44,6 +46,7 @@ _MODULES = {
     "jobs.audit.job": ("audit", "AuditResult"),
     "jobs.combine.job": ("combine", "CombinationResult"),
     "jobs.convert.job": ("convert", "ConversionResult"),
+    "jobs.diff.job": ("diff", "DiffResult"),
     "jobs.impact.job": ("impact", "ImpactResult"),
     "jobs.score.lists": ("score_spans", "score_tags"),
     "jobs.load": ("load",),

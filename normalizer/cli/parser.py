@@ -14,6 +14,7 @@ COMMANDS = (
     "normalize",
     "score",
     "impact",
+    "diff",
     "convert",
     "combine",
     "audit",
@@ -24,7 +25,7 @@ COMMANDS = (
 _EPILOG = """\
 A path is a file, a folder, an archive, a pipe or - for standard input.
 Task and format are recognised from the files.
-Exit status: 0 done and clean; 1 errors found, or --check would change something;
+Exit status: 0 done and clean; 1 errors found, --check would change something, or diff differs;
 2 the job could not be done."""
 
 

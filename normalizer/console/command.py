@@ -21,13 +21,19 @@ class Display(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableDisplay(Display):
+class ReportDisplay(Display):
+    """For a result that has a page."""
+
+    report: str | None = option(None, Flag("also write a self-contained page", "FILE.html"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableDisplay(ReportDisplay):
     """For a result that is made of tables."""
 
     format: str = option(
         "text", Flag(_FORMAT_HELP, choices=("text", "json", "csv", "markdown", "latex"))
     )
-    report: str | None = option(None, Flag("also write a self-contained page", "FILE.html"))
 
 
 Shown = TypeVar("Shown", bound=Display)
@@ -66,4 +72,4 @@ class Command:
     display: type[Display] = Display
     left_out: Collection[str] = ()
     required: Collection[str] = ()  # though the API can do without them
-    one_of: Collection[str] = ()  # exactly one of these options must be given
+    at_most_one_of: Collection[str] = ()  # these options exclude each other

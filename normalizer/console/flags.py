@@ -20,11 +20,11 @@ def add_arguments(parser: ArgumentParser, command: Command) -> None:
             help=operand.help,
         )
     groups: dict[str | None, Any] = {None: parser}
-    alternatives = parser.add_mutually_exclusive_group(required=True) if command.one_of else None
+    alternatives = parser.add_mutually_exclusive_group() if command.at_most_one_of else None
     for declared in _options_in_order(command):
         if declared.section not in groups:
             groups[declared.section] = parser.add_argument_group(declared.section)
-        is_alternative = alternatives and declared.key in command.one_of
+        is_alternative = alternatives and declared.key in command.at_most_one_of
         group: Any = alternatives if is_alternative else groups[declared.section]
         letters = [f"-{declared.flag.letter}"] if declared.flag.letter else []
         is_required = declared.is_required or declared.key in command.required
@@ -50,7 +50,7 @@ def _options_in_order(command: Command) -> list[Option]:
             sections.setdefault(declared.section, []).append(declared)
     options = [declared for section in reversed(sections.values()) for declared in section]
     # The usage line shows alternatives as such only if they stand together.
-    return sorted(options, key=lambda declared: declared.key not in command.one_of)
+    return sorted(options, key=lambda declared: declared.key not in command.at_most_one_of)
 
 
 def _argparse_keywords(declared: Option) -> dict[str, Any]:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import normalizer
-from normalizer.console.command import Call, TableDisplay
+from normalizer.console.command import Call
 from normalizer.console.output import CLEAN, FAULTY, complain
 from normalizer.running.results import Failure
 from normalizer.settings import Settings
 
 
-def check_report(call: Call[TableDisplay], settings: Settings) -> None:
+def check_report(call: Call[Any], settings: Settings) -> None:
     """Refuse, before any work, a report that would replace an input or join one."""
     if call.display.report:
         from normalizer.running.outputs import check_output  # 3 ms that only a report needs
@@ -18,7 +18,7 @@ def check_report(call: Call[TableDisplay], settings: Settings) -> None:
         check_output(call.display.report, call.operands, settings)
 
 
-def write_wanted_report(call: Call[TableDisplay], result: Any) -> None:
+def write_wanted_report(call: Call[Any], result: Any) -> None:
     """Write the page that `--report` names. Only then are its templates loaded."""
     if call.display.report:
         normalizer.write_report(result, call.display.report)

@@ -1,6 +1,7 @@
 """Writing changed spans back into their own files, and proving that nothing else changed."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,17 +26,28 @@ class Rewritten(NamedTuple):
 
 
 def rewrite(
-    corpus: Corpus, after: Spans, format: Format, reading: Reading, *, keep_valid: bool = False
+    corpus: Corpus,
+    after: Spans,
+    format: Format,
+    reading: Reading,
+    *,
+    added: Spans | None = None,
+    keep_valid: bool = False,
 ) -> Rewritten:
-    """Give a corpus's files a new version of their spans.
+    """Give a corpus's files a new version of their spans, and any `added` ones.
 
-    The corpus has its labels as the files spell them, and the table of `after` continues its own.
-    With `keep_valid`, a file that would break its schema cannot be changed.
+    The corpus has its labels as the files spell them. The table of `after` continues its own, and
+    that of `added` continues both. With `keep_valid`, a file that would break its schema cannot be
+    changed.
     """
-    if not after.differs_from(corpus.spans).any() and not corpus.origin.miscounted:
+    edits: Iterable[Edit] = ()
+    if after.differs_from(corpus.spans).any() or corpus.origin.miscounted:
+        edits = corpus.origin.edits(corpus.text, corpus.spans, after)
+    elif not added:
         return Rewritten({}, [])
-    edits = corpus.origin.edits(corpus.text, corpus.spans, after)
-    rewritten, reread = _verified(corpus.with_spans(after), edits, format, reading)
+    if added:
+        after = after.followed_by(added)
+    rewritten, reread = _verified(corpus.with_spans(after), edits, format, reading, added)
     if keep_valid and rewritten.contents:
         invalid = format.newly_invalid(corpus, after, reread.source, reading.task)
         for fault, file in zip(invalid, corpus.source.files_with(invalid).tolist(), strict=True):
@@ -65,7 +77,11 @@ def without_answers(corpus: Corpus, format: Format, reading: Reading) -> Rewritt
 
 
 def _verified(
-    intended: Corpus, edits: Iterable[Edit], format: Format, reading: Reading
+    intended: Corpus,
+    edits: Iterable[Edit],
+    format: Format,
+    reading: Reading,
+    added: Spans | None = None,
 ) -> tuple[Rewritten, Corpus]:
     """Splice the edits in, and keep the files that read back as intended. Also gives them all."""
     source = intended.source
@@ -75,13 +91,20 @@ def _verified(
         at = int(splice.starts[np.argmax(overlaps)])
         fault = Fault("not-rewritable", at, at, "Two changes overlap here.")
         return Rewritten({}, [fault]), intended
-    bounds = np.append(0, splice.forward(source.ends) + 1)
-    written = Source(source.files, splice.apply(source.data), bounds)
+    written = _spliced(source, splice)
     reread = format.read(written, reading)
+    if added and reread.ink.data == intended.ink.data:
+        # New spans go into the files as they are by now, so that they meet no other edit.
+        written = _spliced(written, Splice.of(_additions(intended, added, reread)))
+        reread = format.read(written, reading)
     unfaithful = unfaithful_files(intended, reread)
+    places = _places_to_blame(source, splice, unfaithful)
+    for file in range(len(source.files)) if added else ():
+        if written.content(file) != source.content(file):
+            places.setdefault(file, int(source.starts[file]))
 
     rewritten = Rewritten({}, [])
-    for file, at in _places_to_blame(source, splice, unfaithful).items():
+    for file, at in places.items():
         try:
             if source.files[file].name in unfaithful:
                 raise ValueError("Read back, the changed file has other text or spans.")
@@ -89,6 +112,18 @@ def _verified(
         except ValueError as error:
             rewritten.faults.append(Fault("not-rewritable", at, at, str(error)))
     return rewritten, reread
+
+
+def _spliced(source: Source, splice: Splice) -> Source:
+    bounds = np.append(0, splice.forward(source.ends) + 1)
+    return Source(source.files, splice.apply(source.data), bounds)
+
+
+def _additions(original: Corpus, added: Spans, edited: Corpus) -> Iterable[Edit]:
+    """The edits that give a corpus some spans of an earlier version, which has the same ink."""
+    inked = original.inked(added).in_order()
+    start, end = edited.ink.text_range(inked.start, inked.end)
+    return edited.origin.additions(edited.text, edited.spans, replace(inked, start=start, end=end))
 
 
 def _places_to_blame(source: Source, splice: Splice, unfaithful: set[str]) -> dict[int, int]:

@@ -7,8 +7,8 @@ from normalizer.model.mentions import Mention
 
 # Only a "change" is made unless it is refused. The others are made only if they are accepted: what
 # would settle a rule's doubt, what a rule could not do safely, and what `diff` or `audit` proposes.
-# No decision can make a change to a "discontinuous" span.
-Kind = Literal["change", "doubt", "blocked", "proposal", "discontinuous"]
+# No decision can change a "discontinuous" span, or keep "offsets" from being put right.
+Kind = Literal["change", "doubt", "blocked", "proposal", "discontinuous", "offsets"]
 Decision = Literal["accept", "refuse"]
 
 
@@ -18,7 +18,7 @@ class Anchor:
 
     digest: str  # of the document's ink
     offset: int  # the ink before the span as it was
-    rest: int  # the ink from there to the document's end
+    is_unique: bool  # the same context stands nowhere near, so it shows the span in an edited text
     twins: tuple[int, int] = (0, 0)  # other spans just like it, before the change and after
 
 

@@ -172,11 +172,11 @@ class Corpus:
 
     def broken_documents(self) -> Bools:
         """Which documents have a part in a file with a fatal finding."""
-        return self._documents_in(self.broken_files())
+        return self.documents_in(self.broken_files())
 
     def spans_outside(self, files: Ints) -> Bools:
         """Which spans belong to no document that any of some files has a part in."""
-        return ~self._documents_in(files)[self.spans.document]
+        return ~self.documents_in(files)[self.spans.document]
 
     def trusted_spans(self) -> Bools:
         """Which spans rules may change: those that are surely entities, in text that is sound."""
@@ -187,7 +187,8 @@ class Corpus:
         is_trusted[self.origin.presumed] = False
         return is_trusted
 
-    def _documents_in(self, files: Ints) -> Bools:
+    def documents_in(self, files: Ints) -> Bools:
+        """Which documents have a part in any of some files."""
         if not len(files):
             return np.zeros(len(self), bool)
         names = {self.source.files[file].name for file in files.tolist()}

@@ -1,12 +1,10 @@
 """What a span has besides its range and label."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-_INK_RUN = re.compile(r"[^\s\0- ]+")
+from normalizer.model.ink import INK_RUN, ink_of
 
 
 class Fragment(NamedTuple):
@@ -113,7 +111,7 @@ def parts_of(mention: str, fragments: Fragments) -> list[tuple[int, int]]:
 def _ink_steps(text: str) -> Iterator[tuple[int, int, int]]:
     """The position of each character that is ink, and the ink's size before and after it."""
     before_run = 0
-    for run in _INK_RUN.finditer(text):
+    for run in INK_RUN.finditer(text):
         size = before_run
         for position in range(run.start(), run.end()):
             after = before_run + _ink_size(text[run.start() : position + 1])
@@ -123,7 +121,7 @@ def _ink_steps(text: str) -> Iterator[tuple[int, int, int]]:
 
 
 def _ink_size(text: str) -> int:
-    return len("".join(_INK_RUN.findall(unicodedata.normalize("NFC", text))).encode())
+    return len(ink_of(text))
 
 
 def count_details(spans: Iterable[Details]) -> Counter[str]:

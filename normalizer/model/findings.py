@@ -189,6 +189,11 @@ CODES: dict[str, Code] = {
     "needs-review": Code(
         "warning", "A rule cannot tell what is right, and left the span alone.", "Check it by hand."
     ),
+    "stale-decision": Code(
+        "warning",
+        "A decision's span cannot be found, or other decisions contradict it. It was not applied.",
+        "Write the log anew and decide again, or remove the line.",
+    ),
     "not-rewritable": _fatal(
         "The changed file would be invalid or read back differently, so it was left alone.",
         "Mend this place by hand, or convert the file to JSON lines first.",

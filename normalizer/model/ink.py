@@ -4,6 +4,7 @@ Two texts are the same if their ink is, and spans are compared by their offsets 
 """
 
 import io
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +16,7 @@ from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Bytes, Ints, among, offsets
 from normalizer.model.splice import Splice
 
+INK_RUN = re.compile(r"[^\s\0- ]+")
 _SPACE = ord(" ")
 _FIRST_HANGUL_TAIL = "\u1160"  # the vowels and final consonants of a decomposed syllable
 _LAST_HANGUL_TAIL = "\u11ff"
@@ -73,6 +75,11 @@ class Ink:
     def _positions(self) -> Ints:
         """Where each byte of ink is in the composed text, and last where that text ends."""
         return np.append(utf8.where(self._composed, _is_ink), len(self._composed))
+
+
+def ink_of(text: str) -> bytes:
+    """The ink of one short text."""
+    return "".join(INK_RUN.findall(unicodedata.normalize("NFC", text))).encode()
 
 
 def joins_previous(character: str) -> bool:

@@ -31,13 +31,15 @@ class Origin:
     # The source range that declares each span, where that is not the span's own text.
     declarations: tuple[Ints, Ints] | None = None
     frozen: Ints = field(default_factory=lambda: NONE)  # spans whose boundaries cannot move
-    pinned: Ints = field(default_factory=lambda: NONE)  # spans that must keep their label
+    pinned: Ints = field(default_factory=lambda: NONE)  # spans that must stay, with their label
+    linked: Ints = field(default_factory=lambda: NONE)  # spans that other annotation refers to
     # Spans that are only taken for entities, as nothing names their element. No rule changes them.
     presumed: Ints = field(default_factory=lambda: NONE)
     # The stated offsets of the spans that count in a foreign way, by row. `edits` mends them.
     miscounted: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
     holds_nested_spans: bool = True  # of these very files: a tag column holds none, but two do
+    has_markers: bool = False  # which keep their order, so one that must pass another is made anew
     hides_mentions: bool = False  # what declares a span may not show its text, so findings do
     # The elements that are not entities, each with the source range of its first tag.
     markup: Mapping[str, tuple[int, int]] = field(default_factory=dict)
@@ -75,6 +77,10 @@ class Origin:
 
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
         """The changes to the source that put wholly other spans in place of its own."""
+        raise NotImplementedError
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterable[Edit]:
+        """The changes to the source that give it more spans, in reading order, besides its own."""
         raise NotImplementedError
 
     def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:

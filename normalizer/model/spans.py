@@ -115,6 +115,16 @@ class Spans:
         new_code[list(kept)] = codes[len(first) :]
         return replace(self, label=new_code[self.label], labels=labels)
 
+    def followed_by(self, others: "Spans") -> "Spans":
+        """With some more rows, whose table of labels continues this one's. None has details."""
+        return Spans(
+            start=np.append(self.start, others.start),
+            end=np.append(self.end, others.end),
+            label=np.append(self.label, others.label),
+            document=np.append(self.document, others.document),
+            labels=others.labels,
+        )
+
     def dropped(self) -> "Spans":
         """With every span dropped."""
         return replace(self, label=np.full(len(self), DROPPED))

@@ -13,7 +13,7 @@ from enum import IntEnum
 import numpy as np
 
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, mask
+from normalizer.model.arrays import Bools, Ints, is_increasing, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.ink import joins_previous
 from normalizer.model.spans import DROPPED, Spans
@@ -60,6 +60,7 @@ class Boundaries:
         is_empty = self.spans.start == self.spans.end
         self._frozen = mask(len(self.spans), corpus.origin.frozen) | is_empty
         self._pinned = mask(len(self.spans), corpus.origin.pinned)
+        self._linked = mask(len(self.spans), corpus.origin.linked)
         self._line_up()
 
     def copy(self, labels: tuple[str, ...]) -> "Boundaries":
@@ -92,9 +93,18 @@ class Boundaries:
             self._line_up()
         return obstacles
 
+    def own_obstacles(self, rows: Ints, new: Spans) -> Ints:
+        """What keeps some rows from becoming new spans, wherever other spans and markup stand."""
+        obstacles = self._obstacles(rows, self.spans[rows], new)
+        obstacles[obstacles <= Obstacle.MARKUP] = Obstacle.NONE
+        return obstacles
+
     def _line_up(self) -> None:
         """Order all boundaries as tags would stand: ends before starts, inner spans innermost."""
         outer_first = self.spans.alive
+        starts = self.spans.start[outer_first]
+        if not is_increasing(starts):  # a decision may have added spans, or moved one past another
+            outer_first = outer_first[np.lexsort((-self.spans.end[outer_first], starts))]
         inner_first = outer_first[::-1]
         # A key is twice the position, and one more for a start.
         keys = np.concatenate(
@@ -134,6 +144,7 @@ class Boundaries:
                 obstacles[moved] = np.maximum(obstacles[moved], at_edge)
         is_relabelled = new.label != old.label
         obstacles[is_relabelled & self._pinned[rows]] = Obstacle.PINNED
+        obstacles[(new.label == DROPPED) & self._linked[rows]] = Obstacle.PINNED
         return obstacles
 
     def _edge_obstacles(self, rows: Ints, new: Spans, *, at_end: bool) -> Ints:

@@ -1,17 +1,18 @@
-"""The record of what the rules did."""
+"""The record of what the rules did, and of what they left."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from dataclasses import replace
 
 import numpy as np
 
 from normalizer.model.arrays import Ints, among, ints
-from normalizer.model.changes import Change
+from normalizer.model.changes import Change, Kind
 from normalizer.model.corpus import Corpus
-from normalizer.model.mentions import mentions_in_context
 from normalizer.model.notes import joined
-from normalizer.model.spans import Spans
+from normalizer.model.proposals import Proposals
+from normalizer.model.spans import DROPPED, Spans
+from normalizer.rules.boundaries import REASONS
 from normalizer.rules.run import Run, Step
 
 
@@ -20,15 +21,15 @@ def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]
     changes: list[Change] = []
     rows: list[int] = []
     for step in steps:
-        changes += changes_between(
-            corpus, step.rows, step.before, step.after, repeat(step.rule.id), step.reasons
-        )
+        causes = [step.rule.id] * len(step.rows)
+        proposals = Proposals(step.rows, step.before, step.after, causes, step.reasons.tolist())
+        changes += proposals.changes(corpus)
         rows += step.rows.tolist()
     order = np.argsort(rows, kind="stable")
     return [changes[index] for index in order.tolist()], ints(rows)[order]
 
 
-def net_changes(corpus: Corpus, run: Run, rows: Ints) -> list[Change]:
+def net_changes(corpus: Corpus, run: Run, rows: Ints) -> Proposals:
     """For each of some sorted rows, what all of a run's steps together did to its span."""
     rules = defaultdict(list)
     reasons = defaultdict(list)
@@ -37,26 +38,36 @@ def net_changes(corpus: Corpus, run: Run, rows: Ints) -> list[Change]:
         for row, reason in zip(own.rows.tolist(), own.reasons, strict=True):
             rules[row].append(own.rule.id)
             reasons[row].append(reason)
-    causes = [joined(rules[row]) for row in rows.tolist()]
-    evidence = ["; ".join(filter(None, reasons[row])) for row in rows.tolist()]
-    return list(
-        changes_between(corpus, rows, corpus.spans[rows], run.spans[rows], causes, evidence)
+    return Proposals(
+        rows=rows,
+        before=corpus.spans[rows],
+        after=run.spans[rows],
+        causes=[joined(rules[row]) for row in rows.tolist()],
+        reasons=["; ".join(filter(None, reasons[row])) for row in rows.tolist()],
     )
 
 
-def changes_between(
-    corpus: Corpus,
-    rows: Ints,
-    before: Spans,
-    after: Spans,
-    causes: Iterable[str],
-    reasons: Iterable[str],
-) -> Iterator[Change]:
-    """A change for each of some rows of the corpus's spans, given two versions of those."""
-    starts, _ = corpus.origin.locate_spans(corpus.spans, rows)
-    paths, lines, columns = corpus.source.coordinates(starts)
-    documents = [corpus.names[document] for document in before.document.tolist()]
-    old = mentions_in_context(corpus, before)
-    new = mentions_in_context(corpus, after)
-    # By column, as a log may have a change for every span.
-    return map(Change, paths, lines, columns, documents, causes, old, new, reasons)
+def unmade_changes(corpus: Corpus, run: Run) -> Iterator[Proposals]:
+    """What would settle each doubt, and each blocked change, from the span as the run leaves it."""
+    for rule, rows, obstacle, wanted in run.notices:
+        if not len(rows):
+            continue
+        before = run.spans[rows]
+        kind: Kind
+        if wanted is None:
+            kind, reason = "doubt", rule.action.report_text(rule.why)
+            after = rule.action.settle(corpus, before).applied_to(before)
+        else:
+            kind, reason = "blocked", REASONS[obstacle]
+            after = _dropped_where_empty(before, wanted)
+        yield Proposals(rows, before, after, [rule.id] * len(rows), [reason] * len(rows), kind)
+
+
+def _dropped_where_empty(old: Spans, new: Spans) -> Spans:
+    is_empty = new.start >= new.end
+    return replace(
+        new,
+        start=np.where(is_empty, old.start, new.start),
+        end=np.where(is_empty, old.end, new.end),
+        label=np.where(is_empty, DROPPED, new.label),
+    )

@@ -52,7 +52,8 @@ class _Round:
             if obstacle == Obstacle.NONE:
                 self._record(rule, proposal, chosen)
             else:
-                self.notices.append(Notice(rule, rows[chosen], Obstacle(obstacle)))
+                notice = Notice(rule, rows[chosen], Obstacle(obstacle), proposal.spans[chosen])
+                self.notices.append(notice)
 
     def _record(self, rule: Rule, proposal: Proposal, chosen: Bools) -> None:
         indices = proposal.rows[chosen]

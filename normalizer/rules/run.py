@@ -40,10 +40,13 @@ class Notice(NamedTuple):
     rule: Rule
     rows: Ints
     obstacle: Obstacle
+    wanted: Spans | None = None  # what the blocked changes would have made
 
     def without(self, rows: Ints) -> "Notice":
         """The same notice for all but some rows, which must be sorted."""
-        return self._replace(rows=self.rows[~among(self.rows, rows)])
+        is_kept = ~among(self.rows, rows)
+        wanted = None if self.wanted is None else self.wanted[is_kept]
+        return self._replace(rows=self.rows[is_kept], wanted=wanted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,7 @@ class Run:
 
     def blocked_changes(self, corpus: Corpus) -> Iterator[Fault]:
         """A fault for each change that was not safe, at its place in the corpus's source."""
-        for rule, rows, obstacle in self.notices:
+        for rule, rows, obstacle, _ in self.notices:
             if obstacle != Obstacle.NONE:
                 message = f"{rule.id} left this span: {REASONS[obstacle]}."
                 starts, ends = corpus.origin.locate_spans(corpus.spans, rows)

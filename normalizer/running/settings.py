@@ -44,3 +44,4 @@ class JobSettings(ReadingSettings, section="running"):
 
 # For the settings of each job that writes corpus files.
 OUTPUT_FLAG = Flag("a file for one file, else a folder", "OUT", letter="o")
+LOG_FLAG = Flag("write each change as a line of JSON, with room for a decision", "FILE")

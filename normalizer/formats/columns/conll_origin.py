@@ -9,7 +9,7 @@ import numpy as np
 from normalizer.formats.columns.layers import Layer, NewCells
 from normalizer.formats.columns.links import Links, PlacedEntity
 from normalizer.formats.columns.other_columns import UnreadAnnotation
-from normalizer.formats.columns.stacking import choose_layers
+from normalizer.formats.columns.stacking import choose_layers, free_layers
 from normalizer.formats.columns.table import Table
 from normalizer.formats.columns.tagging import Entities
 from normalizer.model.arrays import Bools, Ints, among, piece_of
@@ -91,6 +91,14 @@ class ColumnOrigin(Origin):
             for entity, details in zip(placed, spans.each_details(), strict=True):
                 if details.attributes:
                     self.links.write(entity, details, new_cells)
+        return _edits_of(new_cells)
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterable[Edit]:
+        """The tags of each new span, in the first layer that has room for it."""
+        span_layers = free_layers(added, own, self.span_layers, len(self.layers))
+        new_cells: NewCells = {}
+        for number, layer in enumerate(self.layers):
+            layer.write(layer.tagging.add(self._entities(added[span_layers == number])), new_cells)
         return _edits_of(new_cells)
 
     def has_usual_shape(self) -> bool:

@@ -50,6 +50,21 @@ def choose_layers(spans: Spans, old_spans: Spans, old_layers: Ints, layer_count:
     return ints(chosen)
 
 
+def free_layers(added: Spans, old_spans: Spans, old_layers: Ints, layer_count: int) -> Ints:
+    """For each of some ordered spans, the first layer in which no other span is in its way."""
+    chosen = np.full(len(added), _NO_LAYER)
+    for layer in range(layer_count):
+        own = old_spans[old_layers == layer]
+        begun = np.searchsorted(own.start, added.end, "left")
+        ended = np.searchsorted(own.end, added.start, "right")
+        taken_until = 0
+        for row in np.flatnonzero((begun == ended) & (chosen == _NO_LAYER)).tolist():
+            if added.start[row] >= taken_until:
+                chosen[row] = layer
+                taken_until = added.end[row]
+    return chosen
+
+
 def _listed(spans: Spans) -> list[_Span]:
     labels = map(str.casefold, spans.names())
     return list(map(_Span, spans.start.tolist(), spans.end.tolist(), labels))

@@ -152,6 +152,23 @@ class Tagging:
         written = self._written(entities, follows, np.arange(len(entities.first)))
         return self._erased(np.arange(len(self.first))) | written
 
+    def add(self, added: Entities) -> dict[int, str]:
+        """The tags, by row, that put more entities among these."""
+        label, labels = encode_labels([*self.labels, *added.labels])
+        own_codes, added_codes = np.split(label, [len(self.labels)])
+        first = np.append(self.first, added.first)
+        order = np.argsort(first, kind="stable")
+        entities = Entities(
+            first=first[order],
+            last=np.append(self.last, added.last)[order],
+            label=np.append(own_codes[self.label], added_codes[added.label])[order],
+            labels=labels,
+        )
+        follows = self._following_their_like(entities)
+        followed = np.append(self._follows_its_like, np.zeros(len(added.first), bool))[order]
+        is_touched = (order >= len(self.first)) | (follows != followed)
+        return self._written(entities, follows, np.flatnonzero(is_touched))
+
     def _erased(self, chosen: Ints) -> dict[int, str]:
         first = self.first[chosen]
         token_counts = self.last[chosen] - first + 1

@@ -65,6 +65,7 @@ class _Moves(NamedTuple):
 class InlineOrigin(Origin):
     """`cuts` turns the source into the text. The other arrays index its ranges."""
 
+    has_markers: bool = True
     cuts: Splice
     opening: Ints  # each span's start marker
     closing: Ints
@@ -137,6 +138,10 @@ class InlineOrigin(Origin):
             yield from self._added_details(spans[~is_new], kept, tags)
         label = np.where(is_kept, before.label, DROPPED)
         yield from self.edits(text, before, replace(before, label=label))
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterable[Edit]:
+        """New markers among all those that the files have."""
+        return self._new_markers(added, np.arange(len(own)), NewTags(self.source, NONE, NONE))
 
     def answer_edits(self, text: bytes, spans: Spans) -> Iterable[Edit]:
         """Remove the markers, and all else that the task counts among the answers."""

@@ -64,6 +64,7 @@ def read_reordered(source: Source, lines: Ints, read: Callable[[Source], Corpus]
 class _Reordered(Origin):
     """Leads from the origin in the reordered source to the true one. No edit may span lines."""
 
+    has_markers: bool = True
     inner: Origin
     moves: _Moves
 
@@ -84,6 +85,9 @@ class _Reordered(Origin):
 
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
         return self._moved_back(list(self.inner.replacement(text, before, spans)))
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterable[Edit]:
+        return self._moved_back(list(self.inner.additions(text, own, added)))
 
     def annotations_beyond_spans(self) -> Counter[str]:
         return self.inner.annotations_beyond_spans()

@@ -62,6 +62,7 @@ class Collector:
         # Spans by their number as listed, which for the next one is `span_count`.
         self.frozen: list[int] = []
         self.pinned: list[int] = []
+        self.linked: list[int] = []
         self.span_count = 0
 
         self._offsets = offsets
@@ -227,6 +228,7 @@ class Collector:
                 declarations=(declared_start, declared_end),
                 frozen=np.sort(row_of[list({*self.frozen, *settled.frozen})]),
                 pinned=np.sort(row_of[list({*self.pinned, *settled.pinned})]),
+                linked=np.sort(row_of[self.linked]),
                 **origin_fields,
             ),
             metadata=self._metadata,

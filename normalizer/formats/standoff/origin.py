@@ -51,7 +51,7 @@ class Piece(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class StandoffOrigin(Origin):
-    """An editable format refines `declare`, and either `revise_line` or all of `revise`."""
+    """An editable format refines `additions`, `declare`, and `revise_line` or all of `revise`."""
 
     bounds: Ints  # of the documents, in the text
     listed: Ints  # each span's number in the order that the files list them
@@ -72,10 +72,13 @@ class StandoffOrigin(Origin):
 
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
         """The changes that put wholly other spans in place of all the annotation."""
+        return self.declare(self._by_document(text, spans))
+
+    def _by_document(self, text: bytes, spans: Spans) -> list[list[Revision]]:
         by_document: list[list[Revision]] = [[] for _ in self.bounds[1:]]
         for span in self._revisions(text, spans, range(len(spans))):
             by_document[span.document].append(span)
-        return self.declare(by_document)
+        return by_document
 
     def _revisions(self, text: bytes, spans: Spans, listed: Sequence[int]) -> list[Revision]:
         in_code_points = utf8.CodePoints(text).from_bytes

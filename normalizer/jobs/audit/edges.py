@@ -10,7 +10,7 @@ import numpy as np
 from normalizer.jobs.audit import items
 from normalizer.jobs.audit.moves import Move
 from normalizer.jobs.audit.nesting import edges_inside_others
-from normalizer.jobs.audit.sightings import Marked
+from normalizer.jobs.audit.sightings import Marked, Watch
 from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
 from normalizer.model.sums import Partial
@@ -39,7 +39,7 @@ class EdgeCounts(Partial):
 
     counts: Counter[EdgeKey] = field(default_factory=Counter)
     moved: Counter[tuple[EdgeKey, str]] = field(default_factory=Counter)  # by each rule's id
-    sightings: dict[EdgeKey, list[Marked]] = field(default_factory=dict)  # a few from each batch
+    sightings: dict[EdgeKey, list[Marked]] = field(default_factory=dict)  # or a few of each batch
 
     def examples_of(self, key: EdgeKey) -> list[Marked]:
         """The first spans that have an item at their edge."""
@@ -77,7 +77,7 @@ class _Neighbours(NamedTuple):
         return list(groups.values())
 
 
-def count_edges(corpus: Corpus, moves: Sequence[Move], batch: int) -> EdgeCounts:
+def count_edges(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> EdgeCounts:
     """The corpus's spans must have no whitespace at their edges."""
     sides = {(own.at_end, own.is_inside): own for own in _neighbours(corpus, moves)}
     counted = EdgeCounts()
@@ -86,7 +86,8 @@ def count_edges(corpus: Corpus, moves: Sequence[Move], batch: int) -> EdgeCounts
             key = neighbours.key_of(alike[0])
             if key.label and key.item and not key.item.isdigit():
                 counted.counts[key] = len(alike)
-                counted.sightings[key] = [Marked(batch, row) for row in alike[:_EXAMPLES]]
+                kept = alike if watch.keeps_all else alike[:_EXAMPLES]
+                counted.sightings[key] = [Marked(watch.batch, row) for row in kept]
 
     for rule_id, rows, before, after in moves:
         growth = {False: before.start - after.start, True: after.end - before.end}

@@ -5,6 +5,15 @@ from dataclasses import dataclass
 from normalizer.model.mentions import Mention
 
 
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """A place in a file."""
+
+    path: str
+    line: int
+    column: int
+
+
 @dataclass(frozen=True)
 class Example:
     """A mention, and its place in a file."""
@@ -41,6 +50,8 @@ class EdgeInconsistency:
     settled: int  # the spans that this rule would change
     inside_examples: list[Example]
     outside_examples: list[Example]
+    inside_places: list[Occurrence]  # of every occurrence, if they are listed
+    outside_places: list[Occurrence]
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class Marking:
     label: str
     count: int
     example: Example
+    places: list[Occurrence]  # of every occurrence, if they are listed
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """`audit`: where a corpus's annotation disagrees with itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -13,15 +13,17 @@ from normalizer.jobs.audit.counting import Counted, Surveyor
 from normalizer.jobs.audit.edges import Disagreement, EdgeCounts, disagreements
 from normalizer.jobs.audit.inconsistencies import (
     EdgeInconsistency,
-    Example,
     LabelProfile,
     Marking,
     StringConflict,
 )
+from normalizer.jobs.audit.majorities import majority_wishes
+from normalizer.jobs.audit.revisiting import Revisited, errands, revisit
 from normalizer.jobs.audit.sightings import Sighting
 from normalizer.jobs.audit.strings import KINDS, Conflict, StringCounts, conflicts, settling_rule
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
+from normalizer.model.review import Review
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
@@ -30,12 +32,13 @@ from normalizer.running.batches import batches_of
 from normalizer.running.heeding import Witness
 from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.results import Result, formats_of
+from normalizer.running.reviews import applying_command, check_log, write_log
 from normalizer.running.settings import JobSettings
 from normalizer.settings import Flag, option
+from normalizer.tasks.datafiles import NameOrPath
 
 TOP = 200
 TOP_AS_TEXT = 10
-_Examples = Mapping[Sighting, Example]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +54,16 @@ class AuditSettings(JobSettings):
             least=0,
         ),
     )
+    log: NameOrPath | None = option(
+        None, Flag("write the changes that would settle each finding by its majority", "FILE")
+    )
+    list_places: bool = True  # of every occurrence of the top findings
+    details: bool = False  # gather the review, for a report
+
+    @property
+    def proposes(self) -> bool:
+        """Whether the changes that would settle the findings are needed."""
+        return self.details or self.log is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +77,7 @@ class AuditResult(Result):
     edges: list[EdgeInconsistency]
     strings: list[StringConflict]
     findings: list[Finding]  # of the files that could not be read
+    review: Review | None = field(default=None, metadata={"json": False})  # only with `details`
 
 
 def audit(*inputs: Annotated, **options: Any) -> AuditResult:
@@ -72,10 +86,11 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     The options are the fields of `AuditSettings`.
     """
     settings = AuditSettings.layered(options)
+    check_log(settings.log, inputs, settings)
     opened = settings.reader.open_all(inputs)
     batches = batches_of(opened, settings.reader)
     rules = boundary_rules(batches[0].task).rules
-    surveyor = Surveyor(settings.reader, rules)
+    surveyor = Surveyor(settings.reader, rules, keeps_all=settings.list_places or settings.proposes)
 
     def job(knowledge: Knowledge) -> tuple[Counted, Lessons]:
         # Each rule runs alone, so none can teach another anything.
@@ -90,7 +105,15 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     by_kind = {kind: [own for own in all_strings if own.kind == kind] for kind in KINDS}
     edges = all_edges[: settings.top]
     strings = [conflict for own in by_kind.values() for conflict in own[: settings.top]]
-    examples = surveyor.examples(batches, _sightings(counted, edges, strings))
+    wishes = {}
+    if settings.proposes:
+        wishes = majority_wishes(all_edges, all_strings, counted.edges, counted.strings)
+    places = _every_sighting(counted, edges, strings) if settings.list_places else []
+    wanted = errands(batches, _first_sightings(counted, edges, strings), places, wishes)
+    work = partial(revisit, settings.reader, settings.details)
+    seen = settings.runner.total(work, wanted) if wanted else Revisited()
+    write_log(settings.log, seen.recorded.changes)
+    command = [*applying_command(opened, settings), "--rules", "none"]
     return AuditResult(
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
@@ -99,15 +122,14 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
         entities=counted.lengths.total(),
         labels=_profiles(counted.lengths),
         totals={"edges": len(all_edges)} | {kind: len(own) for kind, own in by_kind.items()},
-        edges=[_edge_inconsistency(edge, counted.edges, examples) for edge in edges],
-        strings=[
-            _string_conflict(conflict, rules, counted.strings, examples) for conflict in strings
-        ],
+        edges=[_edge_inconsistency(edge, counted.edges, seen) for edge in edges],
+        strings=[_string_conflict(conflict, rules, counted.strings, seen) for conflict in strings],
         findings=counted.findings,
+        review=Review(seen.recorded.documents, command) if settings.details else None,
     )
 
 
-def _sightings(
+def _first_sightings(
     counted: Counted, edges: Sequence[Disagreement], strings: Sequence[Conflict]
 ) -> list[Sighting]:
     """Those that the result shows."""
@@ -120,8 +142,19 @@ def _sightings(
     return sightings
 
 
+def _every_sighting(
+    counted: Counted, edges: Sequence[Disagreement], strings: Sequence[Conflict]
+) -> Iterator[Sighting]:
+    for edge in edges:
+        yield from counted.edges.sightings[edge.inside]
+        yield from counted.edges.sightings[edge.outside]
+    for conflict in strings:
+        for variant in conflict.variants:
+            yield from counted.strings.every[variant]
+
+
 def _edge_inconsistency(
-    edge: Disagreement, counted: EdgeCounts, examples: _Examples
+    edge: Disagreement, counted: EdgeCounts, seen: Revisited
 ) -> EdgeInconsistency:
     return EdgeInconsistency(
         label=edge.inside.label,
@@ -133,16 +166,23 @@ def _edge_inconsistency(
         at_stake=edge.at_stake,
         rule=edge.rule,
         settled=edge.settled,
-        inside_examples=[examples[seen] for seen in counted.examples_of(edge.inside)],
-        outside_examples=[examples[seen] for seen in counted.examples_of(edge.outside)],
+        inside_examples=[seen.examples[own] for own in counted.examples_of(edge.inside)],
+        outside_examples=[seen.examples[own] for own in counted.examples_of(edge.outside)],
+        inside_places=seen.places_of(counted.sightings[edge.inside]),
+        outside_places=seen.places_of(counted.sightings[edge.outside]),
     )
 
 
 def _string_conflict(
-    conflict: Conflict, rules: Sequence[Rule], counted: StringCounts, examples: _Examples
+    conflict: Conflict, rules: Sequence[Rule], counted: StringCounts, seen: Revisited
 ) -> StringConflict:
     markings = [
-        Marking(**variant._asdict(), count=count, example=examples[counted.example_of(variant)])
+        Marking(
+            **variant._asdict(),
+            count=count,
+            example=seen.examples[counted.example_of(variant)],
+            places=seen.places_of(counted.every.get(variant, ())),
+        )
         for variant, count in conflict.variants.items()
     ]
     rule = settling_rule(conflict, counted, rules)

@@ -1,12 +1,14 @@
 """Places where a string that a document marks stands in it unmarked."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from normalizer.model.asides import Role
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.model.words import is_in_word
@@ -20,6 +22,7 @@ _CHARACTER_BYTES = 4
 
 def unmarked_mentions(corpus: Corpus, spans: Spans) -> Iterator[tuple[int, int, int]]:
     """The document, start and end of each place outside the spans where a mention recurs."""
+    unannotated = _Unannotated(corpus)
     first_spans = np.searchsorted(spans.document, np.arange(len(corpus) + 1)).tolist()
     for document, (first, stop) in enumerate(pairwise(first_spans)):
         if first == stop:
@@ -31,7 +34,22 @@ def unmarked_mentions(corpus: Corpus, spans: Spans) -> Iterator[tuple[int, int, 
         for gap_start, gap_end in zip(gap_starts, gap_ends, strict=True):
             if finder.may_find(gap_start, gap_end):
                 for start, end in finder.find(gap_start, gap_end):
-                    yield document, start, end
+                    if start not in unannotated:
+                        yield document, start, end
+
+
+class _Unannotated:
+    """The parts of a text that are not meant to be annotated, such as a list of references."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        asides = corpus.asides
+        is_unread = (asides.role == Role.ANSWER) | (asides.role == Role.OMITTED)
+        self._starts = asides.start[is_unread].tolist()
+        self._reach = np.maximum.accumulate(asides.end[is_unread]).tolist()
+
+    def __contains__(self, position: int) -> bool:
+        begun = bisect_right(self._starts, position)
+        return begun > 0 and position < self._reach[begun - 1]
 
 
 class _MentionFinder:

@@ -13,7 +13,7 @@ from normalizer.jobs.audit import items
 from normalizer.jobs.audit.moves import Move
 from normalizer.jobs.audit.nesting import edges_inside_others, stand_alone
 from normalizer.jobs.audit.omissions import unmarked_mentions
-from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked
+from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked, Watch
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
@@ -55,8 +55,17 @@ class StringCounts(Partial):
     unmarked: Counter[Variant] = field(default_factory=Counter)
     first_marked: Earliest[_Fields, tuple[int, int]] = field(default_factory=Earliest)
     first_unmarked: Earliest[Variant, Unmarked] = field(default_factory=Earliest)
+    every: dict[_Fields, list[Sighting]] = field(default_factory=dict)  # only if all are kept
     # What a rule makes of a string with a label, by the rule's id, the string and the label.
     outcomes: Earliest[tuple[str, str, str], str] = field(default_factory=Earliest)
+
+    def note_marked(
+        self, variants: Sequence[_Fields], places: Sequence[tuple[int, int]], watch: Watch
+    ) -> None:
+        """Keep where some variants occur, each in a batch and a row."""
+        self.first_marked.add_all(variants, places)
+        for variant, place in zip(variants, places, strict=True) if watch.keeps_all else ():
+            self.every.setdefault(variant, []).append(Marked._make(place))
 
     def example_of(self, variant: Variant) -> Sighting:
         """Where a variant first occurs."""
@@ -78,25 +87,28 @@ class Conflict(NamedTuple):
         return sum(self.variants.values()) - max(self.variants.values())
 
 
-def count_strings(corpus: Corpus, moves: Sequence[Move], batch: int) -> StringCounts:
+def count_strings(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> StringCounts:
     """The corpus's spans must have no whitespace at their edges."""
     is_counted = (corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start)
     spans = corpus.spans[is_counted]
-    sightings = [(batch, row) for row in np.flatnonzero(is_counted).tolist()]
+    sightings = [(watch.batch, row) for row in np.flatnonzero(is_counted).tolist()]
     mentions = map(_folded, corpus.mentions(spans))
     whole = [("", text, "", label) for text, label in zip(mentions, spans.names(), strict=True)]
     counted = StringCounts(
         whole=Counter(whole), unnested=Counter(compress(whole, stand_alone(spans).tolist()))
     )
-    counted.first_marked.add_all(whole, sightings)
+    counted.note_marked(whole, sightings, watch)
     for at_end in (False, True):
         widened = list(_widened(corpus, spans, whole, at_end=at_end))
         counted.widened.update(filter(None, widened))
-        counted.first_marked.add_all(filter(None, widened), compress(sightings, widened))
+        counted.note_marked(list(filter(None, widened)), list(compress(sightings, widened)), watch)
     for document, start, end in unmarked_mentions(corpus, spans):
         variant = Variant.unmarked(_folded(corpus.text[start:end].decode()))
         counted.unmarked[variant] += 1
-        counted.first_unmarked.setdefault(variant, Unmarked(batch, document, start, end))
+        sighting = Unmarked(watch.batch, document, start, end)
+        counted.first_unmarked.setdefault(variant, sighting)
+        if watch.keeps_all:
+            counted.every.setdefault(variant, []).append(sighting)
     for rule_id, _, before, after in moves:
         strings = map(_folded, corpus.mentions(before))
         keys = zip(repeat(rule_id), strings, before.names())

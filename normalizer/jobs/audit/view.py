@@ -1,6 +1,6 @@
 """The tables of `audit`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from normalizer.jobs.audit.inconsistencies import (
     EdgeInconsistency,
@@ -67,6 +67,8 @@ def audit_page(result: AuditResult, shown: int) -> list[Block]:
     blocks: list[Block] = [profile_table(result)]
     blocks += _edge_blocks(result, result.edges[:shown])
     blocks += _conflict_tables(result, shown)
+    if rows := list(_place_rows(result, shown)):
+        blocks.append(Table("Every occurrence", ["Finding", "Form", "Place"], rows))
     if not any(result.totals.values()):
         blocks.append([["The annotation does not disagree with itself."]])
     blocks.append([faint(f"Task {result.task}, read as {result.format}.")])
@@ -118,6 +120,18 @@ def _conflict_tables(result: AuditResult, shown: int) -> list[Table]:
         if top := conflicts[:shown]:
             tables.append(Table.of(title(result, kind, len(top)), columns, top))
     return tables
+
+
+def _place_rows(result: AuditResult, shown: int) -> Iterator[list[str]]:
+    for edge in result.edges[:shown]:
+        finding = f"{edge.label}, {edge.edge}: {item_text(edge)}"
+        for form, places in [("inside", edge.inside_places), ("outside", edge.outside_places)]:
+            yield from ([finding, form, place_text(place)] for place in places)
+    for kind in _CONFLICT_COLUMNS:
+        for conflict in [own for own in result.strings if own.kind == kind][:shown]:
+            for marking in conflict.markings:
+                form = _marking_text(marking)
+                yield from ([conflict.text, form, place_text(place)] for place in marking.places)
 
 
 def _marking_text(marking: Marking) -> str:

@@ -83,7 +83,8 @@ class Converter(NamedTuple):
             output = (self.destinations[batch.input].file or "").lower()
             if not output.endswith((".json", ".csv")):
                 return False
-        drops_linked_span = (spans.label[corpus.origin.pinned] == DROPPED).any()
+        needed = np.append(corpus.origin.pinned, corpus.origin.linked)
+        drops_linked_span = (spans.label[needed] == DROPPED).any()
         return not (self.strips or drops_linked_span)
 
     def _edited(self, batch: Batch, corpus: Corpus, spans: Spans) -> Converted:

@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import repeat
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.decisions.locating import Locator, Tally
+from normalizer.decisions.recording import Recorded
 from normalizer.formats.reader import Reader
-from normalizer.formats.rewriting import Rewritten, rewrite
-from normalizer.model.arrays import Ints, ints, mask
+from normalizer.jobs.normalize.outcome import Outcome
+from normalizer.jobs.normalize.revising import Reviser
+from normalizer.model.arrays import mask
 from normalizer.model.changes import Change
-from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
-from normalizer.model.findings import CODES, Finding
-from normalizer.model.spans import DROPPED, Spans
+from normalizer.model.findings import Finding
+from normalizer.model.spans import DROPPED
 from normalizer.model.sums import Partial
-from normalizer.rules.changes import changes_between, describe
 from normalizer.rules.doubts import Doubts, doubts_of
 from normalizer.rules.engine import Engine
 from normalizer.rules.evidence.knowledge import Evidence, Knowledge
@@ -28,26 +28,35 @@ from normalizer.running.inventory import Inventory
 from normalizer.running.outputs import Destination
 from normalizer.storage.staging import Staged
 
-_MENDING = "offsets"  # what a result calls the cause, where stated offsets are put right
-
 
 @dataclass
 class Normalized(Partial):
-    """What the rules did to some batches."""
+    """What the decisions and the rules did to some batches."""
 
     files: int
     entities: int
     changed_entities: int
     changed_files: list[str]
     by_rule: Counter[str]
-    changes: list[Change]
     findings: list[Finding]
     doubts: Doubts
     lessons: Lessons
     inventories: dict[int, Inventory]  # by input
     presumed: Counter[str]  # the elements that nothing names as entities
+    decisions: Tally
+    changes: list[Change] = field(default_factory=list)  # each rule's own
+    recorded: Recorded = field(default_factory=Recorded)  # each span's net change, and any doubts
     documents: list[Document] = field(default_factory=list)  # of those given in memory
     staged: list[Staged] = field(default_factory=list)
+
+
+class Listing(NamedTuple):
+    """Which records of the changes are wanted."""
+
+    steps: bool = False
+    net_changes: bool = False
+    doubts: bool = False  # and blocked changes
+    documents: bool = False
 
 
 class Normalizer(NamedTuple):
@@ -55,81 +64,56 @@ class Normalizer(NamedTuple):
 
     reader: Reader
     rules: Mapping[str, Sequence[Rule]]  # by the task's name
-    lists_changes: bool
+    listing: Listing
+    locator: Locator | None = None
     destinations: Sequence[Destination] = ()  # one for each input, if files are written
 
     def normalize(self, knowledge: Knowledge, batch: Batch) -> Normalized:
-        """Apply the rules, prove the rewritten files, and stage them if they are to be written."""
+        """Revise the spans, prove the rewritten files, and stage them if they are to be written."""
         rules = self.rules[batch.task.name]
         as_written = self.reader.read_as_written(batch.entries, batch.task)
         corpus = self.reader.with_mapped_labels(as_written, batch.task, filtered=False)
-        source = corpus.source
-        faults = [
-            own for own in corpus.faults if CODES[own.code].fatal or own.code == "misdecoded-text"
-        ]
-        is_sound = corpus.spans_outside(source.files_with(faults))
-        is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
         is_wanted = self.reader.with_mapped_labels(as_written, batch.task).spans.label != DROPPED
         rows = np.flatnonzero(corpus.trusted_spans() & is_wanted)
         evidence = Evidence(corpus, knowledge)
+        # Habits are counted without the decisions, so that these alter no undecided change.
         run = Engine(corpus, rules, evidence).run(rules, rows)
-        after = _as_spelt(as_written.spans, corpus.spans, run.spans)
-        faults += run.blocked_changes(corpus)
+        lessons = Lessons.of(corpus, rules, run, rows, evidence)
 
-        is_changed = run.spans.differs_from(corpus.spans)
-        changed_files = set(corpus.files[corpus.spans.document[is_changed]].tolist())
         reading = self.reader.reading(batch.task)
-        rewritten = Rewritten({}, [])
-        is_mended = np.zeros(len(corpus.spans), bool)
-        if batch.format.is_editable:
-            rewritten = rewrite(as_written, after, batch.format, reading, keep_valid=True)
-            faults += rewritten.faults
-            changed_files = set(rewritten.contents)
-            is_sound &= corpus.spans_outside(source.files_with(rewritten.faults))
-            is_mended = is_sound & mask(len(corpus.spans), ints(corpus.origin.miscounted))
-        staged = []
-        if self.destinations:
-            destination = self.destinations[batch.input]
-            staged = destination.stage_copies(batch.entries, source, rewritten.contents, reading)
+        reviser = Reviser(as_written, corpus, batch.format, reading)
+        tally = Tally()
+        if self.locator is None:
+            revised = reviser.by_rules(run)
+        else:
+            located = self.locator.locate(corpus, run.spans)
+            revised = reviser.by_decisions(located, rules, rows, evidence)
+            lessons.note_marks(corpus, rules, revised.decided_spans)
+            tally = located.tally
 
-        steps = [step.only(np.flatnonzero(is_sound[step.rows])) for step in run.steps]
-        made = replace(run, steps=steps)
-        by_rule = Counter({rule.id: len(made.changed_by(rule)) for rule in rules})
-        by_rule[_MENDING] = int(np.count_nonzero(is_mended))
-        changes: list[Change] = []
-        if self.lists_changes:
-            changes = _mendings(corpus, np.flatnonzero(is_mended)) + describe(corpus, steps)[0]
-        is_in_memory = batch.entries[0].corpus is not None
-        return Normalized(
-            files=len(source.files),
+        outcome = Outcome(corpus, revised, is_written=batch.format.is_editable)
+        is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
+        done = Normalized(
+            files=len(corpus.source.files),
             entities=int(np.count_nonzero(is_wanted)),
-            changed_entities=int(np.count_nonzero((is_changed & is_sound) | is_mended)),
-            changed_files=[source.files[file].path for file in sorted(changed_files)],
-            by_rule=by_rule,
-            changes=changes,
-            findings=source.findings(faults),
-            doubts=doubts_of(corpus, rules, run),
-            lessons=Lessons.of(corpus, rules, run, rows, evidence),
+            changed_entities=outcome.count_changed(),
+            changed_files=outcome.changed_files(),
+            by_rule=outcome.counts_by_cause(rules),
+            findings=outcome.findings(),
+            doubts=doubts_of(corpus, rules, revised.run),
+            lessons=lessons,
             inventories={batch.input: Inventory.of(corpus)},
             presumed=Counter(corpus.spans[is_presumed & is_wanted].labels_used()),
-            documents=corpus.with_spans(after).documents() if is_in_memory else [],
-            staged=staged,
+            decisions=tally,
         )
-
-
-def _mendings(corpus: Corpus, rows: Ints) -> list[Change]:
-    """For each of some miscounted spans, the change from its stated offsets to the right ones."""
-    spans = corpus.spans[rows]
-    unchanged = changes_between(corpus, rows, spans, spans, repeat(_MENDING), repeat(""))
-    changes = []
-    for row, change in zip(rows.tolist(), unchanged, strict=True):
-        start, end = corpus.origin.miscounted[row]
-        changes.append(replace(change, before=replace(change.before, start=start, end=end)))
-    return changes
-
-
-def _as_spelt(written: Spans, mapped: Spans, result: Spans) -> Spans:
-    """A label map tells the rules what labels mean. Only a rule changes how one is written."""
-    spelt = result.renamed(str, first=written.labels)
-    keeps_label = result.label == mapped.label
-    return replace(spelt, label=np.where(keeps_label, written.label, spelt.label))
+        if self.listing.steps:
+            done.changes = outcome.steps()
+        if self.listing.net_changes:
+            done.recorded = outcome.recorded(self.listing.doubts, self.listing.documents)
+        if batch.entries[0].corpus is not None:
+            done.documents = corpus.with_spans(revised.spans.in_order()).documents()
+        if self.destinations:
+            destination = self.destinations[batch.input]
+            contents = revised.rewritten.contents
+            done.staged = destination.stage_copies(batch.entries, corpus.source, contents, reading)
+        return done

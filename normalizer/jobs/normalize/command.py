@@ -6,17 +6,19 @@ from normalizer.console.command import (
     TWO_SIDED_OPTIONS,
     Call,
     Command,
-    Display,
     Operand,
+    ReportDisplay,
 )
+from normalizer.console.outcomes import check_report, write_wanted_report
 from normalizer.console.output import CLEAN, FAULTY, emit
 from normalizer.jobs.normalize.job import NormalizationSettings, normalize
 from normalizer.jobs.normalize.view import normalization_page
+from normalizer.model.errors import AnnonormError
 from normalizer.settings import Flag, Takes, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Display(Display):
+class _Display(ReportDisplay):
     diff: bool = option(
         False, Flag("show each change in context, and write nothing", takes=Takes.NOTHING)
     )
@@ -27,8 +29,14 @@ class _Display(Display):
 
 def _run(call: Call[_Display]) -> int:
     display = call.display
-    result = call.run(normalize, list_changes=display.diff or display.format == "json")
-    written = not (display.diff or display.check)
+    settings = NormalizationSettings.layered(call.options)
+    written = settings.writes_corpus
+    if not (written or display.diff or display.check or display.report or settings.log):
+        raise AnnonormError("Give one of -o, --in-place, --diff, --check, --log and --report.")
+    check_report(call, settings)
+    lists_changes = display.diff or display.format == "json"
+    result = call.run(normalize, list_changes=lists_changes, details=display.report is not None)
+    write_wanted_report(call, result)
     emit(
         display.format,
         result,
@@ -42,12 +50,14 @@ COMMAND = Command(
     examples=[
         "annonorm normalize reference/ --diff",
         "annonorm normalize reference/ -o cleaned/ --log changes.jsonl",
+        "annonorm normalize reference/ --report review.html",
+        "annonorm normalize reference/ --decisions decisions.jsonl --in-place",
         "annonorm normalize run.conll --rules oldpress --enable title --in-place",
     ],
     operands=[Operand("PATH")],
     settings=NormalizationSettings,
     display=_Display,
     left_out=(*TWO_SIDED_OPTIONS, "top-level"),
-    one_of=("output", "in-place", "diff", "check"),
+    at_most_one_of=("output", "in-place", "diff", "check"),
     run=_run,
 )

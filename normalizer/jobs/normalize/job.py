@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from normalizer.decisions.lines import log_content
+from normalizer.decisions.locating import Locator
+from normalizer.decisions.settings import DecisionSettings
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.jobs.normalize.applying import Normalized, Normalizer
+from normalizer.jobs.normalize.applying import Listing, Normalized, Normalizer
 from normalizer.model.changes import Change
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
+from normalizer.model.review import Review
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
@@ -23,27 +27,43 @@ from normalizer.running.batches import Batch, batches_of
 from normalizer.running.heeding import Heeded, Witness
 from normalizer.running.inventory import check_named_labels, lines_on, notes_on_rules
 from normalizer.running.results import Result, formats_of, has_errors, in_file_order
-from normalizer.running.settings import OUTPUT_FLAG, JobSettings
+from normalizer.running.reviews import applying_command, check_log
+from normalizer.running.settings import LOG_FLAG, OUTPUT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
-from normalizer.storage.targets import TargetChecker, refuse_writing_inside
+from normalizer.storage.targets import refuse_writing_inside
 from normalizer.storage.transaction import Log
 from normalizer.tasks.datafiles import NameOrPath
-from normalizer.views.json_output import as_json
 
 
 @dataclass(frozen=True, kw_only=True)
-class NormalizationSettings(RuleSettings, JobSettings):
+class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
     """The options of `normalize`."""
 
-    log: NameOrPath | None = option(None, Flag("write every change as a line of JSON", "FILE"))
+    log: NameOrPath | None = option(None, LOG_FLAG)
+    doubts: bool = option(
+        False, Flag("log each doubt too, with the change that would settle it", takes=Takes.NOTHING)
+    )
     output: NameOrPath | None = option(None, OUTPUT_FLAG)
     in_place: bool = option(False, Flag("overwrite the inputs", takes=Takes.NOTHING))
     list_changes: bool = True  # in the result
+    details: bool = False  # gather the review, for a report
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.output is not None and self.in_place:
             raise AnnonormError("Give at most one of output and in_place.")
+        if self.doubts and self.log is None:
+            raise AnnonormError("--doubts adds to the log, so it needs --log.")
+
+    @property
+    def listing(self) -> Listing:
+        """Which records of the changes are needed."""
+        return Listing(
+            steps=self.list_changes,
+            net_changes=self.details or self.log is not None,
+            doubts=self.details or self.doubts,
+            documents=self.details,
+        )
 
     @property
     def writes_corpus(self) -> bool:
@@ -65,6 +85,7 @@ class NormalizationResult(Result):
     findings: list[Finding]  # what was left alone, and why
     habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
+    review: Review | None = field(default=None, metadata={"json": False})  # only with `details`
 
     @property
     def ok(self) -> bool:
@@ -73,7 +94,7 @@ class NormalizationResult(Result):
 
 
 def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
-    """Apply the rules. Files are written only with `output` or `in_place`.
+    """Apply the decisions and the rules. Files are written only with `output` or `in_place`.
 
     Documents given in memory come back in the result's `documents`. The options are the fields of
     `NormalizationSettings`.
@@ -88,10 +109,12 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     batches = batches_of(opened, settings.reader)
     tasks = dict.fromkeys(batch.task for batch in batches)
     rule_sets = {task: settings.rule_set(task) for task in tasks}
+    decisions = settings.loaded_decisions
     normalizer = Normalizer(
         reader=settings.reader,
         rules={task.name: rule_set.rules for task, rule_set in rule_sets.items()},
-        lists_changes=settings.list_changes or settings.log is not None,
+        listing=settings.listing,
+        locator=None if decisions is None else Locator(decisions, opened),
     )
     if settings.writes_corpus or settings.log is not None:
         done, habits = _run_and_commit(normalizer, opened, batches, settings)
@@ -104,6 +127,11 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     notes += _one_sided_rules_note(rules)
     notes += check_named_labels(settings.reader, tasks, inventories)
     notes += notes_on_rules(rules, settings.reader, tasks, inventories)
+    findings = done.findings + [own.finding() for own in done.doubts.values()]
+    if normalizer.locator:
+        stale, on_decisions = normalizer.locator.findings(done.decisions)
+        findings += stale
+        notes += on_decisions
     return NormalizationResult(
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
@@ -115,10 +143,17 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         changed_files=done.changed_files,
         by_rule={rule: count for rule, count in done.by_rule.items() if count},
         changes=done.changes,
-        findings=in_file_order(done.findings + [own.finding() for own in done.doubts.values()]),
+        findings=in_file_order(findings),
         habits=habits,
         documents=done.documents,
+        review=_review(done, opened, settings) if settings.details else None,
     )
+
+
+def _review(done: Normalized, opened: Sequence[Input], settings: NormalizationSettings) -> Review:
+    decisions = settings.loaded_decisions
+    command = applying_command(opened, settings, RuleSettings)
+    return Review(done.recorded.documents, command, decisions.records() if decisions else [])
 
 
 def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings) -> None:
@@ -126,10 +161,10 @@ def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings)
     for path in named:
         if path.lower().endswith(".toml"):
             raise AnnonormError(f"{path} is the name of a rule set or a task, not of an output.")
-        outputs.check_output(path, inputs, settings)
-    if settings.log is not None:
-        TargetChecker().writable(os.fspath(settings.log))
-        if settings.output is not None:
+    check_log(settings.log, inputs, settings)
+    if settings.output is not None:
+        outputs.check_output(os.fspath(settings.output), inputs, settings)
+        if settings.log is not None:
             refuse_writing_inside(os.fspath(settings.log), [os.fspath(settings.output)])
 
 
@@ -159,19 +194,25 @@ def _run_and_commit(
             normalizer = normalizer._replace(destinations=destinations)
         heeded = _run(normalizer, batches, settings)
         done = heeded.found
-        # A misspelt label must stop the job before any file changes.
+        # A misspelt label or an ambiguous decision must stop the job before any file changes.
+        if normalizer.locator:
+            normalizer.locator.findings(done.decisions)
         tasks = {batch.task for batch in batches}
         check_named_labels(settings.reader, tasks, done.inventories.values())
-        log = Log(log_path, partial(_log_content, done)) if log_path else None
+        log = Log(log_path, partial(_log_content, done, settings)) if log_path else None
         transaction.commit(done.staged, log)
     return heeded
 
 
-def _log_content(done: Normalized, unwritten: Collection[str]) -> bytes:
+def _log_content(
+    done: Normalized, settings: NormalizationSettings, unwritten: Collection[str]
+) -> bytes:
     """A line for each change, but for those in files that could not be written."""
     unchanged = {staged.made_from for staged in done.staged if staged.target in unwritten}
-    lines = [as_json(change) for change in done.changes if change.path not in unchanged]
-    return "".join(lines).encode()
+    changes = [change for change in done.recorded.changes if change.path not in unchanged]
+    if not settings.doubts:
+        changes = [change for change in changes if change.kind not in ("doubt", "blocked")]
+    return log_content(changes)
 
 
 def _presumed_note(elements: Counter[str]) -> list[str]:

@@ -44,4 +44,5 @@ def _risks_in(trial: Trial) -> list[Risk]:
     sizes = np.sort([(old.end - old.start)[rows], (new.end - new.start)[rows]], axis=0)
     worst_first = np.lexsort((sizes[0] / sizes[1], ~was_right[rows]))
     rows = np.sort(rows[worst_first[:_SPANS_TRIED]])
-    return list(map(Risk, was_right[rows].tolist(), net_changes(system.corpus, run, rows)))
+    changes = net_changes(system.corpus, run, rows).changes(system.corpus)
+    return list(map(Risk, was_right[rows].tolist(), changes))

@@ -8,6 +8,7 @@ import numpy as np
 
 from normalizer.jobs.audit.edges import count_edges, disagreements
 from normalizer.jobs.audit.moves import moves_of
+from normalizer.jobs.audit.sightings import Watch
 from normalizer.matching.pairs import C
 from normalizer.measures import figures
 from normalizer.measures.scorecard import Request, gather
@@ -92,7 +93,9 @@ class BothSides:
     def _named_by_audit(self, rules: Sequence[Rule]) -> list[Rule]:
         reference = self._reference
         stripped = reference.with_spans(reference.spans.stripped(reference.text))
-        counts = count_edges(stripped, moves_of(stripped, rules, self._engine.evidence), batch=0)
+        counts = count_edges(
+            stripped, moves_of(stripped, rules, self._engine.evidence), Watch(batch=0)
+        )
         named = {found.rule for found in disagreements(counts, rules)}
         return [rule for rule in rules if rule.id in named]
 

@@ -15,6 +15,7 @@ from normalizer.rules.actions.base import (
     Action,
     Screen,
     Verdicts,
+    dropped_if_futile,
     past_a_space,
     without_bared_whitespace,
 )
@@ -86,6 +87,16 @@ class Balance(Action):
         is_stuck = mask(len(spans), ints(stuck))
         return Verdicts.of(without_bared_whitespace(corpus.text, spans, moved), reported=is_stuck)
 
+    def settle(self, corpus: Corpus, spans: Spans) -> Verdicts:
+        """Reach out to the lone symbol's partner or, if it has none, stop short of the symbol."""
+        moved = replace(spans, start=spans.start.copy(), end=spans.end.copy())
+        paragraphs = paragraphs_around(corpus, spans, self._symbols, self.enumerator)
+        for row, paragraph in enumerate(paragraphs):
+            step = self._bold_step(paragraph)
+            moved.start[row] += paragraph.bytes_between(paragraph.start, step.start)
+            moved.end[row] += paragraph.bytes_between(paragraph.end, step.end)
+        return dropped_if_futile(spans, without_bared_whitespace(corpus.text, spans, moved))
+
     def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
         """A pair around the whole span is a choice. A split pair is a fault."""
         is_unwrapped: Bools = (new.start > old.start) & (new.end < old.end)
@@ -134,6 +145,19 @@ class Balance(Action):
             opener = len(paragraph.text[:start].rstrip(" ")) - 1
             if paragraph.can_spare_opener(opener, start + state.closers[0]):
                 yield _Step(opener, end)
+
+    def _bold_step(self, paragraph: Paragraph) -> _Step:
+        text, start, end = paragraph.text, paragraph.start, paragraph.end
+        state = paragraph.without_enumerators(self._symbols.balance(text[start:end]))
+        if state.openers:
+            opener = start + state.openers[-1]
+            wider = (_Step(start, index + 1) for index in paragraph.kin_after_span(opener))
+            narrower = _Step(start, opener) if opener > start else _Step(start + 1, end)
+        else:
+            closer = start + state.closers[0]
+            wider = (_Step(index, end) for index in paragraph.kin_before_span(closer))
+            narrower = _Step(closer + 1, end) if closer + 1 < end else _Step(start, closer)
+        return next((step for step in wider if self._helps(paragraph, state, step)), narrower)
 
     def _belongs_outside(self, paragraph: Paragraph, state: brackets.Balance, index: int) -> bool:
         if state.is_mixed:

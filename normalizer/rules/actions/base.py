@@ -73,6 +73,10 @@ class Action(KeyGroup, ABC):
         """A cheap test for a corpus's spans, which fails only those that `judge` would leave."""
         return lambda spans: np.ones(len(spans), bool)
 
+    def settle(self, corpus: Corpus, spans: Spans) -> Verdicts:
+        """The change that would settle its doubt about each span. By default the span goes."""
+        return Verdicts.of(spans, label=np.full(len(spans), DROPPED))
+
     def are_conventions(self, corpus: Corpus, old: Spans, new: Spans) -> Bools:
         """Which of its changes a corpus may rightly do without. The others mend a fault."""
         return np.zeros(len(old), bool)
@@ -130,3 +134,14 @@ def past_a_space(text: bytes, spans: Spans) -> Spans:
     start = spans.start - (utf8.byte_at(text, spans.start - 1) == _SPACE)
     end = spans.end + (utf8.byte_at(text, spans.end) == _SPACE)
     return replace(spans, start=np.maximum(start, 0), end=np.minimum(end, len(text)))
+
+
+def dropped_if_futile(old: Spans, new: Spans) -> Verdicts:
+    """The new boundaries or, where they are the old ones or hold nothing, the span's removal."""
+    is_futile = (new.start >= new.end) | ~new.differs_from(old)
+    return Verdicts(
+        start=np.where(is_futile, old.start, new.start),
+        end=np.where(is_futile, old.end, new.end),
+        label=np.where(is_futile, DROPPED, SAME_LABEL),
+        reported=np.zeros(len(old), bool),
+    )

@@ -8,7 +8,7 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.model.words import is_in_word
 from normalizer.rules import context
-from normalizer.rules.patterns import Pattern
+from normalizer.rules.patterns import CONTEXT_BYTES, Pattern
 
 _REACH_BYTES = 2_000  # on either side of the span, as a file may mark no paragraphs at all
 _ENUMERATOR_CHARACTERS = 16
@@ -53,6 +53,14 @@ class Paragraph(NamedTuple):
         ]
         return state._replace(closers=closers)
 
+    def kin_after_span(self, index: int) -> list[int]:
+        """Where symbols of the same kind as one stand after the span, the nearest first."""
+        return self._kin_among(index, range(self.end, len(self.text)))
+
+    def kin_before_span(self, index: int) -> list[int]:
+        """Where symbols of the same kind as one stand before the span, the nearest first."""
+        return self._kin_among(index, range(self.start - 1, -1, -1))
+
     def is_in_word(self, index: int) -> bool:
         """Whether there is a character at an index, and it belongs to a word."""
         return 0 <= index < len(self.text) and is_in_word(self.text[index])
@@ -62,6 +70,10 @@ class Paragraph(NamedTuple):
         if new >= old:
             return len(self.text[old:new].encode())
         return -len(self.text[new:old].encode())
+
+    def _kin_among(self, index: int, places: range) -> list[int]:
+        kin = self.symbols.kin_of(self.text[index]).symbols
+        return [place for place in places[:CONTEXT_BYTES] if self.text[place] in kin]
 
     def _ends_enumerator(self, closer: int) -> bool:
         """It must look like one, and the paragraph must have no opener to spare for it."""

@@ -6,6 +6,7 @@ from functools import partial
 
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
+from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.rules.evidence.habits import HabitCounts
 from normalizer.rules.evidence.knowledge import Evidence, Knowledge
@@ -28,12 +29,16 @@ class Lessons(Partial):
         cls, corpus: Corpus, rules: Sequence[Rule], run: Run, rows: Ints, evidence: Evidence
     ) -> "Lessons":
         """From a run on some sorted rows. Marks that are missed later are added."""
-        changed = run.spans[run.considered]
-        sought = changed[changed.label_passes(partial(are_marks_sought, rules))]
-        lessons = cls(marks_of(corpus, sought), evidence.missed_marks)
+        lessons = cls(missed_marks=evidence.missed_marks)
+        lessons.note_marks(corpus, rules, run.spans[run.considered])
         if not evidence.knows_habits:
             lessons.habits = HabitCounts.of(corpus, rules, run, rows, is_whole=evidence.is_whole)
         return lessons
+
+    def note_marks(self, corpus: Corpus, rules: Sequence[Rule], changed: Spans) -> None:
+        """Take in the marks of some changed spans, as far as a rule may ask for them."""
+        sought = changed[changed.label_passes(partial(are_marks_sought, rules))]
+        self.made_marks |= marks_of(corpus, sought)
 
     def added_to(self, knowledge: Knowledge, rules: Iterable[Rule]) -> Knowledge | None:
         """The knowledge for another run, or None if that would change nothing.

@@ -106,6 +106,27 @@ class BiocOrigin(StandoffOrigin):
         for document, own in zip(self.documents, spans, strict=True):
             yield from self._declare(document, own)
 
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterator[Edit]:
+        """An annotation for each new span, with a free id, after the others of its passage."""
+        for document, spans in zip(self.documents, self._by_document(text, added), strict=True):
+            if not spans:
+                continue
+            units = list(document.unit.all_units())
+            taken = {each.id for unit in units for each in unit.annotations}
+            taken |= {each.id for unit in units for each in unit.relations}
+            by_unit = self._annotations_by_unit(document, spans, _ids_other_than(taken))
+            for unit, annotations in by_unit.items():
+                yield from self._exchange(document, unit, "annotation", set(), annotations)
+
+    def _annotations_by_unit(
+        self, document: LaidOut, spans: Sequence[Revision], new_ids: Iterator[str]
+    ) -> dict[Unit, list[Annotation]]:
+        by_unit = defaultdict(list)
+        for span in spans:
+            annotation = self._annotation(document, span, span.details.id or next(new_ids))
+            by_unit[document.layout.at(span.start).unit].append(annotation)
+        return by_unit
+
     def _declare(self, document: LaidOut, spans: Sequence[Revision]) -> Iterator[Edit]:
         units = list(document.unit.all_units())
         annotations = [own for unit in units for own in unit.annotations]
@@ -114,12 +135,9 @@ class BiocOrigin(StandoffOrigin):
         taken = {own.id for own in annotations if own.place not in removed}
         taken.update(own.id for own in relations if own.place not in removed)
         taken.update(span.details.id for span in spans)
-        new_ids = (id for id in map(str, count(1)) if id not in taken)
+        new_ids = _ids_other_than(taken)
 
-        added = defaultdict(list)
-        for span in spans:
-            annotation = self._annotation(document, span, span.details.id or next(new_ids))
-            added[document.layout.at(span.start).unit].append(annotation)
+        added = self._annotations_by_unit(document, spans, new_ids)
         links = dict.fromkeys(link for span in spans for link in span.details.links)
         originals = {relation.place[0]: relation for relation in relations}
         new_relations = []
@@ -153,6 +171,10 @@ class BiocOrigin(StandoffOrigin):
     ) -> Iterable[Edit]:
         exchange = json_editing.exchange if document.is_json else xml_editing.exchange
         return exchange(self.source.data, unit, kind, removed, added)
+
+
+def _ids_other_than(taken: set[str | None]) -> Iterator[str]:
+    return (id for id in map(str, count(1)) if id not in taken)
 
 
 def _spans_and_dependants(

@@ -194,8 +194,9 @@ class _Reader:
         place = annotation.place
         if not label:
             self._untyped.append(annotation)
-        if not label or place[0] in relations.referred:
             collector.pinned.append(collector.span_count)
+        if place[0] in relations.referred:
+            collector.linked.append(collector.span_count)
         self._spans.append(annotation)
         label = label or UNTYPED
         mention = annotation.mention or None

@@ -107,6 +107,20 @@ class BratOrigin(StandoffOrigin):
         edits += line_edits.values()
         return edits + list(self._appended(additions, edits))
 
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterable[Edit]:
+        """A line for each new span, at the end of the file that declares the first entity."""
+        details = own.each_details()
+        declared_starts, _ = self.locate_spans(own, np.arange(len(own)))
+        files = self.source.file_of(declared_starts)
+        lines: dict[int, list[str]] = {}
+        by_document = zip(self._slices(own.document), self._by_document(text, added), strict=True)
+        for document, (old, new) in enumerate(by_document):
+            if new:
+                entity_file = files.item(old.start) if old.stop > old.start else None
+                change = _Change(document, details[old], details[old], new, entity_file)
+                self._carry_out(change, {}, lines)
+        return self._appended(lines, [])
+
     def _slices(self, documents: Ints) -> list[slice]:
         """The rows of each document, given the document of each row."""
         firsts = np.searchsorted(documents, np.arange(len(self.bounds))).tolist()

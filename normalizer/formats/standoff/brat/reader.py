@@ -171,7 +171,7 @@ class _Annotation:
             id, label, offsets, mention = entity.groups()
             lines = lines_by_id.get(id)
             if lines is not None:
-                collector.pinned.append(collector.span_count)
+                collector.linked.append(collector.span_count)
                 lines_by_id[id] = ()  # if the id is used twice, the lines go to the first
             stub = EntityStub(id, lines) if lines else id
             if ";" in offsets:

@@ -96,3 +96,11 @@ def relist(
     starts, ends = zip(*items, strict=True)
     separator = data[ends[0] : starts[1]] if len(items) > 1 else b", "
     return starts[0], ends[-1], separator.join(written)
+
+
+def extend(data: bytes, place: Range, new: Sequence[Any], *, escapes: bool) -> Edit:
+    """The edit that gives an array with items some more, parted as its first two are."""
+    starts, ends = zip(*members(data, place).values(), strict=True)
+    separator = data[ends[0] : starts[1]] if len(starts) > 1 else b", "
+    written = b"".join(separator + spelt(value, escapes=escapes) for value in new)
+    return ends[-1], ends[-1], written

@@ -15,7 +15,7 @@ from normalizer.formats.standoff.jsonl.entries import UNACCEPTED_ANSWERS, text_o
 from normalizer.formats.standoff.jsonl.layouts import DEFAULT_LAYOUT
 from normalizer.formats.standoff.jsonl.plans import Column
 from normalizer.formats.standoff.jsonl.records import Record, Records
-from normalizer.formats.standoff.jsonl.replacing import Model, Replacement, own_model
+from normalizer.formats.standoff.jsonl.replacing import Addition, Model, Replacement, own_model
 from normalizer.formats.standoff.jsonl.revising import entry_edits
 from normalizer.formats.standoff.origin import Revision, StandoffOrigin
 from normalizer.model import utf8
@@ -142,14 +142,31 @@ class JsonOrigin(StandoffOrigin):
             if record.layout.has_tags:
                 entities += [self._entity(record, span) for span in own]
                 continue
-            if own and record.fields.get("answer") in UNACCEPTED_ANSWERS:
-                fault = Fault("unaccepted-record", *record.place, "This record was not accepted.")
-                message = (
-                    "A record that was not accepted can hold no span. Put another system first."
-                )
-                raise AnnonormError(message, self.source.findings([fault]))
+            if own:
+                self._require_accepted(record)
             yield from Replacement(record, own, self._model_for(record, usual)).edits()
         yield from self._tag_edits(self.tagging.replace(_in_columns(entities)))
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterator[Edit]:
+        """New entries after each record's others, or new tags among them."""
+        usual = self._usual_model()
+        entities = []
+        for document, new in enumerate(self._by_document(text, added)):
+            if not new:
+                continue
+            record = self.records[document]
+            if record.layout.has_tags:
+                entities += [self._entity(record, span) for span in new]
+                continue
+            self._require_accepted(record)
+            yield from Addition(record, new, self._model_for(record, usual)).edits()
+        yield from self._tag_edits(self.tagging.add(_in_columns(entities)))
+
+    def _require_accepted(self, record: Record) -> None:
+        if record.fields.get("answer") in UNACCEPTED_ANSWERS:
+            fault = Fault("unaccepted-record", *record.place, "This record was not accepted.")
+            message = "A record that was not accepted can hold no span. Put another system first."
+            raise AnnonormError(message, self.source.findings([fault]))
 
     def _usual_model(self) -> Model | None:
         """The files' first entry."""

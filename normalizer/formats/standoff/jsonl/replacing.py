@@ -240,6 +240,23 @@ class Replacement:
             yield start, end, spelt
 
 
+class Addition(Replacement):
+    """Gives a record more spans. All of its entries and relations stay as they are."""
+
+    def edits(self) -> Iterator[Edit]:
+        """The changes to the record's list of entries."""
+        record = self._record
+        if not record.items:
+            yield from self._list_edits(self._items)
+            return
+        place = record.find(record.plan.entries)
+        yield jsonedit.extend(record.data, place, self._items, escapes=record.escapes)
+
+    def _list_entries(self, spans: Sequence[Revision]) -> None:
+        for span in spans:
+            self._add(span, None)
+
+
 def own_model(record: Record) -> Model | None:
     """A record's first entity, or else whatever its list has first."""
     numbers = [entry.number for entry in record.listing.entries]

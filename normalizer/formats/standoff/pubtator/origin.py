@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from normalizer.formats.standoff.origin import Revision, StandoffOrigin
 from normalizer.formats.standoff.pubtator.lines import ANNOTATION, columns_for
 from normalizer.model.arrays import Ints, piece_of
@@ -80,6 +82,21 @@ class PubtatorOrigin(StandoffOrigin):
             for row in rows:
                 has_crlf = self.source.data.endswith(b"\r\n", 0, starts[row])
                 yield starts[row] - (2 if has_crlf else 1), ends[row], b""
+
+    def additions(self, text: bytes, own: Spans, added: Spans) -> Iterator[Edit]:
+        """Put each new line after that of the span before it, or else after the block's text."""
+        _, ends = self.locate_spans(own, np.arange(len(own)))
+        own_blocks = self._blocks(own)
+        previous_rows = piece_of(own.start, added.start).tolist()
+        revisions = self._revisions(text, added, range(len(added)))
+        for span, previous in zip(revisions, previous_rows, strict=True):
+            block = span.document
+            text_end = self.text_ends[block]
+            at = (
+                ends.item(previous) if previous >= 0 and own_blocks[previous] == block else text_end
+            )
+            line = _annotation_line(self.ids[block], span) + columns_for(span.details)
+            yield at, at, (self.line_end_at(text_end) + line).encode()
 
     def _updated(self, line: str, row: int, span: Revision, has_same_columns: bool) -> bytes:
         """A line whose range stays, with a span's label and details."""

@@ -1,0 +1,1 @@
+"""Compare two annotations of the same texts."""

@@ -32,6 +32,13 @@ class Decided(NamedTuple):
         return ints(order.row for order in self.made if order.row != NEW)
 
     @property
+    def made_rows(self) -> Ints:
+        """Where each order's span stands among `all_spans`."""
+        rows = ints(order.row for order in self.made)
+        rows[rows == NEW] = len(self.spans) + np.arange(len(self.added))
+        return rows
+
+    @property
     def all_spans(self) -> Spans:
         """The corpus's own, and then the added ones."""
         return self.spans.followed_by(self.added) if self.added else self.spans
@@ -39,9 +46,7 @@ class Decided(NamedTuple):
     def proposals(self, corpus: Corpus) -> Proposals:
         """The changes that were made."""
         rows = ints(order.row for order in self.made)
-        is_new = rows == NEW
-        placed = rows.copy()
-        placed[is_new] = len(self.spans) + np.arange(len(self.added))
+        placed = self.made_rows
         before = replace(corpus.spans, labels=self.spans.labels).followed_by(self.added.dropped())
         changes = [order.ruling.change for order in self.made]
         causes = [change.rule for change in changes]

@@ -29,6 +29,9 @@ class Order(NamedTuple):
     row: int  # or NEW
     after: Shape
 
+    def __hash__(self) -> int:
+        return hash((self.ruling.line, self.document))  # a whole change is slow to hash
+
 
 @dataclass
 class Tally(Partial):

@@ -23,6 +23,7 @@ class Rewritten(NamedTuple):
 
     contents: dict[int, bytes]  # by the file's index in the source, in its own encoding
     faults: list[Fault]
+    reread: Corpus | None = None  # what the changed files hold, if any had to change
 
 
 def rewrite(
@@ -47,19 +48,17 @@ def rewrite(
         return Rewritten({}, [])
     if added:
         after = after.followed_by(added)
-    rewritten, reread = _verified(corpus.with_spans(after), edits, format, reading, added)
-    if keep_valid and rewritten.contents:
-        invalid = format.newly_invalid(corpus, after, reread.source, reading.task)
+    rewritten = _verified(corpus.with_spans(after), edits, format, reading, added)
+    if keep_valid and rewritten.contents and rewritten.reread is not None:
+        invalid = format.newly_invalid(corpus, after, rewritten.reread.source, reading.task)
         for fault, file in zip(invalid, corpus.source.files_with(invalid).tolist(), strict=True):
             if rewritten.contents.pop(file, None) is not None:
                 rewritten.faults.append(fault)
     return rewritten
 
 
-def reannotate(
-    corpus: Corpus, spans: Spans, format: Format, reading: Reading
-) -> tuple[Rewritten, Corpus]:
-    """Like `rewrite`, for spans that replace the files' own. Also gives what reads back."""
+def reannotate(corpus: Corpus, spans: Spans, format: Format, reading: Reading) -> Rewritten:
+    """Like `rewrite`, for spans that replace the files' own."""
     edits = corpus.origin.replacement(corpus.text, corpus.spans, spans)
     return _verified(corpus.with_spans(spans), edits, format, reading)
 
@@ -72,8 +71,7 @@ def without_answers(corpus: Corpus, format: Format, reading: Reading) -> Rewritt
     intended = corpus.with_spans(corpus.spans.dropped())
     if corpus.asides.exist:
         intended = Excerpt(intended, Layout.without(corpus.asides, Role.ANSWER)).corpus
-    rewritten, _ = _verified(intended, edits, format, reading)
-    return rewritten
+    return _verified(intended, edits, format, reading)
 
 
 def _verified(
@@ -82,15 +80,15 @@ def _verified(
     format: Format,
     reading: Reading,
     added: Spans | None = None,
-) -> tuple[Rewritten, Corpus]:
-    """Splice the edits in, and keep the files that read back as intended. Also gives them all."""
+) -> Rewritten:
+    """Splice the edits in, and keep the files that read back as intended."""
     source = intended.source
     splice = Splice.of(edits)
     overlaps = splice.starts[1:] < splice.ends[:-1]
     if overlaps.any():
         at = int(splice.starts[np.argmax(overlaps)])
         fault = Fault("not-rewritable", at, at, "Two changes overlap here.")
-        return Rewritten({}, [fault]), intended
+        return Rewritten({}, [fault])
     written = _spliced(source, splice)
     reread = format.read(written, reading)
     if added and reread.ink.data == intended.ink.data:
@@ -103,7 +101,7 @@ def _verified(
         if written.content(file) != source.content(file):
             places.setdefault(file, int(source.starts[file]))
 
-    rewritten = Rewritten({}, [])
+    rewritten = Rewritten({}, [], reread)
     for file, at in places.items():
         try:
             if source.files[file].name in unfaithful:
@@ -111,7 +109,7 @@ def _verified(
             rewritten.contents[file] = _encoded(source, written, file)
         except ValueError as error:
             rewritten.faults.append(Fault("not-rewritable", at, at, str(error)))
-    return rewritten, reread
+    return rewritten
 
 
 def _spliced(source: Source, splice: Splice) -> Source:

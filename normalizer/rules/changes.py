@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from normalizer.model.arrays import Ints, among, ints
+from normalizer.model.arrays import NONE, Ints, among, ints
 from normalizer.model.changes import Change, Kind
 from normalizer.model.corpus import Corpus
 from normalizer.model.notes import joined
 from normalizer.model.proposals import Proposals
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.rules.boundaries import REASONS
-from normalizer.rules.run import Run, Step
+from normalizer.rules.run import Run, Step, union
 
 
 def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]:
@@ -48,10 +48,13 @@ def net_changes(corpus: Corpus, run: Run, rows: Ints) -> Proposals:
 
 
 def unmade_changes(corpus: Corpus, run: Run) -> Iterator[Proposals]:
-    """What would settle each doubt, and each blocked change, from the span as the run leaves it."""
-    for rule, rows, obstacle, wanted in run.notices:
+    """What would settle each span's first doubt or blocked change, from where the run leaves it."""
+    noticed = NONE
+    for notice in run.notices:
+        rule, rows, obstacle, wanted = notice.without(noticed)
         if not len(rows):
             continue
+        noticed = union([noticed, rows])
         before = run.spans[rows]
         kind: Kind
         if wanted is None:

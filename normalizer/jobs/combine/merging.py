@@ -139,8 +139,8 @@ class Merger(NamedTuple):
     ) -> tuple[list[Staged], Corpus]:
         """The drafts of the new files, and what they hold when they are read back."""
         reading = self.reader.reading(self.task)
-        (contents, faults), written = reannotate(first, winners, batch.reference[0].format, reading)
-        if faults:
+        contents, faults, written = reannotate(first, winners, batch.reference[0].format, reading)
+        if faults or written is None:
             message = f"The merged spans do not fit the files of {self.names[0]}."
             raise AnnonormError(message, first.source.findings(faults))
         return destination.stage_copies(batch.reference, first.source, contents, reading), written

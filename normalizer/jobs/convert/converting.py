@@ -91,9 +91,9 @@ class Converter(NamedTuple):
         """In its own format, a file keeps all else that it holds."""
         reading = self.reader.reading(batch.task)
         if self.strips:
-            contents, faults = without_answers(corpus, self.target, reading)
+            contents, faults, _ = without_answers(corpus, self.target, reading)
         else:
-            contents, faults = rewrite(corpus, spans, self.target, reading)
+            contents, faults, _ = rewrite(corpus, spans, self.target, reading)
         if faults:
             raise AnnonormError("Some files cannot be rewritten.", corpus.source.findings(faults))
         destination = self.destinations[batch.input]

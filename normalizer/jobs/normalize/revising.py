@@ -9,8 +9,10 @@ import numpy as np
 from normalizer.decisions.carrying import Decided, carry_out, rows_to_mark_anew
 from normalizer.decisions.locating import Located, Order
 from normalizer.decisions.ruling import run_rules_after
+from normalizer.decisions.shapes import rows_by_shape, shapes_of
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.rewriting import Rewritten, rewrite
+from normalizer.model import limits
 from normalizer.model.arrays import Ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import NO_DETAILS
@@ -20,7 +22,6 @@ from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule
 from normalizer.rules.run import Run
 
-_MOST_TRIALS = 200  # of rewriting a batch, to find the changes that its files cannot hold
 _UNWRITABLE = "the file cannot hold it, or would no longer be valid"
 
 
@@ -37,7 +38,7 @@ class Revised(NamedTuple):
         """Those that accepted changes have made."""
         if self.decided is None:
             return self.spans[:0]
-        return self.decided.spans[self.decided.changed_rows].followed_by(self.decided.added)
+        return self.decided.all_spans[self.decided.made_rows]
 
 
 class Reviser(NamedTuple):
@@ -57,41 +58,81 @@ class Reviser(NamedTuple):
         self, located: Located, rules: Sequence[Rule], rows: Ints, evidence: Evidence
     ) -> Revised:
         """The rules may change `rows`, unless a decision concerns them."""
-        task = self.reading.task
-        decided = carry_out(self.corpus, located.orders, task)
-        if not self._can_write(decided):
-            unwritable = dict.fromkeys(self._culprits(decided.made), _UNWRITABLE)
-            orders = [order for order in located.orders if order not in unwritable]
-            decided = carry_out(self.corpus, orders, task)
-            decided.blocked.update(unwritable)
+        decided = self._writable(located.orders)
         run = run_rules_after(self.corpus, decided, located, rules, rows, evidence)
         after = self._as_spelt(run.spans)
         added = decided.added.renamed(str, first=after.labels)
         return Revised(decided, run, after.followed_by(added), self._write(decided, after))
 
-    def _can_write(self, decided: Decided) -> bool:
-        try:
-            return not self._write(decided, self._as_spelt(decided.spans)).faults
-        except AnnonormError:  # some formats refuse a span at once
-            return False
+    def _writable(self, orders: Sequence[Order]) -> Decided:
+        """The orders carried out, but for those that reading the new files back does not bear out.
 
-    def _culprits(self, orders: Sequence[Order]) -> list[Order]:
-        """The orders that spoil the rewriting, found by halving. Each format's limits show so."""
+        That shows every limit of every format, without a list of them.
+        """
+        unwritable: list[Order] = []
+        while True:
+            given_up = set(unwritable)
+            left = [order for order in orders if order not in given_up]
+            decided = carry_out(self.corpus, left, self.reading.task)
+            rewritten = self._try(decided)
+            culprits = []
+            if rewritten is None or rewritten.faults:
+                culprits = self._misread(decided, rewritten) or self._spoilers(decided.made)
+            if not culprits:
+                decided.blocked.update(dict.fromkeys(unwritable, _UNWRITABLE))
+                return decided
+            unwritable += culprits
+
+    def _try(self, decided: Decided) -> Rewritten | None:
+        try:
+            return self._write(decided, self._as_spelt(decided.spans))
+        except AnnonormError:  # some formats refuse a span at once
+            return None
+
+    def _misread(self, decided: Decided, rewritten: Rewritten | None) -> list[Order]:
+        """The orders whose spans the new files lack, if those still have the text."""
+        reread = rewritten.reread if rewritten else None
+        if reread is None or reread.ink.data != self.corpus.ink.data:
+            return []
+        if not np.array_equal(reread.broken_files(), self.corpus.broken_files()):
+            return []
+        spelt = self._as_spelt(decided.spans)
+        intended = spelt.followed_by(decided.added.renamed(str, first=spelt.labels))
+        shapes = shapes_of(self.corpus, intended[decided.made_rows])
+        found = rows_by_shape(reread, reread.spans, shapes)
+        pairs = zip(decided.made, shapes, strict=True)
+        return [
+            order
+            for order, shape in pairs
+            if order.ruling.change.after.label and shape not in found
+        ]
+
+    def _spoilers(self, orders: Sequence[Order]) -> list[Order]:
+        """The orders that spoil a whole file, as by breaking its schema. Halving finds them."""
+        if not self._can_write([]):
+            return []
         sound: list[Order] = []
         culprits: list[Order] = []
-        waiting = [list(orders)] if orders else []
-        for _ in range(_MOST_TRIALS):
+        waiting = [list(orders)]
+        for _ in range(limits.DECISION_TRIALS):
             if not waiting:
-                break
+                return culprits
             group = waiting.pop()
-            if self._can_write(carry_out(self.corpus, sound + group, self.reading.task)):
+            if self._can_write(sound + group):
                 sound += group
             elif len(group) == 1:
                 culprits += group
             else:
                 half = len(group) // 2
                 waiting += [group[half:], group[:half]]
-        return culprits + [order for group in waiting for order in group]
+        line = min(order.ruling.line for order in culprits or orders)
+        raise AnnonormError(
+            f"Too many accepted changes would make the files invalid, such as that of line {line}."
+        )
+
+    def _can_write(self, orders: Sequence[Order]) -> bool:
+        rewritten = self._try(carry_out(self.corpus, orders, self.reading.task))
+        return rewritten is not None and not rewritten.faults
 
     def _write(self, decided: Decided, after: Spans) -> Rewritten:
         """A span whose markers cannot move loses them, and gets new ones with its attributes."""

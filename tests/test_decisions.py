@@ -1,0 +1,480 @@
+"""Logs, decisions and `diff`: propose, decide, apply, and prove what changed."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from conftest import SAMPLES, files_in, xml
+from hypothesis import given
+from hypothesis import strategies as st
+
+import normalizer
+from normalizer import Document
+
+
+def decide(log, verdict):
+    """Fill in a log's decisions. `verdict` is one, or gives one for a line's number and record."""
+    records = [json.loads(line) for line in log.read_text("utf-8").splitlines()]
+    for number, record in enumerate(records):
+        record["decision"] = verdict(number, record) if callable(verdict) else verdict
+    log.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return records
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "log.jsonl"
+
+
+@pytest.fixture
+def apply(log):
+    """Applies the log in place, and gives the findings. A second run must change nothing."""
+
+    def apply(path, **options):
+        result = normalizer.normalize(path, decisions=log, in_place=True, **options)
+        again = normalizer.normalize(path, decisions=log, **options)
+        assert not again.changed_entities
+        assert [own.code for own in again.findings] == [own.code for own in result.findings]
+        return [(own.code, own.message) for own in result.findings]
+
+    return apply
+
+
+TWICE = "in <loc>Oslo,</loc> and\nin <loc>Oslo,</loc> and\nin <loc>(Rome).</loc> Then\n"
+
+
+def test_a_log_has_each_spans_net_change(annonorm, write, log):
+    assert annonorm("normalize", write("a.txt", TWICE), "--log", log).status == 0
+    records = decide(log, lambda _, record: record["decision"])
+    assert [(own["rule"], own["after"]["text"], own["decision"]) for own in records] == [
+        ("trailing-separator", "Oslo", None),
+        ("trailing-separator", "Oslo", None),
+        ("final-period, brackets", "Rome", None),
+    ]
+
+
+def test_one_of_two_identical_changes_is_refused(write, log, apply):
+    path = write("a.txt", TWICE)
+    normalizer.normalize(path, log=log)
+    decide(log, lambda number, _: [None, "refuse", "accept"][number])
+    assert apply(path) == []
+    assert (
+        path.read_text()
+        == "in <loc>Oslo</loc>, and\nin <loc>Oslo,</loc> and\nin (<loc>Rome</loc>). Then\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "settled"),
+    [
+        ("<pers>Kim X.</pers> He", "<pers>Kim X</pers>. He"),
+        ("<ref>Ito (Wiley</ref>, Tokyo) on", "<ref>Ito (Wiley, Tokyo)</ref> on"),
+        ("(in <ref>Tokyo) Ito</ref> on", "<ref>(in Tokyo) Ito</ref> on"),
+        ("<ref>Ito (Wiley</ref> on", "<ref>Ito</ref> (Wiley on"),
+        ("<pers>, Kim X.</pers> He", ", <pers>Kim X</pers>. He"),
+        ("a <ref>,</ref> b", "a , b"),
+    ],
+)
+def test_a_doubt_is_settled_only_if_accepted(write, log, apply, before, settled):
+    path = write("a.txt", before)
+    normalizer.normalize(path, log=log, doubts=True)
+    assert {code for code, _ in apply(path)} in ({"needs-review"}, {"change-blocked"})
+    left = path.read_text()
+
+    for verdict, after in [("refuse", left), ("accept", settled)]:
+        path.write_text(before)
+        decide(log, lambda _, record, own=verdict: "accept" if record["kind"] == "change" else own)
+        assert (apply(path), path.read_text()) == ([], after)
+
+
+def test_doubts_are_logged_only_on_request(annonorm, write, log):
+    path = write("a.txt", "<pers>Kim X.</pers> He")
+    annonorm("normalize", path, "--log", log)
+    assert log.read_text() == ""
+    assert "needs --log" in annonorm("normalize", path, "--check", "--doubts").err
+
+
+def test_a_decision_outlasts_other_changes_and_another_layout(write, log, apply, tmp_path):
+    normalizer.normalize(write("a.txt", TWICE), log=log)
+    decide(log, lambda number, _: "refuse" if number == 1 else None)
+    body = "\n <p>in\t<org>Oslo</org>, <loc>and</loc></p>\r\n"
+    body += "<p> in  <loc>Oslo,</loc> and in (Rome). Then</p>"
+    path = write("renamed.xml", xml(body, "doc"))
+    assert apply(path) == []
+    assert path.read_bytes().decode() == xml(body, "doc")
+
+
+LONG = "some words that fill the context of a span, on either side of it, up to the brim"
+LINES = [f"{LONG} <loc>{name},</loc> {LONG}\n" for name in ("Oslo", "Oslo", "Rome", "Bern")]
+
+
+@pytest.mark.parametrize(
+    ("edited", "kept", "stale"),
+    [
+        (["New text.\n", *LINES, "More.\n"], ["Rome,", "Bern,"], 2),
+        (LINES[1:], ["Rome,", "Bern,"], 2),
+        ([*LINES[:2], LINES[3]], ["Bern,"], 3),
+        ([*LINES, LINES[2]], ["Bern,"], 3),
+        ([own.replace("Rome", "Roma") for own in LINES], ["Bern,"], 3),
+        (
+            [own.replace("<loc>Rome,</loc>", "Rome,") for own in LINES],
+            ["Oslo,", "Oslo,", "Bern,"],
+            1,
+        ),
+    ],
+)
+def test_in_an_edited_text_a_decision_is_found_surely_or_is_stale(
+    write, log, apply, edited, kept, stale
+):
+    normalizer.normalize(write("a.txt", "".join(LINES)), log=log)
+    decide(log, "refuse")
+    path = write("a.txt", "".join(edited))
+    assert [code for code, _ in apply(path)] == ["stale-decision"] * stale
+    assert re.findall(r"<loc>(\w+,)</loc>", path.read_text()) == kept
+
+
+def test_a_decision_stays_with_its_own_file(write, log, apply, tmp_path):
+    paths = [write(f"{folder}/a.txt", "in <loc>Oslo,</loc> and") for folder in ("one", "two")]
+    normalizer.normalize(*paths, log=log)
+    decide(log, lambda number, _: "refuse" if number else None)
+    normalizer.normalize(*paths, decisions=log, in_place=True)
+    assert ["Oslo,<" in path.read_text() for path in paths] == [False, True]
+
+    other = normalizer.normalize(write("b.txt", "<loc>Bern</loc>"), decisions=log)
+    assert (
+        other.findings == [] and "1 × a decision is for a file that was not given" in other.notes[0]
+    )
+    copies = [write(f"copy{number}/a.txt", "in <loc>Oslo,</loc> and") for number in (1, 2)]
+    with pytest.raises(normalizer.AnnonormError, match="several documents"):
+        normalizer.normalize(*copies, decisions=log, in_place=True)
+    assert all("Oslo,<" in path.read_text() for path in copies)
+
+
+def test_decisions_that_contradict_each_other_are_not_applied(write, log, apply):
+    path = write("a.txt", "<loc>New York</loc> City")
+    lines = []
+    for new in ("<loc>New York City</loc>", "New <loc>York</loc> City"):
+        normalizer.diff(path, write("b.txt", new), log=log)
+        lines += decide(log, "accept")
+    log.write_text("\n\n".join(map(json.dumps, lines)))
+    assert [code for code, _ in apply(path)] == ["stale-decision"] * 2
+    assert path.read_text() == "<loc>New York</loc> City"
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda line: line.replace("null", '"yes"'), "log.jsonl:1: The decision 'yes' is not"),
+        (lambda line: line[:-9], "log.jsonl:1: it is no JSON"),
+        (lambda line: '{"text": "a corpus"}', "no change with the key 'decision'"),
+        (lambda line: line.replace("null", '"accept", "version": 2'), "later version"),
+        (lambda line: line.replace("null", '"accept"').replace('"Oslo"', '"Os"'), "do not fit"),
+        (
+            lambda line: line.replace("null", '"accept"').replace('"loc"', "3"),
+            "'label' cannot be 3",
+        ),
+    ],
+)
+def test_a_faulty_line_stops_the_job(annonorm, write, log, edit, message):
+    path = write("a.txt", "in <loc>Oslo,</loc> and")
+    normalizer.normalize(path, log=log)
+    log.write_text(edit(log.read_text()))
+    outcome = annonorm("normalize", path, "--decisions", log, "--in-place")
+    assert outcome.status == 2 and message in " ".join(outcome.err.split())
+    assert path.read_text() == "in <loc>Oslo,</loc> and"
+
+
+def test_a_file_saved_on_windows_and_a_line_written_by_hand(write, log, apply):
+    path = write("a.txt", "à <loc>Oslo</loc> et Bern")
+    before = {"label": "loc", "start": 2, "text": "Oslo"}
+    records = [
+        {"document": "a", "before": before, "after": before | {"label": "org"}},
+        {"document": "a", "before": None, "after": {"label": "loc", "start": 10, "text": "Bern"}},
+    ]
+    lines = (json.dumps(record | {"decision": "accept"}) + "\r\n" for record in records)
+    log.write_bytes("".join(lines).encode("utf-8-sig"))
+    assert (apply(path), path.read_text("utf-8")) == ([], "à <org>Oslo</org> et <loc>Bern</loc>")
+
+
+def test_decisions_in_memory():
+    old = Document("d", "Oslo and Bern", [(0, 4, "loc")])
+    new = replace(old, spans=[(0, 4, "org"), (9, 13, "loc")])
+    accepted = [replace(own, decision="accept") for own in normalizer.diff(old, new).changes]
+    assert normalizer.normalize(old, decisions=accepted).documents == [new]
+
+
+def test_a_rule_sees_where_a_decision_puts_its_neighbour(write, log, apply):
+    path = write("a.txt", "<ref>Ito (1976</ref><loc>) Oslo</loc> and <ref>Abe (1977</ref>) Bern")
+    new = write("b.txt", "<ref>Ito (1976</ref>) Oslo and <ref>Abe (1977</ref><loc>) Bern</loc>")
+    normalizer.diff(path, new, log=log)
+    decide(log, "accept")
+    assert [code for code, _ in apply(path)] == ["change-blocked"]
+    assert path.read_text() == new.read_text().replace("(1976</ref>)", "(1976)</ref>")
+
+
+def test_a_brat_span_with_an_attribute_is_relabelled_but_not_removed(write, log, apply):
+    write("c/a.txt", "Oslo and Bern")
+    lines = "T1\tloc 0 4\tOslo\nA1\tSure T1\nT2\tloc 9 13\tBern\n#1\tAnnotatorNotes T2\tcheck\n"
+    path = write("c/a.ann", lines)
+    normalizer.diff(path, write("a.txt", "<org>Oslo</org> <x>and</x> Bern"), log=log)
+    decide(log, "accept")
+    [(code, message)] = apply(path)
+    assert code == "change-blocked" and "'Bern' was not removed" in message
+    assert path.read_text() == lines.replace("loc 0", "org 0") + "T3\tx 5 8\tand\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "spans", "after", "reason"),
+    [
+        (
+            "a.xml",
+            xml('<gene id="1">a <i>b</i></gene> c <i>d e</i> f'),
+            [(2, 5, "gene"), (8, 11, "gene")],
+            xml('a <gene id="1"><i>b</i> c</gene> <i>d e</i> f'),
+            "the file cannot hold it",
+        ),
+        (
+            "a.conll",
+            "ab B-x\nc O\n",
+            [(0, 1, "x"), (3, 4, "y")],
+            "ab B-x\nc B-y\n",
+            "enter a token",
+        ),
+        ("a.conll", "a B-x\nb I-x\n", [(0, 3, "x"), (2, 3, "y")], "a B-x\nb I-x\n", "cannot hold"),
+        (
+            "a.conll",
+            "a O\n\nb O\nc B-x\n",
+            [(0, 3, "x"), (4, 5, "y")],
+            "a O\n\nb O\nc B-y\n",
+            "cannot hold",
+        ),
+        ("a.txt", "<x>a b</x> c", [(0, 3, "x"), (2, 5, "y")], "<x>a b</x> c", "cross another"),
+    ],
+)
+def test_what_a_file_cannot_hold_is_reported_and_the_rest_is_made(
+    write, log, apply, name, old, spans, after, reason
+):
+    path = write(name, old)
+    [document] = normalizer.load(path)
+    normalizer.diff(path, replace(document, spans=spans), log=log)
+    decide(log, "accept")
+    [(code, message)] = apply(path, rules="none")
+    assert code == "change-blocked" and reason in message
+    assert path.read_text() == after
+
+
+def test_a_decision_keeps_a_file_valid_for_its_task(write, log, apply):
+    path = write("a.xml", xml("<gene>p53 and ras</gene> or myc"))
+    [document] = normalizer.load(path)
+    spans = [*document.spans, (0, 3, "gene"), (15, 18, "drug")]
+    normalizer.diff(path, replace(document, spans=spans), log=log)
+    decide(log, "accept")
+    nested, foreign = (message for _, message in apply(path, task="gene"))
+    assert "the task 'gene' forbids" in nested and "has no label 'drug'" in foreign
+
+
+def test_diff_lists_sums_and_measures(annonorm, write):
+    long = "very " * 20
+    old = write(
+        "old.txt", f"<a>{long}long</a> one <a>two</a> <a>three</a> four <c>five</c> <a>six</a> x"
+    )
+    new = write(
+        "new.txt", f"<a>{long}long one</a> <c>two</c> three <c>four</c> <C>five</C> <c>six x</c>"
+    )
+    outcome = annonorm("diff", old, new)
+    verbs = re.findall(r"old.txt:1:\d+: (.*)", outcome.out)
+    assert verbs == ["moved", "relabelled", "removed", "added", "moved and relabelled"]
+    assert outcome.status == 1 and f"⟦{long}long one⟧" in outcome.out
+
+    forth, back = annonorm.json("diff", old, new), annonorm.json("diff", new, old)
+    assert forth["by_label"]["c"] == dict.fromkeys(forth["counts"], 0) | {"same": 1, "added": 1}
+    figures = ["boundary_share", "strict_f", "half_point_f"]
+    assert [forth[key] for key in figures] == [back[key] for key in figures] == [0.2, 0.2, 0.4]
+    assert annonorm("diff", old, old).status == 0
+    assert annonorm("diff", old, write("other.txt", "<a>other</a> text")).status == 2
+
+
+def test_audit_proposes_what_settles_each_inconsistency(annonorm, write, log, apply):
+    lines = [
+        "<loc>Oslo</loc> / <loc>Oslo</loc> / <org>Oslo</org> / Oslo",
+        "<org>Acme Ltd</org> ; <org>Acme Ltd</org> ; <org>Acme</org> Ltd ; <org>Bore</org> Ltd",
+        "<org>Zeta Ltd</org> ; <pers>Will</pers> : Will : Will",
+    ]
+    path = write("a.txt", "\n".join(lines))
+    result = annonorm.json("audit", path, "--log", log)
+    [labels] = [own for own in result["strings"] if own["kind"] == "labels"]
+    assert [[place["column"] for place in own["places"]] for own in labels["markings"]] == [
+        [1, 19],
+        [37],
+    ]
+    assert [len(result["edges"][0][key]) for key in ("inside_places", "outside_places")] == [3, 2]
+    assert "a.txt:1:19" in annonorm("audit", path, "--places").out
+
+    assert apply(path) == [] and path.read_text() == "\n".join(lines)
+    decide(log, "accept")
+    assert apply(path) == []
+    assert not any(normalizer.audit(path).totals.values())
+    assert Counter(re.findall(r"<(\w+)>(.*?)</", path.read_text())) == {
+        ("loc", "Oslo"): 4,
+        ("org", "Acme Ltd"): 3,
+        ("org", "Bore Ltd"): 1,
+        ("org", "Zeta Ltd"): 1,
+    }
+
+
+def test_audit_counts_no_broken_file_and_no_reference_list(write):
+    citation = "<patcit><text>US 1234567</text></patcit>"
+    body = f"<description><p>See {citation}.</p></description>"
+    body += f"<ep-reference-list><p>{citation}</p></ep-reference-list>"
+    folder = write("c/a.xml", xml(body, "ep-patent-document")).parent
+    write("c/b.xml", xml("<p>AT&T</p>", "ep-patent-document"))
+    result = normalizer.audit(folder)
+    assert (result.documents, result.entities, result.strings) == (1, 1, [])
+
+
+# The property of `diff`, in every writable format.
+WORDS = ["Ab", "cé", "(", "x", "🙂", "&", "de"]
+LABELS = ["loc", "org"]
+
+
+def converted(format):
+    def write(folder, document):
+        normalizer.convert(document, to=format, output=f"{folder}/", allow_loss=True)
+
+    return write
+
+
+def as_pubtator(folder, document):
+    rows = [f"1\t{a}\t{b}\t{document.text[a:b]}\t{label}\tD{a}\n" for a, b, label in document.spans]
+    (folder / "d.pubtator").write_text(f"1|t|{document.text}\n1|a|\n{''.join(rows)}\n", "utf-8")
+
+
+def as_bioc_xml(folder, document):
+    def quoted(text):
+        return text.replace("&", "&amp;")
+
+    annotations = "".join(
+        f'\n  <annotation id="{number}"><infon key="type">{label}</infon><!-- {number} -->'
+        f'<location offset="{a}" length="{b - a}"/>'
+        f"<text>{quoted(document.text[a:b])}</text></annotation>"
+        for number, (a, b, label) in enumerate(document.spans)
+    )
+    passage = (
+        f"<passage><offset>0</offset><text>{quoted(document.text)}</text>{annotations}\n</passage>"
+    )
+    content = (
+        f"<collection><source/><date/><key/><document><id>d</id>{passage}</document></collection>"
+    )
+    (folder / "d.xml").write_text(content, "utf-8")
+
+
+def as_bioc_json(folder, document):
+    annotations = [
+        {
+            "id": str(number),
+            "infons": {"type": label},
+            "text": document.text[a:b],
+            "locations": [{"offset": a, "length": b - a}],
+        }
+        for number, (a, b, label) in enumerate(document.spans)
+    ]
+    passage = {"offset": 0, "infons": {}, "text": document.text, "annotations": annotations}
+    content = {"source": "", "documents": [{"id": "d", "infons": {}, "passages": [passage]}]}
+    (folder / "d.json").write_text(json.dumps(content, indent=1), "utf-8")
+
+
+def as_stm(folder, document):
+    text = document.text
+    last_start = len(text) + 1
+    for a, b, label in sorted(document.spans, reverse=True):
+        if b < last_start:
+            text = f"{text[:a]}[{label} {text[a:b]} ]{text[b:]}"
+            last_start = a
+    (folder / "d.stm").write_text(f"d 1 s 0.0 9.0 <o> {text}\n", "utf-8")
+
+
+def without(pattern):
+    return lambda content: re.sub(pattern, "", content, flags=re.DOTALL)
+
+
+# How to write each format, what is left of a file without its spans, and how spans may overlap.
+FORMATS = {
+    "xml": (converted("xml"), without(r"</?(?:loc|org|entity)\b[^>]*>"), "nested"),
+    "tagged": (converted("tagged"), without(r"</?(?:loc|org)>"), "nested"),
+    "stm": (as_stm, without(r"\[(?:loc|org)|\]|\s"), "nested"),
+    "conll": (converted("conll"), without(r"[BI]-\w+|O\b"), "flat"),
+    "tokens": (converted("tokens"), without(r'"(?:[BI]-\w+|O)"'), "flat"),
+    "brat": (converted("brat"), without(r"T\d+\t[^\n]*\n"), "any"),
+    "jsonl": (converted("jsonl"), without(r'\{"start[^}]*\}|\[\d+, \d+, "\w+"\]|, '), "any"),
+    "pubtator": (as_pubtator, without(r"\n1\t[^\n]*"), "any"),
+    "bioc-xml": (as_bioc_xml, without(r"\s*<annotation.*?</annotation>"), "any"),
+    "bioc-json": (as_bioc_json, without(r'"annotations": \[.*\](?=\s*\}\s*\]\s*\}\s*\])'), "any"),
+}
+
+
+@st.composite
+def two_annotations(draw):
+    words = ["Go", *draw(st.lists(st.sampled_from(WORDS), min_size=2, max_size=7))]
+    starts = [len(" ".join([*words[:index], ""])) if index else 0 for index in range(len(words))]
+    indices = st.integers(1, len(words) - 1)
+    spans = st.builds(
+        lambda pair, label: (starts[min(pair)], starts[max(pair)] + len(words[max(pair)]), label),
+        st.tuples(indices, indices),
+        st.sampled_from(LABELS),
+    )
+    text = " ".join(words)
+    return [Document("d", text, draw(st.lists(spans, max_size=4))) for _ in range(2)]
+
+
+def fits(spans, overlap):
+    pairs = [
+        (one, other) for at, one in enumerate(sorted(spans)) for other in sorted(spans)[at + 1 :]
+    ]
+    if overlap == "flat":
+        return all(one[1] <= other[0] for one, other in pairs)
+    return overlap == "any" or not any(
+        one[0] < other[0] < one[1] < other[1] for one, other in pairs
+    )
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@given(versions=two_annotations())
+def test_accepting_a_diff_gives_the_new_spans_and_leaves_the_rest(tmp_path_factory, name, versions):
+    write, bare, overlap = FORMATS[name]
+    old, new = versions
+    folder, log = tmp_path_factory.mktemp("old"), tmp_path_factory.mktemp("log") / "log.jsonl"
+    write(folder, old)
+    format = {"tokens": "jsonl", "bioc-xml": "bioc", "bioc-json": "bioc"}.get(name, name)
+    options = {"format": format}
+    new = replace(new, id=normalizer.load(folder, **options)[0].id)
+    before = files_in(folder)
+    changes = normalizer.diff(folder, new, log=log, **options).changes
+    decide(log, "accept")
+
+    result = normalizer.normalize(folder, rules="none", decisions=log, in_place=True, **options)
+    left = normalizer.diff(folder, new, **options).changes
+    assert {own.code for own in result.findings} <= {"change-blocked"}
+    assert result.changed_entities + len(result.findings) == len(changes)
+    assert bool(left) == bool(result.findings) == (not fits(new.spans, overlap))
+    after = files_in(folder)
+    assert {key: bare(own.decode()) for key, own in after.items()} == {
+        key: bare(own.decode()) for key, own in before.items()
+    }
+    normalizer.normalize(folder, rules="none", decisions=log, in_place=True, **options)
+    assert files_in(folder) == after
+
+
+def test_results_do_not_depend_on_batches(monkeypatch, log, tmp_path):
+    paths = [SAMPLES / "patent" / name for name in ("reference", "patterns")]
+
+    def results():
+        compared = normalizer.diff(*paths, log=log, details=True)
+        decide(log, lambda number, _: [None, "accept", "refuse"][number % 3])
+        applied = normalizer.normalize(paths[0], decisions=log, details=True)
+        return compared, applied.review, applied.by_rule, normalizer.audit(paths[0], details=True)
+
+    expected = results()
+    monkeypatch.setattr("normalizer.model.thresholds.BATCH_BYTES", 1)
+    assert results() == expected

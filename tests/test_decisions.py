@@ -93,7 +93,7 @@ def test_doubts_are_logged_only_on_request(annonorm, write, log):
     path = write("a.txt", "<pers>Kim X.</pers> He")
     annonorm("normalize", path, "--log", log)
     assert log.read_text() == ""
-    assert "needs --log" in annonorm("normalize", path, "--check", "--doubts").err
+    assert "only if accepted" in annonorm("normalize", path, "--diff", "--doubts").out
 
 
 def test_a_decision_outlasts_other_changes_and_another_layout(write, log, apply, tmp_path):

@@ -245,3 +245,19 @@ def test_suggest_shows_its_riskiest_changes(annonorm, tmp_path):
         "suggest", tmp_path / "r.jsonl", tmp_path / "h.jsonl", "-o", tmp_path / "o.toml"
     )
     assert "breaks a correct pair\n- See ⟦Ab7 locus⟧ here." in outcome.out
+
+
+def addressed(with_title):
+    """Chinese names, each followed by a title that some spans take in."""
+    names = [first + second for first in "王李张刘陈杨" for second in "明华伟芳娜强磊军"]
+    text = "我见{0}先生和{0}了。"
+    return [
+        Document(name, text.format(name), [(2, 6 if with_title(at) else 4, "pers"), (7, 9, "pers")])
+        for at, name in enumerate(names)
+    ]
+
+
+def test_a_word_of_several_characters_is_found_and_learnt():
+    run = addressed(lambda number: number % 5 == 0)
+    assert [(own.item, own.inside) for own in normalizer.audit(run).edges] == [("先生", 10)]
+    assert normalizer.suggest(addressed(lambda _: True), run).gain.net_fixed == 38

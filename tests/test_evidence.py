@@ -53,6 +53,8 @@ def test_a_period_goes_only_on_evidence(normalized, tmp_path, line, after):
     [
         ("<loc>London.</loc> Then", "London"),
         ("<org>IBM.</org> Then", "IBM"),
+        ("<loc>London.</loc> Then London. It", "London"),
+        ("<time>1990.</time> godine", "1990."),
         ("<pers>Verg.</pers> Aen. and Verg. Ecl.", "Verg."),
         ("<org>Tagbl. Wbl.</org> Then", "Tagbl. Wbl."),
         ("<loc>London.</loc>\n1990 was", "London"),
@@ -65,6 +67,19 @@ def test_a_period_goes_only_on_evidence(normalized, tmp_path, line, after):
 def test_a_tiny_corpus_goes_by_shape(normalized, tmp_path, line, after):
     normalized("a.txt", line)
     assert mentions(tmp_path / "a.txt") == [after]
+
+
+def test_a_sentences_start_is_evidence_in_columns_too(normalized):
+    prose = "".join(f"{word} O\n" for word in PROSE.split())
+    before = f"Thun B-LOC\n. I-LOC\n\nThen O\n{prose}"
+    assert normalized("a.conll", before) == before.replace("I-LOC", "O")
+
+
+def test_a_title_in_capitals_holds_no_symbol(normalized):
+    before = "<gene>HEAT SHOCK PROTEIN</gene> <gene>heat shock protein</gene> <gene>P53 GENE</gene>"
+    assert normalized("a.txt", before, "--task", "gene") == before.replace(
+        " GENE</gene>", "</gene> GENE"
+    )
 
 
 def test_the_log_and_the_diff_give_the_evidence(annonorm, write, tmp_path):
@@ -170,6 +185,8 @@ def test_a_users_rule_can_ask_for_evidence(annonorm, write, normalized):
     after = before.replace("Po River</loc>", "Po</loc> River")
     assert normalized("a.txt", before, "--rules", write("r.toml", USERS_RULE % "apply")) == after
     assert "can only permit" in annonorm("rules", write("r.toml", USERS_RULE % "leave")).err
+    dropping = USERS_RULE.replace('"trim"', '"drop"') % "apply"
+    assert "needs a moved boundary" in annonorm("rules", write("r.toml", dropping)).err
 
 
 def test_adjust_puts_a_ground_before_the_inherited_ones(write, normalized):
@@ -189,6 +206,7 @@ def test_adjust_puts_a_ground_before_the_inherited_ones(write, normalized):
         ("(see <a>Act 4 lit. e)</a>).", None),
         ("see <a>Act 4 lit. e)</a>.", None),
         ("(see <a>Act 4, 12)</a> and b) more", "(see <a>Act 4, 12</a>) and b) more"),
+        ("see <a>Abs. 1 aa)</a> or <a>§3a)</a> or <a>Nr. 1.2)</a> or <a>3(1)b)</a>", None),
         ("(<a>a) Doe</a>", "<a>(a) Doe</a>"),
         ("(far back, " + "x " * 200 + "<a>Doe (Wiley</a>) on", None),
         ("(far back, " + "x " * 200 + "\n\n<a>Doe (Wiley</a>) on", ...),

@@ -2,15 +2,20 @@
 
 import unicodedata
 import zlib
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
+
+import numpy as np
 
 from normalizer.model.arrays import ints
 from normalizer.model.changes import Anchor, Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.ink import ink_of, joins_previous
 from normalizer.model.mentions import Mention
+from normalizer.model.spans import Spans
 
+_TESTED_BYTES = 56  # of context, for being unique: a little less than a mention holds
 _NEAR_BYTES = 2**15  # of ink: how far an edit of the text may shift a span that is still found
 
 
@@ -47,10 +52,19 @@ class Anchorage:
         self._bounds: list[int] = corpus.ink.offsets(corpus.bounds).tolist()
         self.digest = cache(self._digest)
 
-    def anchor(self, document: int, start: int, mention: Mention, twins: tuple[int, int]) -> Anchor:
-        """For a mention that starts at an offset of the corpus's ink."""
-        is_unique = self._only_place(document, start, _Context.of(mention)) is not None
-        return Anchor(self.digest(document), start - self._bounds[document], is_unique, twins)
+    def anchors(self, spans: Spans, twins: Iterable[tuple[int, int]]) -> Iterator[Anchor]:
+        """The anchor of each of some spans, given its twins."""
+        corpus = self._corpus
+        firsts = np.maximum(spans.start - _TESTED_BYTES, corpus.bounds[spans.document])
+        lasts = np.minimum(spans.end + _TESTED_BYTES, corpus.bounds[spans.document + 1])
+        columns = (corpus.ink.offsets(own).tolist() for own in (firsts, spans.start, lasts))
+        rows = zip(spans.document.tolist(), *columns, twins, strict=True)
+        for document, first, start, last, own_twins in rows:
+            context = _Context(self._ink[first:last], start - first)
+            is_unique = self._only_place(document, start, context) is not None
+            yield Anchor(
+                self.digest(document), start - self._bounds[document], is_unique, own_twins
+            )
 
     def find(self, document: int, change: Change) -> tuple[InkRange, InkRange] | None:
         """A change's ranges before and after, if the document surely has its text."""

@@ -10,15 +10,13 @@ from normalizer.decisions.anchors import Anchorage
 from normalizer.decisions.lines import Decisions, Ruling
 from normalizer.decisions.shapes import Shape, rows_by_shape
 from normalizer.formats.inputs import Input
-from normalizer.model.changes import Change
+from normalizer.model.changes import UNMADE, Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.proposals import NEW
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
-
-_ON_SPAN_AS_RULES_LEAVE_IT = ("doubt", "blocked")
 
 
 class Order(NamedTuple):
@@ -190,7 +188,7 @@ class _SpanFinder:
             return
         self._located.tally.found[placed.ruling.line] += 1
         if row is not None and row != NEW:
-            is_doubt = placed.ruling.change.kind in _ON_SPAN_AS_RULES_LEAVE_IT
+            is_doubt = placed.ruling.change.kind in UNMADE
             rows = self._located.excused if is_doubt else self._located.final
             rows.add(row)
 
@@ -216,13 +214,13 @@ class _SpanFinder:
             return NEW
         twins_before, _ = _twins(placed)
         rows = self._rows.get(placed.before, [])
-        if not rows and change.kind in _ON_SPAN_AS_RULES_LEAVE_IT:
+        if not rows and change.kind in UNMADE:
             rows = self._rows_after_rules.get(placed.before, [])
         return rows[twins_before] if twins_before < len(rows) else None
 
     def _choose(self, rivals: Sequence[Order]) -> None:
         """Of the orders for one span, that on a doubt goes further than the rules' own change."""
-        on_doubts = [own for own in rivals if own.ruling.change.kind in _ON_SPAN_AS_RULES_LEAVE_IT]
+        on_doubts = [own for own in rivals if own.ruling.change.kind in UNMADE]
         leading = on_doubts or rivals
         if len({own.after for own in leading}) > 1:
             self._located.final.add(leading[0].row)

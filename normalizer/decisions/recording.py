@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from normalizer.decisions.anchors import Anchorage
 from normalizer.decisions.shapes import Shape, rows_by_shape, shapes_of
 from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
-from normalizer.model.proposals import Proposals
+from normalizer.model.proposals import NEW, Proposals
 from normalizer.model.review import ReviewedDocument
 from normalizer.model.sums import Partial
 
@@ -29,30 +31,28 @@ class Recorded(Partial):
         if not proposed:
             return cls()
         anchorage = Anchorage(corpus)
+        changes = [change for own in proposed for change in _anchored(corpus, anchorage, own)]
+        documents = np.concatenate([own.before.document for own in proposed])
+        rows = np.concatenate([own.rows for own in proposed])
+        # A span goes by where it stood at first, so that its steps keep their order.
+        starts = np.concatenate([own.before.start for own in proposed])
+        starts[rows != NEW] = corpus.spans.start[rows[rows != NEW]]
         by_document = defaultdict(list)
-        for proposals in proposed:
-            documents = proposals.before.document.tolist()
-            anchored = _anchored(corpus, anchorage, proposals)
-            for document, change in zip(documents, anchored, strict=True):
-                by_document[document].append(change)
+        for index in np.lexsort((rows, starts, documents)).tolist():
+            by_document[documents.item(index)].append(changes[index])
 
         recorded = cls()
         whole_documents = corpus.documents() if with_documents else []
-        for document, changes in sorted(by_document.items()):
-            changes.sort(key=lambda change: (change.before.start, -change.before.end))
-            recorded.changes += changes
+        for document, own_changes in by_document.items():
+            recorded.changes += own_changes
             if with_documents:
-                recorded.documents.append(ReviewedDocument(whole_documents[document], changes))
+                recorded.documents.append(ReviewedDocument(whole_documents[document], own_changes))
         return recorded
 
 
-def _anchored(corpus: Corpus, anchorage: Anchorage, proposals: Proposals) -> Iterator[Change]:
-    old = shapes_of(corpus, proposals.before)
-    new = shapes_of(corpus, proposals.after)
-    columns = proposals.changes(corpus), proposals.before.document.tolist(), old
-    twins = _twins(corpus, old, new)
-    for change, document, (start, _, _), own_twins in zip(*columns, twins, strict=True):
-        yield replace(change, anchor=anchorage.anchor(document, start, change.before, own_twins))
+def _anchored(corpus: Corpus, anchorage: Anchorage, proposals: Proposals) -> list[Change]:
+    twins = _twins(corpus, shapes_of(corpus, proposals.before), shapes_of(corpus, proposals.after))
+    return proposals.changes(corpus, anchorage.anchors(proposals.before, twins))
 
 
 def _twins(corpus: Corpus, old: Sequence[Shape], new: Sequence[Shape]) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from normalizer.model.mentions import Mention
 # would settle a rule's doubt, what a rule could not do safely, and what `diff` or `audit` proposes.
 # No decision can change a "discontinuous" span, or keep "offsets" from being put right.
 Kind = Literal["change", "doubt", "blocked", "proposal", "discontinuous", "offsets"]
+UNMADE = ("doubt", "blocked")  # these start from the span as the rules leave it
 Decision = Literal["accept", "refuse"]
 
 

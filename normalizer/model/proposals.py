@@ -1,13 +1,13 @@
 """Changes by column, before they become records for people to read."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.model.arrays import Ints
-from normalizer.model.changes import Change, Decision, Kind
+from normalizer.model.changes import Anchor, Change, Decision, Kind
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import mentions_in_context
 from normalizer.model.source import Coordinates
@@ -37,16 +37,16 @@ class Proposals(NamedTuple):
             reasons=[self.reasons[index] for index in indices.tolist()],
         )
 
-    def changes(self, corpus: Corpus) -> list[Change]:
+    def changes(self, corpus: Corpus, anchors: Iterable[Anchor] | None = None) -> list[Change]:
         """A record for each."""
         paths, lines, columns = coordinates_of(corpus, self.rows, self.before)
         documents = [corpus.names[document] for document in self.before.document.tolist()]
         old = mentions_in_context(corpus, self.before)
         new = mentions_in_context(corpus, self.after)
-        record = partial(Change, kind=self.kind, decision=self.decision)
+        verdicts = repeat(self.kind), anchors or repeat(None), repeat(self.decision)
         # By column, as a log may have a change for every span.
         place = paths, lines, columns, documents
-        return list(map(record, *place, self.causes, old, new, self.reasons))
+        return list(map(Change, *place, self.causes, old, new, self.reasons, *verdicts))
 
 
 def coordinates_of(corpus: Corpus, rows: Ints, spans: Spans) -> Coordinates:

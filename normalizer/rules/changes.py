@@ -21,9 +21,7 @@ def describe(corpus: Corpus, steps: Iterable[Step]) -> tuple[list[Change], Ints]
     changes: list[Change] = []
     rows: list[int] = []
     for step in steps:
-        causes = [step.rule.id] * len(step.rows)
-        proposals = Proposals(step.rows, step.before, step.after, causes, step.reasons.tolist())
-        changes += proposals.changes(corpus)
+        changes += step.proposals().changes(corpus)
         rows += step.rows.tolist()
     order = np.argsort(rows, kind="stable")
     return [changes[index] for index in order.tolist()], ints(rows)[order]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from normalizer.model.errors import AnnonormError, suggestion
+from normalizer.rules.evidence.signs import MARKED_ALONE
 from normalizer.rules.rule import Rule
 from normalizer.tasks.datafiles import RULE_SETS, Table
 
@@ -138,6 +139,9 @@ def _adjusted(table: Table, changes: Table) -> Table:
 
 
 def _check_syntax(rule: Rule, definition: _Definition) -> None:
+    if not rule.moves_boundaries and any(own.corpus == MARKED_ALONE for own in rule.evidence):
+        problem = f"'{MARKED_ALONE}' needs a moved boundary, as every span marks its own mention."
+        raise definition.fault("evidence", problem)
     for key, pattern in rule.patterns.items():
         try:
             pattern.compiled  # noqa: B018

@@ -9,6 +9,7 @@ import numpy as np
 from normalizer.model.arrays import NONE, Ints, among, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
+from normalizer.model.proposals import Proposals
 from normalizer.model.spans import Spans
 from normalizer.rules.boundaries import REASONS, Obstacle
 from normalizer.rules.evidence.grounds import Reasons
@@ -23,6 +24,11 @@ class Step(NamedTuple):
     before: Spans
     after: Spans
     reasons: Reasons  # the evidence for each change
+
+    def proposals(self) -> Proposals:
+        """The changes, ready to become records."""
+        causes = [self.rule.id] * len(self.rows)
+        return Proposals(self.rows, self.before, self.after, causes, self.reasons.tolist())
 
     def only(self, indices: Ints) -> "Step":
         """Some of the changes, by their positions in this step."""

@@ -79,9 +79,9 @@ class _Neighbours(NamedTuple):
 
 def count_edges(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> EdgeCounts:
     """The corpus's spans must have no whitespace at their edges."""
-    sides = {(own.at_end, own.is_inside): own for own in _neighbours(corpus, moves)}
+    sides = list(_neighbours(corpus, moves))
     counted = EdgeCounts()
-    for neighbours in sides.values():
+    for neighbours in sides:
         for alike in neighbours.alike_rows():
             key = neighbours.key_of(alike[0])
             if key.label and key.item and not key.item.isdigit():
@@ -91,8 +91,9 @@ def count_edges(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> EdgeCoun
 
     for rule_id, rows, before, after in moves:
         growth = {False: before.start - after.start, True: after.end - before.end}
-        for (at_end, is_inside), neighbours in sides.items():
-            is_moved = growth[at_end] < 0 if is_inside else growth[at_end] > 0
+        for neighbours in sides:
+            at_edge = growth[neighbours.at_end]
+            is_moved = at_edge < 0 if neighbours.is_inside else at_edge > 0
             moved = map(neighbours.key_of, rows[is_moved].tolist())
             counted.moved.update((key, rule_id) for key in moved)
     return counted
@@ -105,9 +106,10 @@ def _neighbours(corpus: Corpus, moves: Sequence[Move]) -> Iterator[_Neighbours]:
     for at_end in (False, True):
         beyond = corpus.after if at_end else corpus.before
         inner = items.inner_items(mentions, at_end=at_end)
-        outer = items.outer_items(beyond(spans, items.CONTEXT_BYTES), at_end=at_end)
+        contexts = beyond(spans, items.CONTEXT_BYTES)
         for row in np.flatnonzero(edges_inside_others(spans, at_end=at_end)).tolist():
-            outer[row] = ""
+            contexts[row] = ""
+        outer = items.outer_items(contexts, at_end=at_end)
         if at_end:
             inner = _without_own_periods(inner, moves)
         for is_inside, own in [(True, inner), (False, outer)]:
@@ -116,6 +118,15 @@ def _neighbours(corpus: Corpus, moves: Sequence[Move]) -> Iterator[_Neighbours]:
                 for mention, item in zip(mentions, own, strict=True)
             ]
             yield _Neighbours(at_end, is_inside, labels, own, roles)
+
+        # Nothing shows how long a word is in a script without spaces, so several lengths are tried.
+        no_roles = [""] * len(spans)
+        for length in items.WORD_LENGTHS if items.has_unspaced(inner + outer) else ():
+            to_spare = [mention if len(mention) > length else "" for mention in mentions]
+            inner_runs = items.runs_at(to_spare, length, at_end=at_end)
+            outer_runs = items.runs_at(contexts, length, at_end=not at_end)
+            yield _Neighbours(at_end, True, labels, inner_runs, no_roles)
+            yield _Neighbours(at_end, False, labels, outer_runs, no_roles)
 
 
 def _without_own_periods(last_items: Sequence[str], moves: Sequence[Move]) -> list[str]:

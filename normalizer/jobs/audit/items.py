@@ -1,7 +1,7 @@
 """The words and symbols at the edges of spans: what a rule could take in or leave out."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -19,6 +19,8 @@ _LAST = {at_end: regex.compile(rf"({form})\s*", regex.REVERSE) for at_end, form 
 COMPOUND = rf"{LETTER}+(?:[-/]{LETTER}+)+"
 _FIRST_COMPOUND = regex.compile(rf"\s*({COMPOUND})")
 _LAST_COMPOUND = regex.compile(rf"({COMPOUND})\s*", regex.REVERSE)
+_UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]+")
+WORD_LENGTHS = (2, 3, 4)  # in characters, of what may be a longer word in such a script
 CONTEXT_BYTES = 48
 
 
@@ -61,3 +63,14 @@ def inner_items(mentions: Sequence[str], *, at_end: bool) -> list[str]:
 def outer_items(contexts: Sequence[str], *, at_end: bool) -> list[str]:
     """The item just outside each edge, given the text beyond it."""
     return [spelling(outer(context, at_end=at_end)) for context in contexts]
+
+
+def runs_at(texts: Sequence[str], length: int, *, at_end: bool) -> list[str]:
+    """So many characters from one end of each text, if all are of a script without spaces."""
+    runs = (text[-length:] if at_end else text[:length] for text in texts)
+    return [run if len(run) == length and _UNSPACED_RUN.fullmatch(run) else "" for run in runs]
+
+
+def has_unspaced(items: Iterable[str]) -> bool:
+    """Whether any item is of a script without spaces."""
+    return any(map(_UNSPACED_RUN.fullmatch, set(items)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.jobs.audit.edges import Disagreement, EdgeCounts
+from normalizer.jobs.audit.edges import OWED, Disagreement, EdgeCounts
 from normalizer.jobs.audit.sightings import Sighting, rows_of, spans_at
 from normalizer.jobs.audit.strings import Conflict, StringCounts, Variant
 from normalizer.model.arrays import ints
@@ -45,14 +45,16 @@ def majority_wishes(
                 wishes[sighting].append(wish)
     for edge in edges:
         inside, outside = edge_counts.counts[edge.inside], edge_counts.counts[edge.outside]
-        if inside == outside:
+        is_owed = edge.inside.role == OWED  # no majority makes a split pair right
+        if inside == outside and not is_owed:
             continue
-        minority = edge.outside if inside > outside else edge.inside
-        growth = len(ink_of(minority.item)) * (1 if inside > outside else -1)
-        reason = f"'{minority.item}' is inside {inside:,} times, and outside {outside:,}"
+        goes_in = is_owed or inside > outside
+        moved = edge.outside if goes_in else edge.inside
+        growth = len(ink_of(moved.item)) * (1 if goes_in else -1)
+        reason = f"'{moved.item}' is inside {inside:,} times, and outside {outside:,}"
         wish = Wish("edges", reason)
-        wish = wish._replace(end=growth) if minority.edge == "end" else wish._replace(start=-growth)
-        for marked in edge_counts.sightings[minority]:
+        wish = wish._replace(end=growth) if moved.edge == "end" else wish._replace(start=-growth)
+        for marked in edge_counts.sightings[moved]:
             wishes[marked].append(wish)
     return wishes
 

@@ -13,7 +13,6 @@ from normalizer.formats.reader import Reader
 from normalizer.jobs.normalize.outcome import Outcome
 from normalizer.jobs.normalize.revising import Reviser
 from normalizer.model.arrays import mask
-from normalizer.model.changes import Change
 from normalizer.model.document import Document
 from normalizer.model.findings import Finding
 from normalizer.model.spans import DROPPED
@@ -44,7 +43,7 @@ class Normalized(Partial):
     inventories: dict[int, Inventory]  # by input
     presumed: Counter[str]  # the elements that nothing names as entities
     decisions: Tally
-    changes: list[Change] = field(default_factory=list)  # each rule's own
+    steps: list[Change] = field(default_factory=list)  # each rule's own changes
     recorded: Recorded = field(default_factory=Recorded)  # each span's net change, and any doubts
     documents: list[Document] = field(default_factory=list)  # of those given in memory
     staged: list[Staged] = field(default_factory=list)
@@ -107,7 +106,7 @@ class Normalizer(NamedTuple):
             decisions=tally,
         )
         if self.listing.steps:
-            done.changes = outcome.steps()
+            done.steps = outcome.steps(self.listing.doubts)
         if self.listing.net_changes:
             done.recorded = outcome.recorded(self.listing.doubts, self.listing.documents)
         if batch.entries[0].corpus is not None:

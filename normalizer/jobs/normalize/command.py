@@ -33,6 +33,10 @@ def _run(call: Call[_Display]) -> int:
     written = settings.writes_corpus
     if not (written or display.diff or display.check or display.report or settings.log):
         raise AnnonormError("Give one of -o, --in-place, --diff, --check, --log and --report.")
+    if display.report and written:
+        raise AnnonormError(
+            "--report reviews changes before they are made. Leave out -o or --in-place."
+        )
     check_report(call, settings)
     lists_changes = display.diff or display.format == "json"
     result = call.run(normalize, list_changes=lists_changes, details=display.report is not None)

@@ -12,7 +12,7 @@ from normalizer.decisions.locating import Locator
 from normalizer.decisions.settings import DecisionSettings
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.normalize.applying import Listing, Normalized, Normalizer
-from normalizer.model.changes import Change
+from normalizer.model.changes import UNMADE, Change
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
@@ -41,7 +41,8 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
 
     log: NameOrPath | None = option(None, LOG_FLAG)
     doubts: bool = option(
-        False, Flag("log each doubt too, with the change that would settle it", takes=Takes.NOTHING)
+        False,
+        Flag("list each doubt too, with the change that would settle it", takes=Takes.NOTHING),
     )
     output: NameOrPath | None = option(None, OUTPUT_FLAG)
     in_place: bool = option(False, Flag("overwrite the inputs", takes=Takes.NOTHING))
@@ -52,8 +53,6 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
         super().__post_init__()
         if self.output is not None and self.in_place:
             raise AnnonormError("Give at most one of output and in_place.")
-        if self.doubts and self.log is None:
-            raise AnnonormError("--doubts adds to the log, so it needs --log.")
 
     @property
     def listing(self) -> Listing:
@@ -81,7 +80,7 @@ class NormalizationResult(Result):
     changed_entities: int
     changed_files: list[str]
     by_rule: dict[str, int]  # how many entities each rule changed
-    changes: list[Change]
+    changes: list[Change]  # one for each rule that changes a span, where the log has their sum
     findings: list[Finding]  # what was left alone, and why
     habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
@@ -142,7 +141,7 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         changed_entities=done.changed_entities,
         changed_files=done.changed_files,
         by_rule={rule: count for rule, count in done.by_rule.items() if count},
-        changes=done.changes,
+        changes=_listed(done.steps, settings),
         findings=in_file_order(findings),
         habits=habits,
         documents=done.documents,
@@ -209,10 +208,13 @@ def _log_content(
 ) -> bytes:
     """A line for each change, but for those in files that could not be written."""
     unchanged = {staged.made_from for staged in done.staged if staged.target in unwritten}
-    changes = [change for change in done.recorded.changes if change.path not in unchanged]
-    if not settings.doubts:
-        changes = [change for change in changes if change.kind not in ("doubt", "blocked")]
-    return log_content(changes)
+    changes = _listed(done.recorded.changes, settings)
+    return log_content(own for own in changes if own.path not in unchanged)
+
+
+def _listed(changes: list[Change], settings: NormalizationSettings) -> list[Change]:
+    """A review has the doubts in any case, but the result and the log only on request."""
+    return changes if settings.doubts else [own for own in changes if own.kind not in UNMADE]
 
 
 def _presumed_note(elements: Counter[str]) -> list[str]:

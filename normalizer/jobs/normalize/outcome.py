@@ -13,7 +13,7 @@ from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import CODES, Fault, Finding
 from normalizer.model.proposals import NEW, Proposals
-from normalizer.rules.changes import describe, net_changes, unmade_changes
+from normalizer.rules.changes import net_changes, unmade_changes
 from normalizer.rules.rule import Rule
 from normalizer.rules.run import union
 
@@ -71,15 +71,19 @@ class Outcome:
         blocked = [*self._revised.run.blocked_changes(self._corpus), *self._blocked_orders()]
         return self._corpus.source.findings(self._faults + blocked)
 
-    def steps(self) -> list[Change]:
-        """Each change of each rule by itself, after the mended offsets and the accepted changes."""
-        accepted = [change for own in self._accepted for change in own.changes(self._corpus)]
-        by_rules, _ = describe(self._corpus, self._run.steps)
-        return self._mendings() + accepted + by_rules
+    def steps(self, with_doubts: bool) -> list[Change]:
+        """Like `recorded`, but with a change for each rule that a span meets."""
+        proposed = [*self._accepted, *(step.proposals() for step in self._run.steps)]
+        return self._recorded(proposed, with_doubts, with_documents=False).changes
 
     def recorded(self, with_doubts: bool, with_documents: bool) -> Recorded:
         """Each span's net change and, if wanted, what the rules left to a person."""
         proposed = [*self._accepted, net_changes(self._corpus, self._run, self._by_rules)]
+        return self._recorded(proposed, with_doubts, with_documents)
+
+    def _recorded(
+        self, proposed: list[Proposals], with_doubts: bool, with_documents: bool
+    ) -> Recorded:
         if with_doubts:
             proposed += unmade_changes(self._corpus, self._run)
         recorded = Recorded.of(self._corpus, proposed, with_documents=with_documents)

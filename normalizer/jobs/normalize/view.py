@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from normalizer.jobs.normalize.job import NormalizationResult
-from normalizer.model.changes import Change
+from normalizer.model.changes import UNMADE, Change
 from normalizer.views.excerpts import diff_lines, evidence_of
 from normalizer.views.findings import finding_blocks, tally
 from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint, place_text
@@ -29,7 +29,8 @@ def _change_lines(changes: Iterable[Change]) -> list[Line]:
     lines: list[Line] = []
     for change in changes:
         place = Piece(f"{place_text(change)}: ", "strong")
-        lines.append([place, change.rule, *evidence_of(change)])
+        unmade = Piece(", only if accepted" if change.kind in UNMADE else "", "warning")
+        lines.append([place, change.rule, unmade, *evidence_of(change)])
         lines += diff_lines(change)
     return lines
 

@@ -88,7 +88,8 @@ def candidates(
     templates = list(_templates(observed, edges))
     effects = {template: _effects(observed, template) for template in templates}
     for template in templates:
-        yield from _by_list(template, effects[template], marked)
+        by_symbol = effects.get(template._replace(leaves_symbol=True), {})
+        yield from _by_list(template, effects[template], marked, by_symbol)
     for template in templates:
         yield from _by_shapes(template, effects[template])
     for template in templates:
@@ -124,9 +125,15 @@ def _effects(observed: Mapping[Observation, float], template: Template) -> dict[
 
 
 def _by_list(
-    template: Template, effects: Mapping[str, _Effect], marked: Set[str]
+    template: Template,
+    effects: Mapping[str, _Effect],
+    marked: Set[str],
+    by_symbol: Mapping[str, _Effect],
 ) -> Iterator[Rule]:
-    """A rule for the words that surely help, and one for such symbols."""
+    """A rule for the words that surely help, and one for such symbols.
+
+    `by_symbol` has the effects of the same move where it leaves a symbol.
+    """
     helpful = [
         item
         for item, effect in effects.items()
@@ -135,12 +142,15 @@ def _by_list(
     if template.direction.inwards:
         edge = template.direction.edge
         helpful = [item for item in helpful if item not in marked and _may_go(item, edge)]
+    # What has never done harm next to a symbol either may go from any name, such as McKay.
+    is_harmless = not any(by_symbol[item].harmed for item in helpful if item in by_symbol)
+    leaves = names.SUBSTANCE if is_harmless and not template.leaves_symbol else ""
     if words := [item for item in helpful if _WORD.fullmatch(item)]:
         pattern = template.over_item(LISTED, is_word=True)
-        yield template.rule(Shape("words", "these words", pattern), words)
+        yield template.rule(Shape("words", "these words", pattern), words, leaves)
     if symbols := [item for item in helpful if not _WORD.fullmatch(item)]:
         pattern = template.over_item(LISTED, is_word=False)
-        yield template.rule(Shape("symbols", "these marks", pattern), symbols)
+        yield template.rule(Shape("symbols", "these marks", pattern), symbols, leaves)
 
 
 def _may_go(item: str, edge: Edge) -> bool:

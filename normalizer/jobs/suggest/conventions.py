@@ -12,6 +12,7 @@ from normalizer.jobs.audit import items
 from normalizer.jobs.suggest.samples import TrainingSample
 from normalizer.model import utf8
 from normalizer.model.arrays import Bools, Ints
+from normalizer.model.words import is_in_word
 from normalizer.rules.patterns import Edge
 
 _EDGES: tuple[Edge, ...] = ("start", "end")
@@ -50,8 +51,8 @@ def _is_systematic(sample: TrainingSample, edge: Edge) -> bool:
 
 def _is_inside_word(text: bytes, positions: Ints) -> Bools:
     previous = utf8.character_start(text, positions)
-    follows_word = utf8.characters_pass(text, previous, str.isalnum)
-    precedes_word = utf8.characters_pass(text, positions, str.isalnum)
+    follows_word = utf8.characters_pass(text, previous, is_in_word)
+    precedes_word = utf8.characters_pass(text, positions, is_in_word)
     return follows_word & precedes_word
 
 

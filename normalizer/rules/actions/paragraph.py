@@ -46,7 +46,7 @@ class Paragraph(NamedTuple):
 
     def without_enumerators(self, state: Balance) -> Balance:
         """The span's balance, less the closers that end an enumerator such as `1)`."""
-        if not state.closers or self.enumerator is None:
+        if not state.closers or state.is_mixed or self.enumerator is None:
             return state
         closers = [
             index for index in state.closers if not self._ends_enumerator(self.start + index)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from normalizer.model.arrays import Bools, Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
-from normalizer.rules import context
 from normalizer.rules.conditions import Conditions
 from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.evidence.signs import SIGNS, Case
 from normalizer.rules.patterns import Lists
 from normalizer.tasks.datafiles import Table
 
+_NEXT_WORD_BYTES = 60
 Reasons = NDArray[np.object_]  # a few words for each span
 
 
@@ -84,5 +84,5 @@ def weigh(
 
 
 def _cases(corpus: Corpus, old: Spans, new: Spans) -> list[Case]:
-    following = context.after(corpus, old)
+    following = corpus.after(old, _NEXT_WORD_BYTES)  # which may start the next sentence
     return list(map(Case, old.names(), corpus.mentions(old), corpus.mentions(new), following))

@@ -1,11 +1,12 @@
 """Each error of a matching, in its context."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from normalizer.matching.pairs import OUTCOMES, C, I, Matching
+from normalizer.measures.scenes import Scene, Scenery
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import Mention, mentions_in_context
@@ -24,6 +25,7 @@ class Mistake:
     column: int
     reference: Mention | None
     hypothesis: Mention | None
+    scene: Scene | None = field(default=None, repr=False, compare=False, metadata={"json": False})
 
 
 def list_mistakes(
@@ -33,6 +35,7 @@ def list_mistakes(
     matching: Matching,
     starts: Ints,
     documents: Ints,
+    scenery: Scenery | None,
 ) -> list[Mistake]:
     """The errors in reading order, given where each row of the matching starts and its document."""
     rows = np.flatnonzero(matching.outcome != C)
@@ -43,16 +46,20 @@ def list_mistakes(
 
     reference_places = _places(pairing.reference, reference_rows[outcomes != I])
     insertion_places = _places(pairing.hypothesis, hypothesis_rows[outcomes == I])
+    scenes: Sequence[Scene | None] = [None] * len(rows)
+    if scenery:
+        scenes = scenery.of_errors(pairing, reference, hypothesis, reference_rows, hypothesis_rows)
     columns = zip(
         outcomes.tolist(),
         documents[rows].tolist(),
         _mentions(pairing.reference, reference, reference_rows),
         _mentions(pairing.hypothesis, hypothesis, hypothesis_rows),
+        scenes,
         strict=True,
     )
     names = pairing.reference.names
     mistakes = []
-    for outcome, document, reference_mention, hypothesis_mention in columns:
+    for outcome, document, reference_mention, hypothesis_mention, scene in columns:
         places = insertion_places if outcome == I else reference_places
         path, line, column = next(places)
         mistake = Mistake(
@@ -63,6 +70,7 @@ def list_mistakes(
             column=column,
             reference=reference_mention,
             hypothesis=hypothesis_mention,
+            scene=scene,
         )
         mistakes.append(mistake)
     return mistakes

@@ -10,6 +10,7 @@ import numpy as np
 from normalizer.matching.pairs import OUTCOMES, TF, C, F, Matching, Objective, comparable, match
 from normalizer.measures.figures import IN_REFERENCE
 from normalizer.measures.mistakes import Mistake, list_mistakes
+from normalizer.measures.scenes import Scenery
 from normalizer.model.arrays import Ints, factorize, piece_of
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial, Stacked
@@ -32,6 +33,7 @@ class Request:
     by: Sequence[str] = ()
     errors: bool = False
     resampling: bool = False
+    details: bool = False  # what only a report shows
 
     @property
     def objectives(self) -> list[Objective]:
@@ -117,9 +119,16 @@ def has_few_documents(documents: Ints) -> bool:
 
 
 def gather(
-    paired: PairedCorpora, reference: Spans, hypothesis: Spans, request: Request
+    paired: PairedCorpora,
+    reference: Spans,
+    hypothesis: Spans,
+    request: Request,
+    scenery: Scenery | None = None,
 ) -> Gathered:
-    """Match two versions of the pair's spans, each given on its own text."""
+    """Match two versions of the pair's spans, each given on its own text.
+
+    With a `scenery`, each error also gets its whole document.
+    """
     corpus = paired.reference
     wanted, given = comparable(
         paired.place_reference(reference), paired.place_hypothesis(hypothesis)
@@ -138,14 +147,16 @@ def gather(
         units = piece_of(unit_starts, matching.column(wanted.start, given.start))
         card.by_unit = _outcomes_by_group(units, matching, len(unit_starts))
         card.unit_names = [corpus.unit]
-    if "boundaries" in request.measures:
+    if "boundaries" in request.measures or request.details:
         card.boundary_errors = _boundary_errors(matching, wanted, given)
     if paired.alignment:
         card.noise = _noise(paired, reference, hypothesis, matching)
     if request.errors:
         starts = matching.column(wanted.start, given.start)
         documents = matching.column(wanted.document, given.document)
-        card.mistakes = list_mistakes(paired, reference, hypothesis, matching, starts, documents)
+        card.mistakes = list_mistakes(
+            paired, reference, hypothesis, matching, starts, documents, scenery
+        )
     return Gathered(card, matching)
 
 

@@ -39,13 +39,13 @@ class Shift(Partial):
 
 
 class NormalizedSide:
-    """One side under all of its rules, and under any selection of them."""
+    """One side under all of its rules, and under any selection of those that change spans."""
 
     def __init__(self, corpus: Corpus, rules: Sequence[Rule], evidence: Evidence) -> None:
         self.corpus = corpus
         self._rules = tuple(rule for rule in rules if rule.changes_spans)
-        self._engine = Engine(corpus, self._rules, evidence)
-        self.run = self._engine.run(self._rules)
+        self._engine = Engine(corpus, rules, evidence)
+        self.run = self._engine.run(rules)
         self.considered = self.run.considered  # no selection changes any other span
         self.before = replace(corpus.spans, labels=self.run.spans.labels)
         self._versions: dict[Selection, Spans] = {(): self.before[self.considered]}

@@ -1,11 +1,13 @@
 """The errors that the rules fixed and the pairs that they broke, traced to the changed spans."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.impact.ablation import NormalizedSide
 from normalizer.jobs.impact.effects import EFFECTS, EXAMPLES, ChangeCounts, Effect
+from normalizer.jobs.impact.notices import Staging
 from normalizer.matching.pairs import C, D, I, Matching
 from normalizer.model.arrays import Bools, Ints, mask
 from normalizer.model.spans import DROPPED
@@ -88,8 +90,8 @@ class Attribution:
             broken=self._broken.count_touching(in_reference, in_hypothesis),
         )
 
-    def effects_of(self, rule: Rule, *, every: bool) -> list[Effect]:
-        """Each of a rule's changes with its outcome, or only the most telling ones."""
+    def effects_of(self, rule: Rule, stagings: Mapping[str, Staging]) -> list[Effect]:
+        """A rule's most telling changes with their outcomes; all of them, for a staged side."""
         fixed = self._fixed
         broken = self._broken
         sides = [
@@ -104,11 +106,13 @@ class Attribution:
             outcome = np.full(len(side.before) + 1, EFFECTS.index("neutral"))
             outcome[fixed_rows] = EFFECTS.index("fixed")
             outcome[broken_rows] = EFFECTS.index("broken")
-            if not every:
+            staging = stagings.get(name)
+            if staging is None:
                 steps = [step.only(_most_telling(outcome[step.rows])) for step in steps]
             changes, rows = describe(side.corpus, steps)
-            for code, change in zip(outcome[rows].tolist(), changes, strict=True):
-                effects.append(Effect(name, EFFECTS[code], change))
+            for row, change in zip(rows.tolist(), changes, strict=True):
+                scene = staging.scene_of(change, row) if staging else None
+                effects.append(Effect(name, EFFECTS[outcome[row]], change, scene))
         return effects
 
 

@@ -1,7 +1,5 @@
 """`annonorm impact`."""
 
-from functools import partial
-
 from normalizer.console.command import Call, Command, Operand, TableDisplay
 from normalizer.jobs.impact.job import ImpactSettings, impact
 from normalizer.jobs.impact.view import impact_page
@@ -9,8 +7,7 @@ from normalizer.jobs.score.command import run_scoring
 
 
 def _run(call: Call[TableDisplay]) -> int:
-    job = partial(impact, details=call.display.report is not None)
-    return run_scoring(call, ImpactSettings.layered(call.options), job, impact_page)
+    return run_scoring(call, ImpactSettings.layered(call.options), impact, impact_page)
 
 
 COMMAND = Command(

@@ -1,10 +1,11 @@
 """What each rule does to a system's score."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from normalizer.jobs.impact.ablation import Shift
 from normalizer.measures import figures
+from normalizer.measures.scenes import Scene
 from normalizer.model.changes import Change
 from normalizer.model.sums import Partial
 from normalizer.tasks.task import Costs
@@ -20,6 +21,7 @@ class Effect:
     side: str
     outcome: str
     change: Change
+    scene: Scene | None = field(default=None, repr=False, compare=False, metadata={"json": False})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,6 @@ class ImpactSettings(RuleSettings, ScoreSettings):
     apply: Apply = option(
         "both", Flag("the side to change (default: both)", choices=get_args(Apply), noun="side")
     )
-    details: bool = False  # list every change, for a report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +48,8 @@ class SystemImpact:
     p_value: float | None  # of the change in SER; only with `significance`
     rules: list[RuleImpact]
     changes: list[Effect] = field(default_factory=list)  # only with `details`
+    # The doubts and blocked changes of both sides; only with `details`.
+    notices: list[Effect] = field(default_factory=list, metadata={"json": False})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,11 +81,11 @@ def impact(
         rules=rules,
         reference_rules=rule_set.for_reference(),
         changes_reference=settings.apply != "hypothesis",
-        hypothesis_rules=() if settings.apply == "reference" else rules,
+        hypothesis_rules=() if settings.apply == "reference" else rule_set.rules,
         request=scoring.request,
-        details=settings.details,
     )
-    witness = Witness.among(scoring.sides, scoring.task, settings, rules)
+    running = rule_set.rules if settings.details else rules
+    witness = Witness.among(scoring.sides, scoring.task, settings, running)
     compared, habits = witness.heed(partial(_compare, scoring, measurer))
     cards = list(compared.systems.values())
     systems = [
@@ -142,4 +143,5 @@ def _system_impact(
         p_value=scoring.p_value_of_change(card.before, card.after),
         rules=rule_impacts(card.rules, outcomes_before, outcomes_after, costs),
         changes=effects if details else [],
+        notices=card.notices,
     )

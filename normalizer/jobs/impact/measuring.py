@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from normalizer.jobs.impact.ablation import Ablation, NormalizedSide, Selection
 from normalizer.jobs.impact.attribution import Attribution
-from normalizer.jobs.impact.effects import ChangeCounts, RuleCard
+from normalizer.jobs.impact.effects import ChangeCounts, Effect, RuleCard
+from normalizer.jobs.impact.notices import Staging
+from normalizer.measures.scenes import Scenery
 from normalizer.measures.scorecard import Request, Scorecard, gather
 from normalizer.model.corpus import Corpus
 from normalizer.model.sums import Partial
@@ -26,6 +28,7 @@ class ImpactCard(Partial):
     counts: ChangeCounts
     rules: dict[str, RuleCard]  # by id, in the order in which they run
     lessons: Lessons  # of the reference
+    notices: list[Effect]
 
 
 class _Selections(NamedTuple):
@@ -49,6 +52,7 @@ class _Reference(NamedTuple):
     side: NormalizedSide
     evidence: Evidence
     lessons: Lessons
+    scenery: Scenery | None  # for a report
 
 
 class ImpactMeasurer(NamedTuple):
@@ -59,42 +63,53 @@ class ImpactMeasurer(NamedTuple):
     changes_reference: bool
     hypothesis_rules: Selection
     request: Request
-    details: bool
 
     def against(
         self, knowledge: Knowledge, reference: Corpus
     ) -> Callable[[PairedCorpora], ImpactCard]:
         """What measures each system's part of a batch. The reference's is normalized only once."""
         evidence = Evidence(reference, knowledge)
-        side = NormalizedSide(reference, self.reference_rules, evidence)
+        side = NormalizedSide(reference, self._needed(self.reference_rules), evidence)
         rows = reference.spans.alive
         lessons = Lessons.of(reference, self.reference_rules, side.run, rows, evidence)
         if not self.changes_reference:
             side = NormalizedSide(reference, (), evidence)
-        return partial(self._measure, _Reference(side, evidence, lessons))
+        scenery = Scenery() if self.request.details else None
+        return partial(self._measure, _Reference(side, evidence, lessons, scenery))
+
+    def _needed(self, rules: Selection) -> Selection:
+        """Rules that only raise doubts change no score, so they run only for a report."""
+        return tuple(rule for rule in rules if rule.changes_spans or self.request.details)
 
     def _measure(self, prepared: _Reference, paired: PairedCorpora) -> ImpactCard:
         reference = prepared.side
-        hypothesis = NormalizedSide(paired.hypothesis, self.hypothesis_rules, prepared.evidence)
+        scenery = prepared.scenery
+        details = self.request.details
+        hypothesis_rules = self._needed(self.hypothesis_rules)
+        hypothesis = NormalizedSide(paired.hypothesis, hypothesis_rules, prepared.evidence)
         without_errors = replace(self.request, errors=False)
         before = gather(paired, reference.before, hypothesis.before, without_errors)
-        after = gather(paired, reference.run.spans, hypothesis.run.spans, self.request)
+        after = gather(paired, reference.run.spans, hypothesis.run.spans, self.request, scenery)
         attribution = Attribution(before.matching, after.matching, reference, hypothesis)
 
         by_rule = [_Selections.around(self.rules, index) for index in range(len(self.rules))]
         needed: set[Selection] = {(), self.rules}
         for own in by_rule:
-            needed.update(own if self.details else [own.alone, own.all_others])
+            needed.update(own if details else [own.alone, own.all_others])
         ablation = Ablation(paired, reference, hypothesis, needed, self.request.costs)
 
+        sides = {"reference": reference, "hypothesis": hypothesis}
+        stagings = {name: Staging(side, scenery) for name, side in sides.items() if scenery}
+        notices = [notice for name, own in stagings.items() for notice in own.notices(name)]
         cards = {}
         for rule, own in zip(self.rules, by_rule, strict=True):
             cards[rule.id] = RuleCard(
                 counts=attribution.counts_of(rule),
                 alone=ablation.shift((), own.alone),
                 without=ablation.shift(self.rules, own.all_others),
-                in_order=ablation.shift(own.earlier, own.earlier_and_own) if self.details else None,
-                effects=attribution.effects_of(rule, every=self.details),
+                in_order=ablation.shift(own.earlier, own.earlier_and_own) if details else None,
+                effects=attribution.effects_of(rule, stagings),
             )
         lessons = deepcopy(prepared.lessons)  # as each system's cards add up in place
-        return ImpactCard(before.card, after.card, attribution.total_counts(), cards, lessons)
+        counts = attribution.total_counts()
+        return ImpactCard(before.card, after.card, counts, cards, lessons, notices)

@@ -25,7 +25,8 @@ def run_scoring(
     has_report = call.display.report is not None
     sets_resampling = "samples" in call.options or "seed" in call.options
     is_resampled = settings.significance or sets_resampling or has_report
-    result = call.run(job, significance=is_resampled, errors=settings.errors or has_report)
+    lists_errors = settings.errors or has_report
+    result = call.run(job, significance=is_resampled, errors=lists_errors, details=has_report)
     write_wanted_report(call, result)
     view = View(
         measures=settings.wanted_measures,

@@ -8,6 +8,7 @@ from typing import Any
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.score.scoring import PairedTest, Scoring
 from normalizer.jobs.score.settings import ScoreSettings
+from normalizer.measures.scenes import Scenery
 from normalizer.measures.scorecard import Request, Scorecard, gather
 from normalizer.measures.scores import SystemScore
 from normalizer.model.corpus import Corpus
@@ -72,8 +73,9 @@ def score(
 
 def scorer_against(request: Request, reference: Corpus) -> Callable[[PairedCorpora], Scorecard]:
     """What scores each system's part of a batch against the reference's."""
+    scenery = Scenery() if request.details else None
 
     def scorecard_of(paired: PairedCorpora) -> Scorecard:
-        return gather(paired, reference.spans, paired.hypothesis.spans, request).card
+        return gather(paired, reference.spans, paired.hypothesis.spans, request, scenery).card
 
     return scorecard_of

@@ -74,6 +74,7 @@ class ScoreSettings(JobSettings, section="measuring"):
     seed: int = option(
         0, Flag("of the resampling (default: 0); implies --significance", "N", parse=int, least=0)
     )
+    details: bool = False  # keep what only a report shows: documents, and every change
 
     @property
     def wanted_measures(self) -> Sequence[str]:
@@ -92,4 +93,5 @@ class ScoreSettings(JobSettings, section="measuring"):
             by=(*self.by, "category") if self.categories else self.by,
             errors=self.errors,
             resampling=self.significance,
+            details=self.details,
         )

@@ -9,7 +9,6 @@ from conftest import SAMPLES
 
 import normalizer
 from normalizer.jobs.report import charts
-from normalizer.jobs.report.rows import rows_of
 from normalizer.model.changes import Change
 from normalizer.model.findings import Finding, Place
 from normalizer.model.mentions import Mention
@@ -382,15 +381,3 @@ def test_the_waterfall_leads_from_the_ser_before_to_the_ser_after():
         steps = charts.waterfall(system).steps
         assert steps[0].start == system.before.ser
         assert steps[-1].end == pytest.approx(system.after.ser)
-
-
-def test_a_row_shows_the_text_on_the_side_that_has_no_span():
-    reference = normalizer.Document("d", "in Oslo", [(3, 7, "a")])
-    result = normalizer.score(reference, normalizer.Document("d", "in Oslo"), errors=True)
-    [row] = rows_of(result)
-    assert row.outcome == "deletion"
-    assert [(version.caption, version.label) for version in row.versions] == [
-        ("reference", "a"),
-        ("system", ""),
-    ]
-    assert [stretch.text for stretch in row.versions[1].stretches] == ["in ", "Oslo", ""]

@@ -1,25 +1,80 @@
-"""One self-contained page for a result of `score`, `impact` or `audit`."""
+"""One self-contained page for a result of `score`, `impact`, `normalize`, `diff` or `audit`."""
 
+import hashlib
 import os
+import shlex
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from normalizer.jobs.audit import view as audit
 from normalizer.jobs.audit.job import AuditResult
+from normalizer.jobs.diff import view as diff
+from normalizer.jobs.diff.job import DiffResult
 from normalizer.jobs.impact import view as impact
 from normalizer.jobs.impact.job import ImpactResult
-from normalizer.jobs.report import charts, rows
+from normalizer.jobs.normalize.job import NormalizationResult
+from normalizer.jobs.report import charts, leads, tables
+from normalizer.jobs.report.packing import packed
+from normalizer.jobs.report.proposals import CONTEXT_BYTES, review_rows
+from normalizer.jobs.report.rows import Row, effect_rows, error_rows
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import ScoreResult
+from normalizer.model.review import Review
 from normalizer.storage.transaction import save
 from normalizer.version import VERSION
 from normalizer.views import page
 
+Reportable = ScoreResult | ImpactResult | NormalizationResult | DiffResult | AuditResult
 
-def write_report(
-    result: ScoreResult | ImpactResult | AuditResult, path: str | os.PathLike[str]
-) -> None:
-    """Intervals and examples appear if the job was run with `significance`, `errors`, `details`."""
+_TEMPLATES = {
+    ScoreResult: "score.html",
+    ImpactResult: "impact.html",
+    NormalizationResult: "normalize.html",
+    DiffResult: "diff.html",
+    AuditResult: "audit.html",
+}
+_DECISIONS_FILE = "decisions.jsonl"  # as `review.js` saves it
+
+
+def write_report(result: Reportable, path: str | os.PathLike[str]) -> None:
+    """Write a result's page, which has as much as the job was asked to keep.
+
+    Intervals need `significance`, and errors need `errors`. Whole documents, changes and their
+    review need `details`.
+    """
+    review: Review | None = getattr(result, "review", None)
+    rows = _rows_of(result)
+    data = packed(rows, {"review": _review_data(review) if review else None})
+    template = _environment().get_template(_TEMPLATES[type(result)])
+    text = template.render(
+        result=result,
+        rows=rows,
+        data=data,
+        data_key=hashlib.sha256(data.encode()).hexdigest(),
+        review=review,
+        command=shlex.join([*review.command, "--decisions", _DECISIONS_FILE]) if review else "",
+    )
+    save(os.fspath(path), text.encode(errors="replace"))
+
+
+def _rows_of(result: Reportable) -> list[Row]:
+    if isinstance(result, ScoreResult):
+        return list(error_rows(scores.by_rank(result.systems)))
+    if isinstance(result, ImpactResult):
+        systems = impact.in_rank_order(result)
+        return [*effect_rows(systems), *error_rows([system.after for system in systems])]
+    if result.review is None:
+        return []
+    captions = ("old", "new") if isinstance(result, DiffResult) else ("now", "proposed")
+    return list(review_rows(result.review, captions))
+
+
+def _review_data(review: Review) -> dict[str, Any]:
+    return {"earlier": review.earlier, "contextBytes": CONTEXT_BYTES}
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("normalizer.jobs.report"),
         autoescape=True,
@@ -27,18 +82,16 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": page.percent, "points": page.points}
+    environment.filters |= {"percent": page.percent, "points": page.points, "places": tables.places}
     environment.tests["number"] = lambda cell: isinstance(cell, page.Number)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    name = {ScoreResult: "score", ImpactResult: "impact", AuditResult: "audit"}[type(result)]
-    text = environment.get_template(f"{name}.html").render(
-        result=result,
-        version=VERSION,
-        rows=rows.rows_of(result),
-        most_rows=rows.MOST_ROWS,
-        charts=charts,
-        scores=scores,
-        impact=impact,
-        audit=audit,
-    )
-    save(os.fspath(path), text.encode(errors="replace"))
+    environment.globals |= {
+        "version": VERSION,
+        "charts": charts,
+        "leads": leads,
+        "tables": tables,
+        "scores": scores,
+        "impact": impact,
+        "diff": diff,
+        "audit": audit,
+    }
+    return environment

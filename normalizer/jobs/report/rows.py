@@ -1,24 +1,20 @@
-"""The rows of the page's browser: two versions of a span, one over the other.
+"""The rows of the page's browser: two versions of a span, one over the other."""
 
-The records go into the page as JSON arrays, so `browser.js` relies on the order of their fields.
-"""
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import Any
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
-
-from normalizer.jobs.audit.inconsistencies import EdgeInconsistency, Example, StringConflict
-from normalizer.jobs.audit.job import AuditResult
-from normalizer.jobs.audit.view import item_text
-from normalizer.jobs.impact.job import ImpactResult, SystemImpact
-from normalizer.jobs.score.job import ScoreResult
+from normalizer.jobs.impact.effects import Effect
+from normalizer.jobs.impact.job import SystemImpact
+from normalizer.measures.mistakes import Mistake
+from normalizer.measures.scenes import Scene, Sight
 from normalizer.measures.scores import SystemScore
+from normalizer.model.document import Document, Span
 from normalizer.model.mentions import Mention
-from normalizer.views.excerpts import Stretch, stretches
-from normalizer.views.page import place_text
+from normalizer.views.excerpts import stretches
+from normalizer.views.page import Located
 
-MOST_ROWS = 100_000
 ERROR_NAMES = {
     "T": "wrong type",
     "F": "wrong boundaries",
@@ -26,118 +22,111 @@ ERROR_NAMES = {
     "I": "insertion",
     "D": "deletion",
 }
-_CONFLICT_NAMES = {
-    "boundaries": "different boundaries",
-    "labels": "different labels",
-    "unmarked": "left unmarked",
+# In the order in which they need a look.
+EFFECT_NAMES = {
+    "broken": "broke a correct pair",
+    "blocked": "blocked",
+    "doubt": "doubt",
+    "fixed": "fixed an error",
+    "neutral": "no effect",
 }
+_NOTICES = ("doubt", "blocked")
 
 
-class Version(NamedTuple):
-    """One line of a row: a span in its context."""
+@dataclass(kw_only=True, slots=True)
+class Row:
+    """An error or a change. What does not apply to it is empty."""
 
-    caption: str
-    label: str
-    stretches: list[Stretch]
-
-
-class Row(NamedTuple):
-    """An error, a change or an inconsistency. What does not apply to it is empty."""
-
-    system: str
-    rule: str
+    kind: str
     outcome: str
-    place: str
-    versions: list[Version]
+    place: Located
+    captions: tuple[str, str]
+    scene: Scene
+    system: str = ""
+    side: str = ""
+    rule: str = ""
+    note: str = ""
+    # For a change to the reference, which all systems share: its outcome where it has an effect.
+    effects: dict[str, str] = field(default_factory=dict)
+    record: Mapping[str, Any] | None = None  # of a change that awaits a decision
 
 
-def rows_of(result: ScoreResult | ImpactResult | AuditResult) -> list[Row]:
-    """A result's rows, up to MOST_ROWS."""
-    return list(islice(_every_row(result), MOST_ROWS))
+def error_rows(systems: Sequence[SystemScore]) -> Iterator[Row]:
+    """A row for each error of each system."""
+    for system in systems:
+        for error in system.errors:
+            yield Row(
+                kind="error",
+                outcome=ERROR_NAMES[error.outcome],
+                place=error,
+                captions=("reference", "system"),
+                scene=error.scene or _excerpts_of_error(error),
+                system=system.name,
+            )
 
 
-def _every_row(result: ScoreResult | ImpactResult | AuditResult) -> Iterator[Row]:
-    if isinstance(result, AuditResult):
-        yield from map(_edge_row, result.edges)
-        yield from map(_conflict_row, result.strings)
-    elif isinstance(result, ImpactResult):
-        for impact in result.systems:
-            yield from _change_rows(impact)
-        for impact in result.systems:
-            yield from _error_rows(impact.after)
-    else:
-        for system in result.systems:
-            yield from _error_rows(system)
+def effect_rows(systems: Sequence[SystemImpact]) -> list[Row]:
+    """A row for each change, doubt and blocked change. One in the reference is listed once."""
+    # Every system lists the same effects on the reference, in the same order.
+    by_system = [_effects(system, "reference") for system in systems]
+    ranked = []
+    for effects in zip(*by_system, strict=True):
+        row = _effect_row(effects[0], system="")
+        if row.kind == "change":
+            row.outcome = EFFECT_NAMES["neutral"]
+            for system, effect in zip(systems, effects, strict=True):
+                if effect.outcome != "neutral":
+                    row.effects[system.name] = EFFECT_NAMES[effect.outcome]
+        ranked.append((min(map(_urgency, effects)), row))
+    for system in systems:
+        for effect in _effects(system, "hypothesis"):
+            ranked.append((_urgency(effect), _effect_row(effect, system.name)))
+    return [row for _, row in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _version(caption: str, mention: Mention, other: Mention | None = None) -> Version:
-    return Version(caption, mention.label, stretches(mention, other))
+def _effects(system: SystemImpact, side: str) -> list[Effect]:
+    return [effect for effect in system.changes + system.notices if effect.side == side]
 
 
-def _error_rows(system: SystemScore) -> Iterator[Row]:
-    for error in system.errors:
-        reference = error.reference or _unmarked(error.hypothesis)
-        hypothesis = error.hypothesis or _unmarked(error.reference)
-        yield Row(
-            system=system.name,
-            rule="",
-            outcome=ERROR_NAMES[error.outcome],
-            place=place_text(error),
-            versions=[
-                _version("reference", reference, error.hypothesis),
-                _version("system", hypothesis, error.reference),
-            ],
-        )
+def _urgency(effect: Effect) -> int:
+    return list(EFFECT_NAMES).index(effect.outcome)
 
 
-def _unmarked(mention: Mention | None) -> Mention:
-    """The same text without its span, to stand for the side of an error that has none."""
+def _effect_row(effect: Effect, system: str) -> Row:
+    assert effect.scene is not None
+    side = "system" if system else "reference"
+    is_notice = effect.outcome in _NOTICES
+    return Row(
+        kind=effect.outcome if is_notice else "change",
+        outcome="" if is_notice else EFFECT_NAMES[effect.outcome],
+        place=effect.change,
+        captions=("before", "after"),
+        scene=effect.scene,
+        system=system,
+        side=side,
+        rule=effect.change.rule,
+        note=effect.change.evidence,
+    )
+
+
+def _excerpts_of_error(error: Mistake) -> Scene:
+    """The scene of an error whose document was not kept, from the context of its mentions."""
+    wanted = error.reference
+    given = error.hypothesis
+    if wanted and given:
+        return _excerpt(wanted, given), _excerpt(given, wanted)
+    mention = wanted or given
     assert mention is not None
-    return replace(mention, label="")
+    marked = _excerpt(mention, None)
+    unmarked = Sight(replace(marked.document, spans=()), marked.span._replace(label=""))
+    return (marked, unmarked) if wanted else (unmarked, marked)
 
 
-def _change_rows(system: SystemImpact) -> Iterator[Row]:
-    neutral_last = sorted(system.changes, key=lambda effect: effect.outcome == "neutral")
-    for effect in neutral_last:
-        change = effect.change
-        side = "reference" if effect.side == "reference" else "system"
-        yield Row(
-            system=system.name,
-            rule=change.rule,
-            outcome=f"change: {effect.outcome}",
-            place=place_text(change),
-            versions=[
-                _version(side, change.before, change.after),
-                _version("became", change.after, change.before),
-            ],
-        )
-
-
-def _edge_row(edge: EdgeInconsistency) -> Row:
-    inside = edge.inside_examples[0]
-    outside = edge.outside_examples[0]
-    return Row(
-        system="",
-        rule=edge.rule or "",
-        outcome="inside or outside",
-        place=_titled_places(f"{edge.edge}: {item_text(edge)}", [inside, outside]),
-        versions=[
-            _version(f"inside ×{edge.inside}", inside.mention),
-            _version(f"outside ×{edge.outside}", outside.mention),
-        ],
-    )
-
-
-def _conflict_row(conflict: StringConflict) -> Row:
-    markings = conflict.markings
-    return Row(
-        system="",
-        rule=conflict.rule or "",
-        outcome=_CONFLICT_NAMES[conflict.kind],
-        place=_titled_places(conflict.text, [marking.example for marking in markings]),
-        versions=[_version(f"×{marking.count}", marking.example.mention) for marking in markings],
-    )
-
-
-def _titled_places(title: str, examples: Sequence[Example]) -> str:
-    return " · ".join([title, *map(place_text, examples)])
+def _excerpt(mention: Mention, other: Mention | None) -> Sight:
+    """A mention in a document that is just its context, and so has no name."""
+    pieces = stretches(mention, other)
+    leading = takewhile(lambda piece: not piece.is_inside, pieces[:-1])
+    start = sum(len(piece.text) for piece in leading)
+    span = Span(start, start + len(mention.text), mention.label)
+    text = "".join(piece.text for piece in pieces)
+    return Sight(Document(None, text, [span]), span)

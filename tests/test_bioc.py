@@ -250,7 +250,7 @@ def test_a_schema_is_checked(annonorm, write):
     assert codes(annonorm, write("a.xml", as_xml(P53)), "--task", "gene") == []
 
 
-def test_rules_drop_and_relabel_only_spans_that_no_relation_needs(write, normalized, syntax):
+def test_rules_relabel_a_span_that_a_relation_needs_but_do_not_drop_it(write, normalized, syntax):
     def content(*labels):
         spans = [
             annotation("abc"[number], (2 * number, 1), id=str(number), type=label)
@@ -261,7 +261,7 @@ def test_rules_drop_and_relabel_only_spans_that_no_relation_needs(write, normali
     dropped = normalized("a", content(*"xxx"), "--rules", write("r.toml", DROP_X))
     assert dropped == content("x")
     relabelled = normalized("a", content(*"xxx"), "--rules", write("r.toml", RELABEL_X))
-    assert relabelled == content(*"xyy")
+    assert relabelled == content(*"yyy")
 
 
 def test_convert_counts_what_it_would_lose(annonorm, write, syntax, tmp_path):
@@ -296,9 +296,7 @@ def test_a_replacement_writes_details(write, syntax):
     task = load_task("generic")
     entries = reader.open(write("a", syntax(content)), "a").entries
     corpus = reader.read(entries, task)
-    (contents, faults), _ = reannotate(
-        corpus, corpus.spans, entries[0].format, reader.reading(task)
-    )
+    contents, faults, _ = reannotate(corpus, corpus.spans, entries[0].format, reader.reading(task))
     assert not faults
     parse = json.loads if syntax is as_json else str.split
     written = contents[0].decode().replace("\n", "")

@@ -334,6 +334,38 @@ def test_audit_counts_no_broken_file_and_no_reference_list(write):
     assert (result.documents, result.entities, result.strings) == (1, 1, [])
 
 
+def test_impact_takes_decisions_on_rules_to_both_sides(annonorm, write, log):
+    text = "<loc>Oslo,</loc> and <pers>Kim X.</pers> He and <loc>Bern,</loc> on"
+    reference, run = (
+        write("r.txt", text),
+        write("h.txt", text.replace("Bern,</loc>", "Bern</loc>,")),
+    )
+    normalizer.normalize(reference, log=log, doubts=True)
+    decide(log, lambda number, _: ["refuse", "accept", None][number])
+    result = annonorm.json("impact", reference, run, "--decisions", log)
+    (system,) = result["systems"]
+    assert (result["reference_changed"], system["hypothesis_changed"]) == (2, 1)
+    assert (system["after"]["ser"], system["fixed"], system["broken"]) == (0, 1, 0)
+
+    decide(log, "refuse")
+    other = annonorm.json("impact", reference, run, "--decisions", log)
+    digests = [re.search(r"\|decisions:(\w+)", own["signature"])[1] for own in (result, other)]
+    assert digests[0] != digests[1] and other["reference_changed"] == 0
+
+
+def test_impact_keeps_corrections_to_the_reference(annonorm, write, log, tmp_path):
+    reference = write("r.txt", "<loc>New</loc> York and Bern and Oslo and <loc>of</loc>")
+    run = write("h.txt", "<loc>New</loc> York and <loc>Bern</loc> and Oslo and of")
+    new = write("n.txt", "<loc>New York</loc> and <loc>Bern</loc> and <loc>Oslo</loc> and of")
+    normalizer.diff(reference, new, log=log)
+    decide(log, "accept")
+    options = ["--decisions", log, "--errors", "--report", tmp_path / "page.html"]
+    (system,) = annonorm.json("impact", reference, run, *options)["systems"]
+    assert system["after"]["counts"] == annonorm.json("score", new, run)["systems"][0]["counts"]
+    assert (system["hypothesis_changed"], system["fixed"], system["broken"]) == (0, 2, 1)
+    assert [own["column"] for own in system["after"]["errors"]] == [1, 34]
+
+
 # The property of `diff`, in every writable format.
 WORDS = ["Ab", "cé", "(", "x", "🙂", "&", "de"]
 LABELS = ["loc", "org"]

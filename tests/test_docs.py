@@ -54,7 +54,8 @@ def test_the_walkthrough_runs(annonorm, checkout):
     commands = [line for block in blocks(page("walkthrough"), "sh") for line in block.splitlines()]
     assert len(commands) > 10
     for command in commands:
-        assert annonorm(*shlex.split(command)[1:]).status == 0, command
+        _, job, *arguments = shlex.split(command)
+        assert annonorm(job, *arguments).status == (1 if job == "diff" else 0), command
     assert normalizer.load_rules("out/learnt.toml").rules
 
 

@@ -387,7 +387,7 @@ def test_a_replacement_writes_the_spans_details(layout, is_own):
 
     wanted = with_details()[layout]
     first = read(wanted if is_own else layouts(has_comma=True)[layout])
-    (contents, faults), _ = reannotate(first, read(wanted).spans, format, reading)
+    contents, faults, _ = reannotate(first, read(wanted).spans, format, reading)
     assert not faults
     assert json.loads(contents.get(0, first.source.data)) == wanted
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.decisions.locating import Order
+from normalizer.decisions.orders import Order
 from normalizer.matching.overlaps import overlapping
 from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
 from normalizer.model.corpus import Corpus

@@ -1,61 +1,18 @@
-"""Finding each decision's span in one batch of a corpus."""
+"""Finding each decision's document, and its place in that text."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from normalizer.decisions.anchors import Anchorage
-from normalizer.decisions.lines import Decisions, Ruling
-from normalizer.decisions.shapes import Shape, rows_by_shape
+from normalizer.decisions.lines import Decisions
+from normalizer.decisions.orders import Located, Placed, SpanFinder, Tally
 from normalizer.formats.inputs import Input
-from normalizer.model.changes import UNMADE, Change
+from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
-from normalizer.model.proposals import NEW
 from normalizer.model.spans import Spans
-from normalizer.model.sums import Partial
-
-
-class Order(NamedTuple):
-    """An accepted change that is still to be made."""
-
-    ruling: Ruling
-    document: int
-    row: int  # or NEW
-    after: Shape
-
-    def __hash__(self) -> int:
-        return hash((self.ruling.line, self.document))  # a whole change is slow to hash
-
-
-@dataclass
-class Tally(Partial):
-    """What became of the decisions in some batches, by their lines."""
-
-    found: Counter[int] = field(default_factory=Counter)  # in so many documents
-    problems: dict[int, list[str]] = field(default_factory=dict)
-
-
-@dataclass
-class Located:
-    """The decisions that concern one batch."""
-
-    orders: list[Order] = field(default_factory=list)
-    final: set[int] = field(default_factory=set)  # the rows that no rule may change or report
-    excused: set[int] = field(default_factory=set)  # those that no rule may report
-    tally: Tally = field(default_factory=Tally)
-
-
-class _Placed(NamedTuple):
-    """A decision whose text has been found."""
-
-    ruling: Ruling
-    document: int
-    before: Shape
-    after: Shape
 
 
 class Locator:
@@ -72,9 +29,9 @@ class Locator:
     def locate(self, corpus: Corpus, by_rules: Spans) -> Located:
         """The decisions on a batch, given its spans as the rules alone would leave them."""
         located = Located()
-        placed = list(self._placed(corpus, located.tally))
-        if placed:
-            _SpanFinder(corpus, by_rules, placed, located).find_all()
+        located.placed = list(self._placed(corpus, located.tally))
+        if located.placed:
+            SpanFinder(corpus, by_rules, located).find_all()
         return located
 
     def findings(self, tally: Tally) -> tuple[list[Finding], list[str]]:
@@ -105,7 +62,7 @@ class Locator:
         path = self._real_paths.get(change.path, "")
         return path not in self._paths and os.path.isfile(path)
 
-    def _placed(self, corpus: Corpus, tally: Tally) -> Iterator[_Placed]:
+    def _placed(self, corpus: Corpus, tally: Tally) -> Iterator[Placed]:
         anchorage = Anchorage(corpus)
         documents = _Documents(corpus, anchorage, may_be_renamed=self._may_be_renamed)
         for ruling in self.decisions.rulings:
@@ -115,7 +72,7 @@ class Locator:
                 if ranges := anchorage.find(document, change):
                     old, new = ranges
                     before = (*old, change.before.label.casefold())
-                    yield _Placed(ruling, document, before, (*new, change.after.label.casefold()))
+                    yield Placed(ruling, document, before, (*new, change.after.label.casefold()))
                 else:
                     tally.problems[ruling.line] = ["its text has changed"]
 
@@ -151,89 +108,3 @@ def _number_in(name: str) -> str:
     """A document's number in its file, as its name gives it; nothing for a file's only one."""
     _, separator, number = name.rpartition("#")
     return number if separator else ""
-
-
-class _SpanFinder:
-    """Finds the spans of decisions whose text has been found."""
-
-    def __init__(
-        self, corpus: Corpus, by_rules: Spans, placed: Sequence[_Placed], located: Located
-    ) -> None:
-        self._placed = placed
-        self._located = located
-        shapes = [shape for own in placed for shape in (own.before, own.after)]
-        self._rows = rows_by_shape(corpus, corpus.spans, shapes)
-        self._rows_after_rules = rows_by_shape(corpus, by_rules, shapes)
-        self._continued = {own.before for own in placed if own.ruling.accepts}
-        self._refused = {(own.before, own.after) for own in placed if not own.ruling.accepts}
-
-    def find_all(self) -> None:
-        """Fill in what is located."""
-        orders: dict[object, list[Order]] = defaultdict(list)
-        for placed in self._placed:
-            if not placed.ruling.accepts:
-                self._refuse(placed)
-            elif (placed.before, placed.after) in self._refused:
-                self._give_up(placed.ruling, "another line refuses that")
-            elif order := self._accept(placed):
-                is_new = order.row == NEW
-                orders[(order.after, _twins(placed)) if is_new else order.row].append(order)
-        for rivals in orders.values():
-            self._choose(rivals)
-
-    def _refuse(self, placed: _Placed) -> None:
-        row = self._old_row(placed)
-        if row is None and placed.before not in self._continued:
-            self._give_up(placed.ruling, "there is no such span")
-            return
-        self._located.tally.found[placed.ruling.line] += 1
-        if row is not None and row != NEW:
-            is_doubt = placed.ruling.change.kind in UNMADE
-            rows = self._located.excused if is_doubt else self._located.final
-            rows.add(row)
-
-    def _accept(self, placed: _Placed) -> Order | None:
-        """An order, unless the change has been made already or its span is gone."""
-        _, twins_after = _twins(placed)
-        results = self._rows.get(placed.after, [])
-        row = self._old_row(placed)
-        only_spacing = placed.before == placed.after
-        if row is not None and (only_spacing or len(results) <= twins_after):
-            return Order(placed.ruling, placed.document, row, placed.after)
-        is_removal = not placed.ruling.change.after.label
-        if results or is_removal or placed.after in self._continued:
-            self._located.tally.found[placed.ruling.line] += 1
-            self._located.final.update(results)
-        else:
-            self._give_up(placed.ruling, "there is no such span")
-        return None
-
-    def _old_row(self, placed: _Placed) -> int | None:
-        change = placed.ruling.change
-        if not change.before.label:
-            return NEW
-        twins_before, _ = _twins(placed)
-        rows = self._rows.get(placed.before, [])
-        if not rows and change.kind in UNMADE:
-            rows = self._rows_after_rules.get(placed.before, [])
-        return rows[twins_before] if twins_before < len(rows) else None
-
-    def _choose(self, rivals: Sequence[Order]) -> None:
-        """Of the orders for one span, that on a doubt goes further than the rules' own change."""
-        on_doubts = [own for own in rivals if own.ruling.change.kind in UNMADE]
-        leading = on_doubts or rivals
-        if len({own.after for own in leading}) > 1:
-            self._located.final.add(leading[0].row)
-            for order in rivals:
-                self._give_up(order.ruling, "another line accepts another change of that span")
-            return
-        self._located.orders.append(leading[0])
-        self._located.tally.found.update(order.ruling.line for order in rivals)
-
-    def _give_up(self, ruling: Ruling, problem: str) -> None:
-        self._located.tally.problems[ruling.line] = [problem]
-
-
-def _twins(placed: _Placed) -> tuple[int, int]:
-    anchor = placed.ruling.change.anchor
-    return anchor.twins if anchor else (0, 0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from normalizer.decisions.carrying import Decided
-from normalizer.decisions.locating import Located
+from normalizer.decisions.orders import Located
 from normalizer.model.arrays import Ints, among, ints
 from normalizer.model.corpus import Corpus
 from normalizer.rules.engine import Engine
@@ -31,11 +31,5 @@ def run_rules_after(
     engine = Engine(corpus.with_spans(decided.all_spans), rules, evidence)
     run = engine.run(rules, open_rows(located, rows))
     own = run.spans[: len(corpus.spans)]
-    excused = ints(sorted(located.excused))
-    return replace(
-        run,
-        spans=replace(
-            corpus.spans, start=own.start, end=own.end, label=own.label, labels=own.labels
-        ),
-        notices=[notice.without(excused) for notice in run.notices],
-    )
+    spans = replace(corpus.spans, start=own.start, end=own.end, label=own.label, labels=own.labels)
+    return replace(run, spans=spans).excusing(ints(sorted(located.excused)))

@@ -10,6 +10,7 @@ from normalizer.measures.scenes import Scene, Scenery
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.mentions import Mention, mentions_in_context
+from normalizer.model.proposals import NEW, coordinates_of
 from normalizer.model.spans import Spans
 from normalizer.pairing.paired import PairedCorpora
 
@@ -44,8 +45,8 @@ def list_mistakes(
     reference_rows = matching.reference[rows]
     hypothesis_rows = matching.hypothesis[rows]
 
-    reference_places = _places(pairing.reference, reference_rows[outcomes != I])
-    insertion_places = _places(pairing.hypothesis, hypothesis_rows[outcomes == I])
+    reference_places = _places(pairing.reference, reference, reference_rows[outcomes != I])
+    insertion_places = _places(pairing.hypothesis, hypothesis, hypothesis_rows[outcomes == I])
     scenes: Sequence[Scene | None] = [None] * len(rows)
     if scenery:
         scenes = scenery.of_errors(pairing, reference, hypothesis, reference_rows, hypothesis_rows)
@@ -76,10 +77,10 @@ def list_mistakes(
     return mistakes
 
 
-def _places(corpus: Corpus, rows: Ints) -> Iterator[tuple[str, int, int]]:
+def _places(corpus: Corpus, spans: Spans, rows: Ints) -> Iterator[tuple[str, int, int]]:
     """The path, line and column of each of the given spans."""
-    starts, _ = corpus.origin.locate_spans(corpus.spans, rows)
-    paths, lines, columns = corpus.source.coordinates(starts)
+    own_rows = np.where(rows < len(corpus.spans), rows, NEW)  # a decision may have added some
+    paths, lines, columns = coordinates_of(corpus, own_rows, spans[rows])
     return zip(paths, lines, columns, strict=True)
 
 

@@ -1,7 +1,7 @@
 """Changes by column, before they become records for people to read."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +37,13 @@ class Proposals(NamedTuple):
             reasons=[self.reasons[index] for index in indices.tolist()],
         )
 
-    def changes(self, corpus: Corpus, anchors: Iterable[Anchor] | None = None) -> list[Change]:
+    def changes(self, corpus: Corpus, anchors: Iterable[Anchor | None] = ()) -> list[Change]:
         """A record for each."""
         paths, lines, columns = coordinates_of(corpus, self.rows, self.before)
         documents = [corpus.names[document] for document in self.before.document.tolist()]
         old = mentions_in_context(corpus, self.before)
         new = mentions_in_context(corpus, self.after)
-        verdicts = repeat(self.kind), anchors or repeat(None), repeat(self.decision)
+        verdicts = repeat(self.kind), chain(anchors, repeat(None)), repeat(self.decision)
         # By column, as a log may have a change for every span.
         place = paths, lines, columns, documents
         return list(map(Change, *place, self.causes, old, new, self.reasons, *verdicts))

@@ -116,13 +116,19 @@ class Spans:
         return replace(self, label=new_code[self.label], labels=labels)
 
     def followed_by(self, others: "Spans") -> "Spans":
-        """With some more rows, whose table of labels continues this one's. None has details."""
+        """With more rows, whose labels continue this one's. Of the details, fragments are kept."""
+        detail, details = None, self.details
+        if self.detail is not None and fragments_by_code(details):  # which a matching needs
+            details = [*self.each_details(), *[NO_DETAILS] * len(others)]
+            detail = np.arange(len(details))
         return Spans(
             start=np.append(self.start, others.start),
             end=np.append(self.end, others.end),
             label=np.append(self.label, others.label),
             document=np.append(self.document, others.document),
             labels=others.labels,
+            detail=detail,
+            details=details,
         )
 
     def dropped(self) -> "Spans":

@@ -1,7 +1,7 @@
 """What one run of the rules did, and what it left."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,10 @@ class Run:
     def changed_by(self, rule: Rule) -> Ints:
         """The sorted rows of the spans that a rule changed."""
         return union(step.rows for step in self.steps if step.rule is rule)
+
+    def excusing(self, rows: Ints) -> "Run":
+        """Without any notice of some sorted rows."""
+        return replace(self, notices=[notice.without(rows) for notice in self.notices])
 
     def reported_by(self, rule: Rule) -> Ints:
         """The sorted rows of the spans that a rule leaves to a person."""

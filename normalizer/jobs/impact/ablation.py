@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,21 +39,37 @@ class Shift(Partial):
         return shifted
 
 
+class Start(NamedTuple):
+    """One side's spans after a curator's decisions. Added ones stand after the corpus's own."""
+
+    spans: Spans
+    open_rows: Ints  # that the rules may change
+    excused: Ints  # that they may not report
+
+
 class NormalizedSide:
     """One side under all of its rules, and under any selection of those that change spans."""
 
-    def __init__(self, corpus: Corpus, rules: Sequence[Rule], evidence: Evidence) -> None:
+    def __init__(
+        self, corpus: Corpus, rules: Sequence[Rule], evidence: Evidence, start: Start | None = None
+    ) -> None:
         self.corpus = corpus
         self._rules = tuple(rule for rule in rules if rule.changes_spans)
-        self._engine = Engine(corpus, rules, evidence)
-        self.run = self._engine.run(rules)
+        decided = corpus if start is None else corpus.with_spans(start.spans)
+        self._engine = Engine(decided, rules, evidence)
+        self.run = self._engine.run(rules, None if start is None else start.open_rows)
         self.considered = self.run.considered  # no selection changes any other span
+        self.decided = replace(decided.spans, labels=self.run.spans.labels)
         self.before = replace(corpus.spans, labels=self.run.spans.labels)
-        self._versions: dict[Selection, Spans] = {(): self.before[self.considered]}
+        if start is not None:
+            self.run = self.run.excusing(start.excused)
+            if added := self.decided[len(corpus.spans) :]:
+                self.before = self.before.followed_by(added.dropped())
+        self._versions: dict[Selection, Spans] = {(): self.decided[self.considered]}
         self._versions[self._rules] = self.run.spans[self.considered]
 
     def count_changed(self) -> int:
-        """How many spans all the rules together change."""
+        """How many spans the decisions and all the rules together change."""
         return int(np.count_nonzero(self.run.spans.differs_from(self.before)))
 
     def under(self, selection: Selection) -> Spans | None:
@@ -117,7 +134,7 @@ class Ablation:
         def placed(wanted: Spans, given: Spans) -> tuple[Spans, Spans]:
             return comparable(paired.place_reference(wanted), paired.place_hypothesis(given))
 
-        all_wanted, all_given = placed(reference.before, hypothesis.before)
+        all_wanted, all_given = placed(reference.decided, hypothesis.decided)
         self._costs = costs
         self._reference = _Versions(all_wanted, reference.considered, {})
         self._hypothesis = _Versions(all_given, hypothesis.considered, {})

@@ -55,6 +55,13 @@ class Attribution:
         is_fixed = (is_correct & ~was_correct)[before.reference]
         is_fixed |= (before.outcome == D) & _dropped(reference)[before.reference]
         is_fixed |= (before.outcome == I) & _dropped(hypothesis)[before.hypothesis]
+        # A decision may add to the reference what a system had inserted.
+        found_added = (after.outcome == C) & _flags(reference, _added_rows(reference))[
+            after.reference
+        ]
+        is_fixed |= (before.outcome == I) & _flags(hypothesis, after.hypothesis[found_added])[
+            before.hypothesis
+        ]
         is_broken = (was_correct & ~is_correct)[before.reference]
 
         new_partner = np.full(len(reference.before) + 1, _ABSENT)
@@ -79,8 +86,18 @@ class Attribution:
 
     def counts_of(self, rule: Rule) -> ChangeCounts:
         """What one rule had a part in."""
-        reference_rows = self._reference.run.changed_by(rule)
-        hypothesis_rows = self._hypothesis.run.changed_by(rule)
+        return self._counts(
+            self._reference.run.changed_by(rule), self._hypothesis.run.changed_by(rule)
+        )
+
+    def counts_of_decisions(self) -> ChangeCounts:
+        """What the accepted changes had a part in."""
+        sides = (self._reference, self._hypothesis)
+        return self._counts(
+            *(np.flatnonzero(own.decided.differs_from(own.before)) for own in sides)
+        )
+
+    def _counts(self, reference_rows: Ints, hypothesis_rows: Ints) -> ChangeCounts:
         in_reference = _flags(self._reference, reference_rows)
         in_hypothesis = _flags(self._hypothesis, hypothesis_rows)
         return ChangeCounts(
@@ -118,6 +135,10 @@ class Attribution:
 
 def _flags(side: NormalizedSide, rows: Ints) -> Bools:
     return mask(len(side.before) + 1, rows)
+
+
+def _added_rows(side: NormalizedSide) -> Ints:
+    return np.arange(len(side.corpus.spans), len(side.before))
 
 
 def _dropped(side: NormalizedSide) -> Bools:

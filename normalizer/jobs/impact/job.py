@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, get_args
 
+from normalizer.decisions.locating import Locator
+from normalizer.decisions.settings import DecisionSettings
 from normalizer.formats.inputs import Annotated, Input
+from normalizer.jobs.impact.deciding import Decider
 from normalizer.jobs.impact.effects import Effect, RuleImpact, rule_impacts
 from normalizer.jobs.impact.measuring import ImpactCard, ImpactMeasurer
 from normalizer.jobs.score.scoring import PairedTest, Scoring
@@ -26,7 +29,7 @@ Apply = Literal["both", "reference", "hypothesis"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImpactSettings(RuleSettings, ScoreSettings):
+class ImpactSettings(DecisionSettings, RuleSettings, ScoreSettings):
     """The options of `impact`."""
 
     apply: Apply = option(
@@ -83,6 +86,7 @@ def impact(
         changes_reference=settings.apply != "hypothesis",
         hypothesis_rules=() if settings.apply == "reference" else rule_set.rules,
         request=scoring.request,
+        decider=_decider(scoring, settings),
     )
     running = rule_set.rules if settings.details else rules
     witness = Witness.among(scoring.sides, scoring.task, settings, running)
@@ -96,6 +100,11 @@ def impact(
     scores_after = [system.after for system in systems]
     on_rules = notes_on_rules(rules, settings.reader, [scoring.task], compared.inventories)
     rule_fields = {"rules": f"{rule_set.name}@{rule_set.digest}", "apply": settings.apply}
+    if measurer.decider:
+        locator = measurer.decider.locator
+        stale, on_decisions = locator.findings(cards[0].decisions)
+        on_rules += [*map(str, stale), *on_decisions]
+        rule_fields["decisions"] = locator.decisions.digest
     return ImpactResult(
         task=scoring.task.name,
         format=compared.format,
@@ -112,6 +121,13 @@ def impact(
         tests=scoring.tests(scores_after, [card.after for card in cards]),
         failures=compared.failures,
     )
+
+
+def _decider(scoring: Scoring, settings: ImpactSettings) -> Decider | None:
+    decisions = settings.loaded_decisions
+    if decisions is None:
+        return None
+    return Decider(Locator(decisions, scoring.sides[:1]), scoring.task, settings.labels)
 
 
 def _compare(

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from normalizer.jobs.impact.ablation import Ablation, NormalizedSide, Selection
+from normalizer.decisions.orders import ACCEPTED, Located, Tally
+from normalizer.jobs.impact.ablation import Ablation, NormalizedSide, Selection, Shift
 from normalizer.jobs.impact.attribution import Attribution
+from normalizer.jobs.impact.deciding import Decider, for_hypothesis
 from normalizer.jobs.impact.effects import ChangeCounts, Effect, RuleCard
 from normalizer.jobs.impact.notices import Staging
 from normalizer.measures.scenes import Scenery
@@ -28,6 +30,7 @@ class ImpactCard(Partial):
     counts: ChangeCounts
     rules: dict[str, RuleCard]  # by id, in the order in which they run
     lessons: Lessons  # of the reference
+    decisions: Tally
     notices: list[Effect]
 
 
@@ -53,6 +56,7 @@ class _Reference(NamedTuple):
     evidence: Evidence
     lessons: Lessons
     scenery: Scenery | None  # for a report
+    located: Located  # the decisions on it
 
 
 class ImpactMeasurer(NamedTuple):
@@ -63,6 +67,7 @@ class ImpactMeasurer(NamedTuple):
     changes_reference: bool
     hypothesis_rules: Selection
     request: Request
+    decider: Decider | None = None
 
     def against(
         self, knowledge: Knowledge, reference: Corpus
@@ -72,10 +77,17 @@ class ImpactMeasurer(NamedTuple):
         side = NormalizedSide(reference, self._needed(self.reference_rules), evidence)
         rows = reference.spans.alive
         lessons = Lessons.of(reference, self.reference_rules, side.run, rows, evidence)
+        located = Located()
+        if self.decider:
+            located = self.decider.locator.locate(reference, side.run.spans)
         if not self.changes_reference:
             side = NormalizedSide(reference, (), evidence)
+        elif self.decider:
+            start = self.decider.start(reference, located)
+            side = NormalizedSide(reference, self._needed(self.reference_rules), evidence, start)
+            lessons.note_marks(reference, self.reference_rules, side.decided)
         scenery = Scenery() if self.request.details else None
-        return partial(self._measure, _Reference(side, evidence, lessons, scenery))
+        return partial(self._measure, _Reference(side, evidence, lessons, scenery, located))
 
     def _needed(self, rules: Selection) -> Selection:
         """Rules that only raise doubts change no score, so they run only for a report."""
@@ -86,7 +98,10 @@ class ImpactMeasurer(NamedTuple):
         scenery = prepared.scenery
         details = self.request.details
         hypothesis_rules = self._needed(self.hypothesis_rules)
-        hypothesis = NormalizedSide(paired.hypothesis, hypothesis_rules, prepared.evidence)
+        start = None
+        if self.decider and self.hypothesis_rules:
+            start = self.decider.start(paired.hypothesis, for_hypothesis(paired, prepared.located))
+        hypothesis = NormalizedSide(paired.hypothesis, hypothesis_rules, prepared.evidence, start)
         without_errors = replace(self.request, errors=False)
         before = gather(paired, reference.before, hypothesis.before, without_errors)
         after = gather(paired, reference.run.spans, hypothesis.run.spans, self.request, scenery)
@@ -102,6 +117,18 @@ class ImpactMeasurer(NamedTuple):
         stagings = {name: Staging(side, scenery) for name, side in sides.items() if scenery}
         notices = [notice for name, own in stagings.items() for notice in own.notices(name)]
         cards = {}
+        if self.decider:
+            decided = gather(
+                paired, reference.decided, hypothesis.decided, Request(self.request.costs)
+            )
+            shift = Shift(decided.matching.counts() - before.matching.counts())
+            cards[ACCEPTED] = RuleCard(
+                counts=attribution.counts_of_decisions(),
+                alone=shift,
+                without=Shift(shift.outcomes * 0, unsettled_batches=1),  # which is not measured
+                in_order=replace(shift, outcomes=shift.outcomes.copy()) if details else None,
+                effects=[],
+            )
         for rule, own in zip(self.rules, by_rule, strict=True):
             cards[rule.id] = RuleCard(
                 counts=attribution.counts_of(rule),
@@ -110,6 +137,7 @@ class ImpactMeasurer(NamedTuple):
                 in_order=ablation.shift(own.earlier, own.earlier_and_own) if details else None,
                 effects=attribution.effects_of(rule, stagings),
             )
-        lessons = deepcopy(prepared.lessons)  # as each system's cards add up in place
+        # Copies, as each system's cards add up in place.
+        lessons, tally = deepcopy((prepared.lessons, prepared.located.tally))
         counts = attribution.total_counts()
-        return ImpactCard(before.card, after.card, counts, cards, lessons, notices)
+        return ImpactCard(before.card, after.card, counts, cards, lessons, tally, notices)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.decisions.locating import Locator, Tally
+from normalizer.decisions.locating import Locator
+from normalizer.decisions.orders import Tally
 from normalizer.decisions.recording import Recorded
 from normalizer.formats.reader import Reader
 from normalizer.jobs.normalize.outcome import Outcome
 from normalizer.jobs.normalize.revising import Reviser
 from normalizer.model.arrays import mask
+from normalizer.model.changes import Change
 from normalizer.model.document import Document
 from normalizer.model.findings import Finding
 from normalizer.model.spans import DROPPED

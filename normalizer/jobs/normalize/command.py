@@ -33,10 +33,8 @@ def _run(call: Call[_Display]) -> int:
     written = settings.writes_corpus
     if not (written or display.diff or display.check or display.report or settings.log):
         raise AnnonormError("Give one of -o, --in-place, --diff, --check, --log and --report.")
-    if display.report and written:
-        raise AnnonormError(
-            "--report reviews changes before they are made. Leave out -o or --in-place."
-        )
+    if display.report and settings.in_place:
+        raise AnnonormError("--report reviews changes before they are made. Leave out --in-place.")
     check_report(call, settings)
     lists_changes = display.diff or display.format == "json"
     result = call.run(normalize, list_changes=lists_changes, details=display.report is not None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from normalizer.decisions.orders import ACCEPTED
 from normalizer.decisions.recording import Recorded
 from normalizer.jobs.normalize.revising import Revised
 from normalizer.model.arrays import NONE, ints
@@ -17,9 +18,7 @@ from normalizer.rules.changes import net_changes, unmade_changes
 from normalizer.rules.rule import Rule
 from normalizer.rules.run import union
 
-# What a result calls the cause, where stated offsets are put right and where a change is accepted.
-_MENDING = "offsets"
-_ACCEPTED = "decisions"
+_MENDING = "offsets"  # what a result calls the cause, where stated offsets are put right
 
 
 class Outcome:
@@ -61,7 +60,7 @@ class Outcome:
 
     def counts_by_cause(self, rules: Sequence[Rule]) -> Counter[str]:
         """How many spans the decisions, each rule, and the mending of offsets change."""
-        counts = Counter({_ACCEPTED: sum(len(own.rows) for own in self._accepted)})
+        counts = Counter({ACCEPTED: sum(len(own.rows) for own in self._accepted)})
         counts.update({rule.id: len(self._run.changed_by(rule)) for rule in rules})
         counts[_MENDING] += len(self._mended)
         return counts

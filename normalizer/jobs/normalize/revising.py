@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.decisions.carrying import Decided, carry_out, rows_to_mark_anew
-from normalizer.decisions.locating import Located, Order
+from normalizer.decisions.orders import Located, Order
 from normalizer.decisions.ruling import run_rules_after
 from normalizer.decisions.shapes import rows_by_shape, shapes_of
 from normalizer.formats.format import Format, Reading

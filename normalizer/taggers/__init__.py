@@ -1,0 +1,1 @@
+"""Baseline taggers: each finds the spans of one text, and knows nothing of files or tasks."""

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from normalizer.jobs.score.lists import score_tags as score_tags
     from normalizer.jobs.suggest.job import SuggestionResult as SuggestionResult
     from normalizer.jobs.suggest.job import suggest as suggest
+    from normalizer.jobs.tag.job import TaggingResult as TaggingResult
+    from normalizer.jobs.tag.job import tag as tag
     from normalizer.jobs.validate.job import ValidationResult as ValidationResult
     from normalizer.jobs.validate.job import validate as validate
     from normalizer.measures.scores import SystemScore as SystemScore
@@ -53,6 +55,7 @@ _MODULES = {
     "jobs.normalize.job": ("normalize", "NormalizationResult"),
     "jobs.score.job": ("score", "ScoreResult"),
     "jobs.suggest.job": ("suggest", "SuggestionResult"),
+    "jobs.tag.job": ("tag", "TaggingResult"),
     "jobs.validate.job": ("validate", "ValidationResult"),
     "measures.scores": ("SystemScore",),
     "model.document": ("Document", "Span"),

@@ -19,6 +19,7 @@ COMMANDS = (
     "combine",
     "audit",
     "suggest",
+    "tag",
     "rules",
     "tasks",
 )

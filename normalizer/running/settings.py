@@ -1,11 +1,12 @@
 """The options that several jobs share."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from normalizer.formats.reader import Reader
 from normalizer.formats.settings import ReadingSettings
+from normalizer.model.threads import cores
 from normalizer.running.runner import Progress, Runner
 from normalizer.settings import Flag, option
 from normalizer.tasks.task import load_task
@@ -40,6 +41,11 @@ class JobSettings(ReadingSettings, section="running"):
         """What runs the job's batches."""
         default = None if self.may_start_processes else 1
         return Runner(self.executor, self.jobs or default, self.progress)
+
+    @property
+    def runner_for_slow_work(self) -> Runner:
+        """For work that pays for a process with every batch."""
+        return replace(self.runner, processes=self.runner.processes or cores())
 
 
 # For the settings of each job that writes corpus files.

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import stat
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from normalizer.model.errors import AnnonormError
 from normalizer.storage.packing import packed_as_named
-from normalizer.storage.resources import Resource
+from normalizer.storage.resources import Resource, Stored
 
 
 class Staged(NamedTuple):
@@ -18,6 +18,13 @@ class Staged(NamedTuple):
     # For a change in place, the file's size and time when it was read, which it must still have.
     original: tuple[int, int] | None = None
     made_from: str | None = None  # the path of the input file of which it is a version
+
+
+class _Kept(NamedTuple):
+    path: str
+
+    def open(self) -> BinaryIO:
+        return open(self.path, "rb")
 
 
 class Stage(NamedTuple):
@@ -33,6 +40,10 @@ class Stage(NamedTuple):
         """Write a draft that is to replace an input."""
         draft = self.write_draft(original.path, content)
         return Staged(original.path, draft, (original.size, original.modified), original.path)
+
+    def keep(self, content: bytes) -> Stored:
+        """Put bytes aside for a later stage of the job, so that they take no memory."""
+        return _Kept(self.write_draft(self.folder, content))
 
     def write_draft(self, target: str, content: bytes) -> str:
         """Write bytes as they are, with the permissions of any file that they are to replace."""

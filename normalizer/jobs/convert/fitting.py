@@ -6,16 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from normalizer.formats.format import Capacity, Draft
 from normalizer.jobs.convert.tokenizing import given_tokens, sentences_of
-from normalizer.model import utf8
-from normalizer.model.arrays import among, distinct
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document, Span
 from normalizer.model.excerpt import Excerpt, Layout
-from normalizer.model.splice import Splice
+from normalizer.model.running_text import with_paragraphs_parted
 
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -36,7 +32,7 @@ def fit(corpus: Corpus, capacity: Capacity, *, with_answers: bool = True) -> Fit
         losses["span in a deletion or a second reading"] = lost
         corpus = read.with_spans(read.spans.in_order())
     tokens = None if capacity.spans_inside_tokens else given_tokens(corpus)
-    parted = corpus if corpus.tokens else _with_paragraphs_parted(corpus)
+    parted = corpus if corpus.tokens else with_paragraphs_parted(corpus)
     drafts = []
     for given_id, document in zip(corpus.ids, parted.documents(), strict=True):
         text = document.text
@@ -44,31 +40,10 @@ def fit(corpus: Corpus, capacity: Capacity, *, with_answers: bool = True) -> Fit
             text, replaced = _CONTROL_CHARACTER.subn(" ", text)
             losses["control character"] += replaced
         spans = document.spans if capacity.spans_inside_tokens else _without_edge_space(document)
-        fitting = replace(document, text=text, spans=list(_fitting_spans(spans, capacity, losses)))
+        fitting = replace(document, text=text, spans=list(fitting_spans(spans, capacity, losses)))
         sentences = sentences_of(fitting, next(tokens)) if tokens else ()
         drafts.append(Draft(fitting, given_id, sentences))
     return Fitted(drafts, +losses)
-
-
-def _with_paragraphs_parted(corpus: Corpus) -> Corpus:
-    """With a line feed between paragraphs that only markup kept apart."""
-    breaks = distinct(corpus.breaks[~among(corpus.breaks, corpus.bounds)])
-    space_before = utf8.BLANK[utf8.byte_at(corpus.text, breaks - 1)]
-    space_after = utf8.BLANK[utf8.byte_at(corpus.text, breaks)]
-    breaks = breaks[~space_before & ~space_after]
-    if not len(breaks):
-        return corpus
-    splice = Splice(breaks, breaks, np.ones_like(breaks), b"\n" * len(breaks))
-    spans = corpus.spans
-    start = splice.forward(spans.start)
-    # A span that ends at a break stays before its line feed.
-    end = np.maximum(spans.end + np.searchsorted(breaks, spans.end), start)
-    return replace(
-        corpus,
-        text=splice.apply(corpus.text),
-        bounds=splice.forward(corpus.bounds),
-        spans=replace(spans, start=start, end=end),
-    )
 
 
 def _without_edge_space(document: Document) -> list[Span]:
@@ -80,7 +55,7 @@ def _without_edge_space(document: Document) -> list[Span]:
     return sorted(spans, key=lambda span: (span.start, -span.end))
 
 
-def _fitting_spans(
+def fitting_spans(
     spans: Sequence[Span], capacity: Capacity, losses: Counter[str]
 ) -> Iterator[Span]:
     """The spans that a format can hold. Of two that clash, the outer or earlier one stays."""

@@ -13,9 +13,13 @@ def _run(call: Call[TableDisplay]) -> int:
 COMMAND = Command(
     examples=[
         "annonorm impact reference/ run-a/ run-b/",
+        "annonorm impact reference/",
         "annonorm impact reference/ run/ --rules mine.toml --apply hypothesis --report impact.html",
     ],
-    operands=[Operand("REF", 1), Operand("HYP")],
+    operands=[
+        Operand("REF", 1),
+        Operand("HYP", "*", "without any, a CRF tags REF by cross-validation"),
+    ],
     settings=ImpactSettings,
     display=TableDisplay,
     run=_run,

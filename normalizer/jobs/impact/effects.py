@@ -98,3 +98,12 @@ def varied(effects: Sequence[Effect]) -> list[Effect]:
             break
         chosen.setdefault(effect.change.before.text, effect)
     return list(chosen.values())
+
+
+@dataclass(frozen=True)
+class Learnability:
+    """The SER of a CRF that is trained and tested on the reference as it is, and as cleaned."""
+
+    ser_before: float | None
+    ser_after: float | None
+    p_value: float | None

@@ -1,7 +1,7 @@
 """`impact`: scores before and after the rules, and each rule's part in the change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, get_args
 
@@ -9,7 +9,7 @@ from normalizer.decisions.locating import Locator
 from normalizer.decisions.settings import DecisionSettings
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.impact.deciding import Decider
-from normalizer.jobs.impact.effects import Effect, RuleImpact, rule_impacts
+from normalizer.jobs.impact.effects import Effect, Learnability, RuleImpact, rule_impacts
 from normalizer.jobs.impact.measuring import ImpactCard, ImpactMeasurer
 from normalizer.jobs.score.scoring import PairedTest, Scoring
 from normalizer.jobs.score.settings import ScoreSettings
@@ -17,6 +17,7 @@ from normalizer.measures import figures
 from normalizer.measures.scores import SystemScore, ranks
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
+from normalizer.rules.ruleset import RuleSet
 from normalizer.rules.settings import RuleSettings
 from normalizer.running.comparison import Compared
 from normalizer.running.heeding import Witness
@@ -70,24 +71,56 @@ class ImpactResult(Result):
     systems: list[SystemImpact]
     tests: list[PairedTest] = field(default_factory=list)  # between the systems, after the rules
     failures: list[Failure] = field(default_factory=list)
+    learnability: Learnability | None = None  # only with no system, if the reference changes
 
 
 def impact(
     reference: Annotated | Input, *hypotheses: Annotated | Input, **options: Any
 ) -> ImpactResult:
-    """Measure what the rules do to each score. The options are the fields of `ImpactSettings`."""
+    """Measure what the rules do to each score. The options are the fields of `ImpactSettings`.
+
+    Without a hypothesis, a CRF tags the reference by cross-validation.
+    """
     settings = ImpactSettings.layered(options)
-    scoring = Scoring(reference, hypotheses, settings)
-    rule_set = settings.rule_set(scoring.task)
-    rules = tuple(rule for rule in rule_set.rules if rule.changes_spans)
-    measurer = ImpactMeasurer(
-        rules=rules,
+    reference = settings.reader.open(reference, "reference")
+    rule_set = settings.rule_set(settings.reader.task_of(reference.entries[0]))
+    if hypotheses:
+        scoring = Scoring(reference, hypotheses, settings)
+        return _measure(scoring, _measurer(scoring, rule_set, settings), rule_set, settings)
+
+    # The taggers take 30 ms to import, and most runs have systems.
+    from normalizer.jobs.impact.learnability import learnability_of
+    from normalizer.jobs.tag.baseline import baseline_of
+
+    baseline = baseline_of(reference, settings)
+    scoring = Scoring(reference, [baseline.run], settings)
+    measurer = _measurer(scoring, rule_set, settings)
+    result = _measure(scoring, measurer, rule_set, settings, **baseline.signature_fields)
+    learnability = None
+    if result.reference_changed:
+        learnability = learnability_of(reference, baseline.run, measurer, settings)
+    return replace(result, notes=baseline.notes + result.notes, learnability=learnability)
+
+
+def _measurer(scoring: Scoring, rule_set: RuleSet, settings: ImpactSettings) -> ImpactMeasurer:
+    return ImpactMeasurer(
+        rules=tuple(rule for rule in rule_set.rules if rule.changes_spans),
         reference_rules=rule_set.for_reference(),
         changes_reference=settings.apply != "hypothesis",
         hypothesis_rules=() if settings.apply == "reference" else rule_set.rules,
         request=scoring.request,
         decider=_decider(scoring, settings),
     )
+
+
+def _measure(
+    scoring: Scoring,
+    measurer: ImpactMeasurer,
+    rule_set: RuleSet,
+    settings: ImpactSettings,
+    **signature_fields: str,
+) -> ImpactResult:
+    rules = measurer.rules
     running = rule_set.rules if settings.details else rules
     witness = Witness.among(scoring.sides, scoring.task, settings, running)
     compared, habits = witness.heed(partial(_compare, scoring, measurer))
@@ -109,7 +142,7 @@ def impact(
         task=scoring.task.name,
         format=compared.format,
         notes=compared.notes + on_rules + scoring.notes(cards[0].after),
-        signature=compared.signature(**scoring.signature_fields, **rule_fields),
+        signature=compared.signature(**scoring.signature_fields, **rule_fields, **signature_fields),
         costs=scoring.request.costs,
         second_costs=scoring.request.second_costs,
         rule_set=rule_set.name,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from normalizer.jobs.impact.effects import Effect, RuleImpact, varied
+from normalizer.jobs.impact.effects import Effect, Learnability, RuleImpact, varied
 from normalizer.jobs.impact.job import ImpactResult, SystemImpact
 from normalizer.jobs.score import view as scores
 from normalizer.measures.figures import difference
@@ -111,7 +111,19 @@ def verdict(result: ImpactResult) -> list[str]:
     if len(result.systems) > 1:
         outcome = "changed" if result.ranking_changed else "did not change"
         sentences.append(f"The ranking {outcome}.")
+    if result.learnability:
+        sentences.append(_on_learning(result.learnability))
     return sentences + result.habits
+
+
+def _on_learning(learnability: Learnability) -> str:
+    sentence = (
+        f"Trained and tested on the cleaned reference, the CRF has an SER of "
+        f"{percent(learnability.ser_after)}, against {percent(learnability.ser_before)} before"
+    )
+    if learnability.p_value is None:
+        return f"{sentence}. The corpus is too small for a test."
+    return f"{sentence} (p = {probability(learnability.p_value)})."
 
 
 def rule_table(system: SystemImpact) -> Table:

@@ -27,6 +27,7 @@ from normalizer.rules.rule import Rule
 from normalizer.running.batches import Batch
 from normalizer.running.inventory import Inventory
 from normalizer.running.outputs import Destination
+from normalizer.running.versions import Versions, new_version
 from normalizer.storage.staging import Staged
 
 
@@ -39,6 +40,7 @@ class Normalized(Partial):
     changed_entities: int
     changed_files: list[str]
     by_rule: Counter[str]
+    by_label: Counter[str]  # afterwards
     findings: list[Finding]
     doubts: Doubts
     lessons: Lessons
@@ -49,6 +51,7 @@ class Normalized(Partial):
     recorded: Recorded = field(default_factory=Recorded)  # each span's net change, and any doubts
     documents: list[Document] = field(default_factory=list)  # of those given in memory
     staged: list[Staged] = field(default_factory=list)
+    versions: Versions = field(default_factory=dict)
 
 
 class Listing(NamedTuple):
@@ -58,6 +61,7 @@ class Listing(NamedTuple):
     net_changes: bool = False
     doubts: bool = False  # and blocked changes
     documents: bool = False
+    versions: bool = False  # of the inputs, for a later stage to read
 
 
 class Normalizer(NamedTuple):
@@ -100,6 +104,7 @@ class Normalizer(NamedTuple):
             changed_entities=outcome.count_changed(),
             changed_files=outcome.changed_files(),
             by_rule=outcome.counts_by_cause(rules),
+            by_label=Counter(revised.run.spans[is_wanted].labels_used()),
             findings=outcome.findings(),
             doubts=doubts_of(corpus, rules, revised.run),
             lessons=lessons,
@@ -113,6 +118,10 @@ class Normalizer(NamedTuple):
             done.recorded = outcome.recorded(self.listing.doubts, self.listing.documents)
         if batch.entries[0].corpus is not None:
             done.documents = corpus.with_spans(revised.spans.in_order()).documents()
+        if self.listing.versions:
+            changed = as_written.with_spans(revised.spans.in_order())
+            entries = new_version(batch.entries, changed, revised.rewritten.contents)
+            done.versions = {batch.input: entries}
         if self.destinations:
             destination = self.destinations[batch.input]
             contents = revised.rewritten.contents

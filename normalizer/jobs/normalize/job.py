@@ -118,7 +118,7 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     if settings.writes_corpus or settings.log is not None:
         done, habits = _run_and_commit(normalizer, opened, batches, settings)
     else:
-        done, habits = _run(normalizer, batches, settings)
+        done, habits = run_heeding(normalizer, batches, settings)
 
     inventories = done.inventories.values()
     rules = [rule for rule_set in rule_sets.values() for rule in rule_set.rules]
@@ -167,9 +167,11 @@ def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings)
             refuse_writing_inside(os.fspath(settings.log), [os.fspath(settings.output)])
 
 
-def _run(
-    normalizer: Normalizer, batches: Sequence[Batch], settings: NormalizationSettings
+def run_heeding(
+    normalizer: Normalizer, batches: Sequence[Batch], settings: JobSettings
 ) -> Heeded[Normalized]:
+    """Normalize some batches, with all the evidence that they hold between them."""
+
     def job(knowledge: Knowledge) -> tuple[Normalized, Lessons]:
         done = settings.runner.total(partial(normalizer.normalize, knowledge), batches)
         return done, done.lessons
@@ -191,7 +193,7 @@ def _run_and_commit(
         if settings.writes_corpus:
             destinations = outputs.destinations_of(opened, output, transaction.stage)
             normalizer = normalizer._replace(destinations=destinations)
-        heeded = _run(normalizer, batches, settings)
+        heeded = run_heeding(normalizer, batches, settings)
         done = heeded.found
         # A misspelt label or an ambiguous decision must stop the job before any file changes.
         if normalizer.locator:

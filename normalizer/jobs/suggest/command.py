@@ -18,7 +18,10 @@ COMMAND = Command(
         "annonorm suggest reference/ run/ -o learnt.toml",
         "annonorm impact reference/ run/ --rules learnt.toml",
     ],
-    operands=[Operand("REF", 1), Operand("HYP")],
+    operands=[
+        Operand("REF", 1),
+        Operand("HYP", "*", "without any, a CRF tags REF by cross-validation"),
+    ],
     settings=SuggestionSettings,
     required=["output"],
     run=_run,

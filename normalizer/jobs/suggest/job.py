@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from normalizer.formats.inputs import Annotated
+from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.suggest.learning import Gain
 from normalizer.jobs.suggest.proposing import Proposal, SuggestedRule, propose
 from normalizer.jobs.suggest.risks import Risk
@@ -23,6 +23,9 @@ from normalizer.settings import Flag, option
 from normalizer.storage.resources import existing_file
 from normalizer.storage.transaction import save
 from normalizer.tasks.datafiles import NameOrPath
+
+if TYPE_CHECKING:
+    from normalizer.jobs.tag.baseline import Baseline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,13 +59,21 @@ class SuggestionResult(Result):
 def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> SuggestionResult:
     """Find the boundary rules that settle the reference, or bring the hypotheses closer to it.
 
-    The options are the fields of `SuggestionSettings`.
+    Without a hypothesis, a CRF tags the reference by cross-validation. The options are the fields
+    of `SuggestionSettings`.
     """
     settings = SuggestionSettings.layered(options)
     output = None if settings.output is None else os.fspath(settings.output)
     if output is not None:
         check_output(output, [reference, *hypotheses], settings)
-    comparison = Comparison(reference, hypotheses, settings)
+    opened = settings.reader.open(reference, "reference")
+    baseline = None if hypotheses else _baseline_of(opened, settings)
+    comparison = Comparison(opened, [baseline.run] if baseline else hypotheses, settings)
+    signature_fields = {"costs": comparison.task.costs, "seed": str(settings.seed)}
+    notes = []
+    if baseline:
+        signature_fields |= baseline.signature_fields
+        notes = baseline.notes
     compared = comparison.run_undivided(_keep_pairs)  # learning looks at all documents at once
     description = f"Learnt from {joined(compared.systems)} against {comparison.reference.name}."
     proposal = propose(list(compared.systems.values()), comparison.task, settings.seed, description)
@@ -70,8 +81,8 @@ def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> Sug
     return SuggestionResult(
         task=comparison.task.name,
         format=compared.format,
-        notes=compared.notes,
-        signature=compared.signature(costs=comparison.task.costs, seed=str(settings.seed)),
+        notes=notes + compared.notes,
+        signature=compared.signature(**signature_fields),
         verdict=proposal.verdict,
         gain=proposal.gain,
         settlement=proposal.settlement,
@@ -82,6 +93,13 @@ def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> Sug
         is_written=is_written,
         failures=compared.failures,
     )
+
+
+def _baseline_of(reference: Input, settings: JobSettings) -> "Baseline":
+    # The taggers take 30 ms to import, and most runs have systems.
+    from normalizer.jobs.tag.baseline import baseline_of
+
+    return baseline_of(reference, settings)
 
 
 def _keep_pairs(_reference: Corpus) -> Callable[[PairedCorpora], PairedCorpora]:

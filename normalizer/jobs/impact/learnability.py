@@ -1,0 +1,54 @@
+"""Whether the rules make a reference easier to learn, which changing both sides cannot show."""
+
+from dataclasses import replace
+from functools import partial
+
+from normalizer.formats.inputs import Input
+from normalizer.jobs.impact.effects import Learnability
+from normalizer.jobs.impact.measuring import ImpactMeasurer
+from normalizer.jobs.normalize.applying import Listing, Normalizer
+from normalizer.jobs.normalize.job import run_heeding
+from normalizer.jobs.score.job import scorer_against
+from normalizer.jobs.score.scoring import Scoring
+from normalizer.jobs.score.settings import ScoreSettings
+from normalizer.jobs.tag.baseline import baseline_of
+from normalizer.jobs.tag.tagging import held
+from normalizer.measures.scorecard import Scorecard
+from normalizer.running.batches import batches_of
+from normalizer.running.versions import with_versions
+
+
+def learnability_of(
+    reference: Input, run: Input, measurer: ImpactMeasurer, settings: ScoreSettings
+) -> Learnability:
+    """Cross-validate again on the cleaned reference, in the folds that gave `run`."""
+    task = settings.reader.task_of(reference.entries[0])
+    settings = replace(settings, task=task, significance=True, errors=False, details=False)
+    cleaned = _cleaned(held(reference, settings), measurer, settings)
+    before = Scoring(reference, [run], settings)
+    after = Scoring(cleaned, [baseline_of(cleaned, settings).run], settings)
+    card_before = _card_of(before)
+    card_after = _card_of(after)
+    return Learnability(
+        ser_before=before.system("before", card_before, {}).ser,
+        ser_after=after.system("after", card_after, {}).ser,
+        p_value=before.p_value_of_change(card_before, card_after),
+    )
+
+
+def _cleaned(reference: Input, measurer: ImpactMeasurer, settings: ScoreSettings) -> Input:
+    batches = batches_of([reference], settings.reader)
+    normalizer = Normalizer(
+        reader=settings.reader,
+        rules={batches[0].task.name: measurer.reference_rules},
+        listing=Listing(versions=True),
+        locator=measurer.decider.locator if measurer.decider else None,
+    )
+    done, _ = run_heeding(normalizer, batches, settings)
+    (cleaned,) = with_versions([reference], done.versions)
+    return cleaned
+
+
+def _card_of(scoring: Scoring) -> Scorecard:
+    (card,) = scoring.compare(partial(scorer_against, scoring.request)).systems.values()
+    return card

@@ -1,0 +1,1 @@
+"""Mark entities with a baseline tagger, or with one of your own."""

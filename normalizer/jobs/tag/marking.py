@@ -1,0 +1,156 @@
+"""Tagging one batch, up to a new version of its files."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from normalizer.decisions.shapes import rows_by_shape, shapes_of
+from normalizer.formats.reader import Reader, require_sound
+from normalizer.formats.rewriting import reannotate
+from normalizer.jobs.convert.fitting import fitting_spans
+from normalizer.model.arrays import ints
+from normalizer.model.corpus import Corpus, tabulate
+from normalizer.model.document import Span
+from normalizer.model.errors import AnnonormError
+from normalizer.model.notes import Note, a_few
+from normalizer.model.running_text import RunningText
+from normalizer.model.spans import Spans
+from normalizer.model.sums import Partial
+from normalizer.running.batches import Batch
+from normalizer.running.inventory import Inventory
+from normalizer.running.versions import Keeper, Versions, new_version
+from normalizer.tasks.task import Task
+
+Tagger = Callable[[str], Sequence[Span]]
+
+_LEFT_OUT = Note(
+    "a span is left out, as the task or the file cannot hold it: it overlaps another, cuts a "
+    "token or crosses markup.",
+    is_counted=True,
+)
+
+
+@dataclass
+class Marked(Partial):
+    """What came of tagging some batches."""
+
+    documents: int
+    labels: set[str]  # that the tagger gave, before any map
+    inventories: dict[int, Inventory]  # by input
+    versions: Versions
+
+
+class Marker(NamedTuple):
+    """Puts a tagger's spans in place of those that files have."""
+
+    reader: Reader
+    tagger: Tagger
+    rename: Callable[[str], str | None]
+    keep: Keeper
+
+    def mark(self, batch: Batch) -> Marked:
+        """Tag each document, and prove that the new files hold the same text."""
+        as_written = require_sound(self.reader.read_as_written(batch.entries, batch.task))
+        refuse_presumed(self.reader.with_mapped_labels(as_written, batch.task))
+        found = self._found(as_written)
+        wanted = found.renamed(self.rename).in_order()
+        _refuse_foreign_labels(wanted, batch.task)
+        spans, contents = self._written(as_written, _fitting(as_written, wanted, batch), batch)
+
+        inventory = Inventory.of(as_written)
+        inventory.notes[_LEFT_OUT] = len(wanted) - len(spans)
+        entries = new_version(batch.entries, as_written.with_spans(spans), contents, self.keep)
+        return Marked(
+            documents=len(as_written),
+            labels=set(found.labels_used()),
+            inventories={batch.input: inventory},
+            versions={batch.input: entries},
+        )
+
+    def _found(self, corpus: Corpus) -> Spans:
+        running = RunningText(corpus)
+        texts = [document.text for document in running.corpus.documents()]
+        found = []
+        for number, text in enumerate(texts):
+            try:
+                found.append(self.tagger(text))
+            except AnnonormError as error:
+                (place,) = corpus.document_places(ints([number]))
+                where = f"{place}: document '{corpus.names[number]}'"
+                raise AnnonormError(f"{where}: {error.message}") from error
+        _, _, spans = tabulate(texts, found)
+        return running.in_whole_text(spans)
+
+    def _written(
+        self, corpus: Corpus, spans: Spans, batch: Batch
+    ) -> tuple[Spans, dict[int, bytes]]:
+        """The spans that reading the new files back bears out, and those files' contents."""
+        if not batch.format.is_editable:
+            return spans, {}
+        reading = self.reader.reading(batch.task)
+        while True:
+            marked = _with_presumed(corpus, spans)
+            contents, faults, reread = reannotate(corpus, marked, batch.format, reading)
+            held = _held(corpus, spans, reread) if faults and reread else spans
+            if len(held) == len(spans):
+                break
+            spans = held
+        if reread and not faults:
+            faults = batch.format.newly_invalid(corpus, marked, reread.source, batch.task)
+        if faults:
+            message = "The tagger's spans do not fit these files. Convert them, then tag those."
+            raise AnnonormError(message, corpus.source.findings(faults))
+        return spans, contents
+
+
+def refuse_presumed(corpus: Corpus) -> None:
+    """Stop where elements are merely taken for entities, as they might be the text's layout."""
+    if elements := corpus.spans[corpus.origin.presumed].labels_used():
+        raise AnnonormError(
+            f"These elements may be no entities: {a_few(sorted(elements), most=12)}. "
+            "Name the labels with --labels, or in a task."
+        )
+
+
+def _refuse_foreign_labels(spans: Spans, task: Task) -> None:
+    if foreign := sorted(label for label in spans.labels_used() if not task.accepts(label)):
+        raise AnnonormError(
+            f"The tagger gives {a_few(foreign)}, where the task '{task.name}' has "
+            f"{a_few(task.labels, most=12)}. Rename them with --map, or choose with --labels."
+        )
+
+
+def _fitting(corpus: Corpus, spans: Spans, batch: Batch) -> Spans:
+    """Without the spans that cut a token, or that overlap as the task or the format forbids."""
+    can_start = corpus.origin.can_cut(corpus.text, spans.start, at_end=False)
+    can_end = corpus.origin.can_cut(corpus.text, spans.end, at_end=True)
+    spans = spans[can_start & can_end]
+
+    capacity = batch.format.capacity._replace(
+        nested_spans=batch.task.nesting and corpus.origin.holds_nested_spans,
+        spaces_in_labels=True,  # a label is written as it is, or not at all
+    )
+    listed = list(map(Span, spans.start.tolist(), spans.end.tolist(), spans.names()))
+    row_of = {span: row for row, span in enumerate(listed)}
+    return spans[ints(map(row_of.__getitem__, fitting_spans(list(row_of), capacity, Counter())))]
+
+
+def _with_presumed(corpus: Corpus, spans: Spans) -> Spans:
+    """The elements that `--labels` does not name stay as they are."""
+    elements = corpus.spans[corpus.origin.presumed]
+    if not len(elements):
+        return spans
+    elements = replace(elements, detail=None)
+    return elements.followed_by(spans.renamed(str, first=elements.labels)).in_order()
+
+
+def _held(corpus: Corpus, spans: Spans, reread: Corpus) -> Spans:
+    """The spans that some files have when they are read back, if they still have the text."""
+    if reread.ink.data != corpus.ink.data:
+        return spans
+    shapes = shapes_of(corpus, spans)
+    found = rows_by_shape(reread, reread.spans, shapes)
+    return spans[np.array([shape in found for shape in shapes], bool)]

@@ -1,0 +1,33 @@
+"""A user's list of names for the dictionary."""
+
+from collections.abc import Sequence
+
+from normalizer.formats.decoding import read_source
+from normalizer.model.errors import AnnonormError
+from normalizer.storage.listing import Location, one_resource
+
+
+def read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict[str, str]:
+    """Each name's label, which may be left out if only one of `labels` is possible."""
+    file = one_resource(location)
+    source, faults = read_source([file], [file.name], encoding)
+    if faults:
+        raise AnnonormError("The names cannot be read.", source.findings(faults))
+
+    names: dict[str, str] = {}
+    for _, _, line in source.text_lines(0):
+        cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
+        if not cells:
+            continue
+        name, *given = cells
+        possible = given or labels
+        if len(possible) != 1:
+            raise AnnonormError(
+                f"{file.path}: '{name}' needs one label, after a tab. "
+                "For a list without labels, name one with --labels."
+            )
+        if names.setdefault(name, possible[0]) != possible[0]:
+            raise AnnonormError(f"{file.path}: the name '{name}' has two labels.")
+    if not names:
+        raise AnnonormError(f"{file.path} holds no name.")
+    return names

@@ -1,0 +1,72 @@
+"""Running a tagger over inputs, for a version of them that has its spans."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from normalizer.formats.inputs import Input
+from normalizer.formats.reader import require_sound
+from normalizer.jobs.tag.choosing import Choice
+from normalizer.jobs.tag.marking import Marker
+from normalizer.jobs.tag.settings import TaggingSettings
+from normalizer.model.corpus import Corpus
+from normalizer.model.notes import note_lines
+from normalizer.running.batches import batches_of
+from normalizer.running.inventory import Inventory, check_named_labels
+from normalizer.running.runner import Runner
+from normalizer.running.settings import JobSettings
+from normalizer.running.versions import Keeper, with_versions
+from normalizer.storage.resources import InMemory
+
+
+class Tagged(NamedTuple):
+    """Some inputs as a tagger leaves them, before any rule."""
+
+    inputs: list[Input]
+    documents: int
+    notes: list[str]
+
+
+def in_one_task(opened: Sequence[Input], settings: TaggingSettings) -> TaggingSettings:
+    """With the task named where `held` would hide it."""
+    if all(map(_has_versions, opened)):
+        return settings
+    return replace(settings, task=settings.reader.task_of(opened[0].entries[0]))
+
+
+def held(given: Input, settings: JobSettings) -> Input:
+    """An input that can take other spans: its files or, if those are only read, its documents."""
+    if _has_versions(given):
+        return given
+    reader = settings.reader
+    documents = []
+    for batch in batches_of([given], reader):
+        documents += require_sound(reader.read_as_written(batch.entries, batch.task)).documents()
+    return Input.in_memory(Corpus.of(documents), given.name)
+
+
+def _has_versions(given: Input) -> bool:
+    return all(entry.format.is_editable or entry.corpus is not None for entry in given.entries)
+
+
+def run_tagger(
+    opened: Sequence[Input], choice: Choice, settings: JobSettings, keep: Keeper = InMemory
+) -> Tagged:
+    """A version of the inputs with the tagger's spans."""
+    reader = settings.reader
+    batches = batches_of(opened, reader)
+    marker = Marker(
+        reader, choice.tagger, str if choice.has_mapped_labels else reader.renamer(), keep
+    )
+    here = Runner(progress=settings.progress)
+    runner = here if choice.stays_in_process else settings.runner_for_slow_work
+    marked = runner.total(marker.mark, batches)
+
+    notes = list(choice.notes)
+    for number, given in enumerate(opened):
+        notes += given.note_lines() + note_lines(given.name, marked.inventories[number].notes)
+    if marked.labels and not choice.has_mapped_labels:
+        inventories = [Inventory(labels=marked.labels), *marked.inventories.values()]
+        notes += check_named_labels(reader, {batch.task for batch in batches}, inventories)
+    versions = with_versions(opened, marked.versions)
+    return Tagged(versions, marked.documents, list(dict.fromkeys(notes)))

@@ -1,0 +1,74 @@
+"""Reading a reference as examples, and learning a tagger from them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+from normalizer.formats.inputs import Input
+from normalizer.formats.reader import Reader, require_sound
+from normalizer.jobs.tag.marking import refuse_presumed
+from normalizer.model.document import Document
+from normalizer.model.running_text import RunningText
+from normalizer.model.sums import Partial
+from normalizer.running.batches import Batch, batches_of
+from normalizer.running.inventory import Inventory, check_named_labels, lines_on
+from normalizer.running.runner import Progress
+from normalizer.running.settings import JobSettings
+from normalizer.taggers.crf import ITERATIONS, Crf
+from normalizer.taggers.dictionary import Dictionary
+from normalizer.taggers.patterns import Patterns
+from normalizer.tasks.task import Task
+
+
+class Examples(NamedTuple):
+    """A reference's documents, as a tagger would be given them."""
+
+    documents: list[Document]
+    task: Task
+    notes: list[str]
+
+
+@dataclass
+class _Read(Partial):
+    documents: list[Document]
+    inventories: dict[int, Inventory]  # by input
+
+
+def read_examples(reference: Sequence[Input], settings: JobSettings) -> Examples:
+    """The documents in the order of their texts, so that the files' order changes no model."""
+    reader = settings.reader
+    batches = batches_of(reference, reader)
+    read = settings.runner.total(partial(_read_batch, reader), batches)
+    notes = lines_on(reference, read.inventories)
+    notes += check_named_labels(reader, {own.task for own in batches}, read.inventories.values())
+    documents = sorted(read.documents, key=lambda document: (document.text, document.spans))
+    return Examples(documents, batches[0].task, notes)
+
+
+def _read_batch(reader: Reader, batch: Batch) -> _Read:
+    corpus = require_sound(reader.read(batch.entries, batch.task))
+    refuse_presumed(corpus)
+    return _Read(RunningText(corpus).corpus.documents(), {batch.input: Inventory.of(corpus)})
+
+
+class Learner(NamedTuple):
+    """A method that needs training, with its options."""
+
+    method: str
+    patterns: Patterns
+    tolerant: bool = False
+
+    def learn(
+        self, documents: Sequence[Document], progress: Progress | None = None
+    ) -> Crf | Dictionary:
+        """The tagger that some examples give."""
+        if self.method == "dictionary":
+            return Dictionary.learnt(documents, tolerant=self.tolerant)
+        return Crf.trained(documents, self.patterns, _counter(progress) if progress else None)
+
+
+def _counter(progress: Progress) -> Callable[[], None]:
+    iterations = count(1)
+    return lambda: progress(next(iterations), ITERATIONS)

@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 
 from normalizer.model.findings import Finding
 
+# What compiling a bad pattern raises, besides the `regex` module's own error.
+PATTERN_ERRORS = (ValueError, RecursionError, OverflowError, KeyError)
+
 
 class AnnonormError(Exception):
     """A job could not be done. `findings` locates the cause when it lies in a file."""

@@ -8,6 +8,7 @@ CANDIDATE_PAIRS = 1_000_000
 CANDIDATE_PAIRS_PER_SPAN = 20
 READINGS_OF_AN_ALTERNATIVE = 1_024  # which its own alternations and optional words multiply
 PATTERN_SECONDS = 1.0
+PATTERN_CHARACTERS = 100_000  # of a text, for which a task's pattern gets that time once more
 RULE_ROUNDS = 1_000
 DECISION_TRIALS = 500  # of rewriting a batch, to find the accepted changes that would spoil it
 # What one archive, stream or folder of compressed files may unpack to. Past the size that is always

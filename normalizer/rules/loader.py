@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import regex
 
-from normalizer.model.errors import AnnonormError, suggestion
+from normalizer.model.errors import PATTERN_ERRORS, AnnonormError, suggestion
 from normalizer.rules.evidence.signs import MARKED_ALONE
 from normalizer.rules.rule import Rule
 from normalizer.tasks.datafiles import RULE_SETS, Table
 
 _ADDED_TO = ("except_labels", "exceptions")  # the lists that `adjust` extends, and does not replace
 _MEASURED = ("pattern", "gap")  # the keys whose match a boundary moves over
-_SYNTAX_ERRORS = (regex.error, ValueError, RecursionError, OverflowError, KeyError)
 
 
 class _Definition(NamedTuple):
@@ -145,7 +144,7 @@ def _check_syntax(rule: Rule, definition: _Definition) -> None:
     for key, pattern in rule.patterns.items():
         try:
             pattern.compiled  # noqa: B018
-        except _SYNTAX_ERRORS as error:
+        except (regex.error, *PATTERN_ERRORS) as error:
             raise definition.fault(key, f"this is no regular expression: {error}.") from error
         if key in _MEASURED and rule.moves_boundaries and pattern.keeps_out:
             raise definition.fault(key, r"\K cannot move a boundary. Write a lookbehind, (?<=…).")

@@ -1,7 +1,7 @@
 """A task's definition, and how one is chosen for a file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,7 +14,7 @@ from normalizer.tasks.datafiles import RULE_SETS, TASKS, NameOrPath, Table
 Costs = Literal["half", "full"]
 _BASE = "generic"  # what a task extends unless it says otherwise
 _CUMULATIVE = ("structure", "xml_structure", "ids", "entity", "blocks", "joined")
-_NOT_INHERITED: Table = {"description": "", "recognise": ()}
+_NOT_INHERITED: Table = {"description": "", "recognise": (), "patterns": ()}
 
 
 class EntityElement(NamedTuple):
@@ -104,6 +104,7 @@ class Task:
     ignore: Sequence[str] = ()
     markup: Markup = field(default_factory=Markup)
     recognise: Sequence[Mapping[str, str]] = ()
+    patterns: Sequence[Mapping[str, str]] = ()  # each a `label` and a `pattern`, not compiled
 
     @property
     def presumes(self) -> bool:
@@ -131,7 +132,8 @@ def load_task(task: Task | NameOrPath) -> Task:
     markup["entity"] = [EntityElement(**entity) for entity in markup["entity"]]
     markup["joined"] = [JoinedElement(**joined) for joined in markup["joined"]]
     markup["answers"] = Answers(**markup.get("answers", {}))
-    return Task(name=path.stem, markup=Markup(**markup), **table)
+    inherited = table.pop("inherited_patterns")
+    return _with_patterns(Task(name=path.stem, markup=Markup(**markup), **table), inherited, path)
 
 
 _built_in_task = cache(load_task)
@@ -163,7 +165,7 @@ def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:
     if "rules" in table:
         table["names_rules"] = not is_base
     if is_base:
-        return table
+        return table | {"inherited_patterns": ()}
     parent = _with_inherited(parent_path, (*descendants, path.resolve()))
     own_markup = table.get("markup", {})
     markup = parent["markup"] | own_markup
@@ -172,7 +174,18 @@ def _with_inherited(path: Path, descendants: tuple[Path, ...]) -> Table:
         markup["other_elements"] = own_markup.get("other_elements")
     for key in _CUMULATIVE:
         markup[key] = own_markup.get(key, []) + parent["markup"][key]
+    table["inherited_patterns"] = [*parent.get("patterns", ()), *parent["inherited_patterns"]]
     return parent | _NOT_INHERITED | table | {"markup": markup}
+
+
+def _with_patterns(task: Task, inherited: Sequence[Table], path: Path) -> Task:
+    """The task with the inherited patterns after its own, but for those of labels that it lacks."""
+    for label in (pattern["label"] for pattern in task.patterns):
+        if not task.accepts(label):
+            advice = suggestion(label, task.labels) or f"Its labels: {', '.join(task.labels)}."
+            raise AnnonormError(f"{path}: key 'patterns': the task has no '{label}'. {advice}")
+    kept = [pattern for pattern in inherited if task.accepts(pattern["label"])]
+    return replace(task, patterns=(*task.patterns, *kept))
 
 
 def _with_paths_resolved(table: Table, folder: Path) -> Table:

@@ -16,8 +16,8 @@ class Patterns:
     """Finds spans by tables of a `label` and a `pattern`, as a task's `patterns` key holds them."""
 
     def __init__(self, tables: Sequence[Mapping[str, str]]) -> None:
-        self.tables = tuple(map(dict, tables))
         self._patterns = [_compiled(table, number) for number, table in enumerate(tables, 1)]
+        self.tables = tuple(map(dict, tables))
 
     def __call__(self, text: str) -> list[Span]:
         """The spans in order. Of two that overlap the longer stays, or else the earlier table's."""
@@ -51,12 +51,13 @@ def trimmed(span: Span, text: str) -> Span:
     return Span(start, start + len(mention.strip()), span.label)
 
 
-def _compiled(table: Mapping[str, str], number: int) -> _Pattern:
-    label = table.get("label")
-    source = table.get("pattern")
-    if not (isinstance(label, str) and isinstance(source, str) and label and source):
-        raise AnnonormError(f"The task's pattern {number} needs a 'label' and a 'pattern'.")
-    name = f"The task's pattern {number}, for '{label}',"
+def _compiled(table: object, number: int) -> _Pattern:
+    # A saved model's tables have met no schema.
+    match table:
+        case {"label": str(label), "pattern": str(source)} if label and source:
+            name = f"The task's pattern {number}, for '{label}',"
+        case _:
+            raise AnnonormError(f"The task's pattern {number} needs a 'label' and a 'pattern'.")
     try:
         return _Pattern(name, label, regex.compile(source))
     except (regex.error, *PATTERN_ERRORS) as error:

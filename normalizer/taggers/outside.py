@@ -40,7 +40,7 @@ class Outside:
         self.name = function if isinstance(function, str) else _name_of(function)
         self._function = _imported(function) if isinstance(function, str) else function
         if not callable(self._function):
-            raise AnnonormError(f"The tagger '{self.name}' is not a function, nor callable.")
+            raise AnnonormError(f"The tagger '{self.name}' is not callable.")
 
     def __call__(self, text: str) -> list[Span]:
         """The function's spans in order, without white space at their edges."""
@@ -87,7 +87,8 @@ def _name_of(function: object) -> str:
 
 def _imported(name: str) -> Any:
     module, _, attribute = name.partition(":")
-    if not module or not attribute or "/" in module:
+    is_path = "/" in module or module.endswith(".py")
+    if not module or not attribute or is_path:
         raise AnnonormError(f"Name a tagger as MODULE:FUNCTION, such as mine:tag, not '{name}'.")
     # The folder stays on the path, for what the function imports only when it is called.
     if os.getcwd() not in sys.path:

@@ -7,13 +7,52 @@ import numpy as np
 from normalizer.taggers.chain import Keys
 from normalizer.taggers.traits import hashed
 
-TEMPLATES = """word lower shape outline stem prefix2 prefix3 prefix4 suffix2 suffix3 suffix4
-lower@-1 lower@1 lower@-2 lower@2 shape@-1 shape@1 outline@-2 outline@2 suffix3@-1 suffix3@1
-stem@-1,stem stem,stem@1 stem@-2,stem@-1 stem@1,stem@2
-outline@-1,gap,outline outline,gap@1,outline@1 outline@-2,outline@-1,outline outline,outline@1,outline@2 outline@-1,outline,outline@1
-lower@-1,outline outline,lower@1 gap,gap@1
-enclosure next_year last_year also_lower,outline
-name name@-1 name@1 name,outline pattern pattern@-1 pattern@1""".split()
+TEMPLATES = [
+    "word",
+    "lower",
+    "shape",
+    "outline",
+    "stem",
+    "prefix2",
+    "prefix3",
+    "prefix4",
+    "suffix2",
+    "suffix3",
+    "suffix4",
+    "lower@-1",
+    "lower@1",
+    "lower@-2",
+    "lower@2",
+    "shape@-1",
+    "shape@1",
+    "outline@-2",
+    "outline@2",
+    "suffix3@-1",
+    "suffix3@1",
+    "stem@-1,stem",
+    "stem,stem@1",
+    "stem@-2,stem@-1",
+    "stem@1,stem@2",
+    "outline@-1,gap,outline",
+    "outline,gap@1,outline@1",
+    "outline@-2,outline@-1,outline",
+    "outline,outline@1,outline@2",
+    "outline@-1,outline,outline@1",
+    "lower@-1,outline",
+    "outline,lower@1",
+    "gap,gap@1",
+    "enclosure",
+    "next_year",
+    "last_year",
+    "also_lower,outline",
+    "name",
+    "name@-1",
+    "name@1",
+    "name,outline",
+    "pattern",
+    "pattern@-1",
+    "pattern@1",
+]
 BAG = 5
 _REACH = 10
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -27,8 +27,8 @@ from normalizer.tasks.task import Task
 Tagger = Callable[[str], Sequence[Span]]
 
 _LEFT_OUT = Note(
-    "a span is left out, as the task or the file cannot hold it: it overlaps another, cuts a "
-    "token or crosses markup.",
+    "a span is left out, as it overlaps another, cuts a token, crosses markup, or stands where "
+    "the task has no entities.",
     is_counted=True,
 )
 

@@ -10,6 +10,7 @@ from normalizer.formats.inputs import Input
 from normalizer.formats.reader import Reader, require_sound
 from normalizer.jobs.tag.marking import refuse_presumed
 from normalizer.model.document import Document
+from normalizer.model.notes import Note
 from normalizer.model.running_text import RunningText
 from normalizer.model.sums import Partial
 from normalizer.running.batches import Batch, batches_of
@@ -20,6 +21,9 @@ from normalizer.taggers.crf import ITERATIONS, Crf
 from normalizer.taggers.dictionary import Dictionary
 from normalizer.taggers.patterns import Patterns
 from normalizer.tasks.task import Task
+
+
+_NOT_LEARNT = Note("a span is not learnt, as its label is not the task's.", is_counted=True)
 
 
 class Examples(NamedTuple):
@@ -50,7 +54,11 @@ def read_examples(reference: Sequence[Input], settings: JobSettings) -> Examples
 def _read_batch(reader: Reader, batch: Batch) -> _Read:
     corpus = require_sound(reader.read(batch.entries, batch.task))
     refuse_presumed(corpus)
-    return _Read(RunningText(corpus).corpus.documents(), {batch.input: Inventory.of(corpus)})
+    inventory = Inventory.of(corpus)
+    spans = corpus.spans.renamed(lambda label: label if batch.task.accepts(label) else None)
+    inventory.notes[_NOT_LEARNT] = len(corpus.spans.alive) - len(spans.alive)
+    documents = RunningText(corpus.with_spans(spans)).corpus.documents()
+    return _Read(documents, {batch.input: inventory})
 
 
 class Learner(NamedTuple):

@@ -22,10 +22,12 @@ COMMANDS = (
     "validate",
     "normalize",
     "impact",
+    "diff",
     "convert",
     "combine",
     "audit",
     "suggest",
+    "tag",
 )
 EXTRAS = ("memory", "growth")
 _API = "import sys, normalizer; normalizer.score(*sys.argv[1:], task='patent')"
@@ -71,10 +73,12 @@ def command_line(name: str, format: str, sides: list[Path], output: Path) -> lis
         "validate": [reference],
         "normalize": [reference, *(["-o", output] if is_writable else ["--check"])],
         "impact": [reference, first],
+        "diff": [reference, first],
         "convert": [reference, "--to", "xml" if format == "jsonl" else "jsonl", "-o", output],
         "combine": [*sides, "-o", output] if is_writable else None,
         "audit": [reference],
         "suggest": [reference, first, second, "-o", output],
+        "tag": [reference, "--method", "patterns", "-o", output] if is_writable else None,
     }
     if name == "api":
         return [sys.executable, "-c", _API, reference, first]

@@ -13,6 +13,7 @@ import pytest
 from conftest import ROOT, SAMPLES
 
 import normalizer
+from normalizer.cli.parser import COMMANDS
 from normalizer.formats.registry import FORMATS
 from normalizer.model import limits
 from normalizer.model.findings import CODES
@@ -22,7 +23,6 @@ from normalizer.tasks.datafiles import RULE_SETS, SCHEMAS, TASKS
 
 pytestmark = pytest.mark.one_size
 
-COMMANDS = ["validate", "normalize", "score", "impact", "convert", "combine", "audit", "suggest"]
 API_KEYWORDS = {
     field.name
     for name in COMMANDS
@@ -77,6 +77,23 @@ def test_the_examples_work(annonorm, checkout, write):
     assert normalizer.load(path, task=task)[0].spans == ((0, 3, "persName"),)
 
 
+def test_the_comparison_of_tools_runs(annonorm, corpora, write, tmp_path, monkeypatch):
+    (tmp_path / "nerwip").symlink_to(corpora / "nerwip")
+    stand_in = """
+import re
+def find(text):
+    found = re.finditer("Adenauer|Paris|Catholic", text)
+    labels = {"Adenauer": "PER", "Paris": "LOC", "Catholic": "MISC"}
+    return [{"entity_group": labels[own[0]], "start": own.start(), "end": own.end()} for own in found]
+"""
+    write("bert.py", stand_in)
+    monkeypatch.chdir(tmp_path)
+    for command in blocks(page("tagging"), "sh")[-1].splitlines():
+        outcome = annonorm(*shlex.split(command)[1:])
+        assert outcome.status == 0, outcome
+    assert "vote: Spatial" in outcome.out and "POLITICS" in outcome.out
+
+
 def test_the_example_of_the_four_offsets(write):
     text = page("architecture")
     source = re.search(r"The span in `(.+?)`", text)[1]
@@ -116,7 +133,7 @@ def test_each_name_is_in_the_manual(name, terms):
 
 
 def test_each_option_is_in_the_manual_and_no_other(annonorm):
-    helps = "".join(annonorm(name, "--help").out for name in (*COMMANDS, "rules", "tasks"))
+    helps = "".join(annonorm(name, "--help").out for name in COMMANDS)
     option = re.compile(r"(?<![\w-])--[a-z][a-z-]+[a-z]\b(?!-)")
     assert set(option.findall(page("commands"))) == set(option.findall(helps)) - {"--help"}
 

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import pairwise
 
 import pytest
 from conftest import SAMPLES, files_in, xml
@@ -89,6 +90,119 @@ def test_a_doubt_is_settled_only_if_accepted(write, log, apply, before, settled)
         assert (apply(path), path.read_text()) == ([], after)
 
 
+DOUBTFUL = "<pers>, Kim X.</pers> He"
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "rules", "codes", "after"),
+    [
+        (["refuse", "accept"], "punctuation", ["stale-decision"], DOUBTFUL),
+        (["accept", None], "punctuation", ["needs-review"], ", <pers>Kim X.</pers> He"),
+        (["accept", "accept"], "none", [], ", <pers>Kim X</pers>. He"),
+        (["accept", "refuse"], "none", [], ", <pers>Kim X.</pers> He"),
+    ],
+)
+def test_a_change_and_a_doubt_on_one_span(write, log, apply, verdicts, rules, codes, after):
+    path = write("a.txt", DOUBTFUL)
+    normalizer.normalize(path, log=log, doubts=True)
+    decide(log, lambda number, _: verdicts[number])
+    assert [code for code, _ in apply(path, rules=rules)] == codes
+    assert path.read_text() == after
+
+
+def test_a_change_is_made_though_its_doubt_cannot_be_settled(write, log, apply):
+    path = write("a.conll", ", B-pers\nKim I-pers\nX. I-pers\nHe O\n")
+    normalizer.normalize(path, log=log, doubts=True)
+    decide(log, "accept")
+    assert [code for code, _ in apply(path)] == ["change-blocked"]
+    assert path.read_text() == ", O\nKim B-pers\nX. I-pers\nHe O\n"
+
+
+def test_a_refused_change_is_not_made_once_its_obstacle_is_gone(log):
+    document = Document("d", "( Oslo and", [(0, 6, "loc"), (0, 1, "loc")])
+    listed = normalizer.normalize(document, doubts=True).changes
+    verdicts = {"( Oslo": "refuse", "(": "accept"}
+    decided = [replace(own, decision=verdicts[own.before.text]) for own in listed]
+    [result] = normalizer.normalize(document, decisions=decided).documents
+    assert result.spans == ((0, 6, "loc"),)
+
+
+@pytest.mark.parametrize(
+    ("versions", "start", "end", "stale"),
+    [
+        (["<a>New</a> York", "<a>New York</a>", "<d>New York</d>"], 0, 2, 0),
+        (["New York", "<a>New</a> York", "<a>New York</a>"], 0, 2, 0),
+        (["New York", "<a>New</a> York", "<a>New York</a>"], 1, 2, 0),
+        (["<a>New</a> York", "<a>New York</a>", "New York"], 0, 2, 0),
+        (["<a>New</a> York", "New York", "<d>New</d> York"], 0, 2, 0),
+        (["<a>New</a> York", "<a>New York</a>", "<a>New</a> York"], 1, 1, 2),
+        (["New York", "<a>New</a> York", "New York"], 1, 1, 2),
+    ],
+)
+def test_two_rounds_of_review_in_one_file(write, log, apply, versions, start, end, stale):
+    versions = [f"<c>To</c> {own}" for own in versions]
+    records = []
+    for old, new in pairwise(versions):
+        normalizer.diff(write("a.txt", old), write("b.txt", new), log=log)
+        records += decide(log, "accept")
+        log.unlink()
+    log.write_text("\n".join(map(json.dumps, records)))
+    path = write("a.txt", versions[start])
+    assert [code for code, _ in apply(path)] == ["stale-decision"] * stale
+    assert path.read_text() == versions[end]
+
+
+def test_a_line_for_each_rule_without_an_anchor(write, log, apply):
+    path = write("a.txt", "in <loc>(Rome).</loc> Then")
+    steps = normalizer.normalize(path).changes
+    records = [
+        {"document": own.document, "before": asdict(own.before), "after": asdict(own.after)}
+        for own in steps
+    ]
+    log.write_text("\n".join(json.dumps(own | {"decision": "accept"}) for own in records))
+    assert (len(steps), apply(path)) == (2, [])
+    assert path.read_text() == "in (<loc>Rome</loc>). Then"
+
+
+@pytest.mark.parametrize("job", ["normalize", "audit", "diff"])
+def test_a_log_does_not_erase_decisions(annonorm, write, log, job):
+    path = write("a.txt", TWICE)
+    for _ in range(2):
+        assert annonorm("normalize", path, "--log", log).status == 0
+    decide(log, "accept")
+    decided = log.read_text()
+    outcome = annonorm(job, *[path] * (2 if job == "diff" else 1), "--log", log)
+    assert outcome.status == 2 and "holds decisions" in " ".join(outcome.err.split())
+    assert log.read_text() == decided
+
+
+def test_the_record_of_accepted_changes_is_written_again(annonorm, write, log, tmp_path):
+    path = write("a.txt", TWICE)
+    normalizer.normalize(path, log=log)
+    decide(log, "accept")
+    for _ in range(2):
+        assert (
+            annonorm("normalize", path, "--decisions", log, "--log", tmp_path / "made").status == 0
+        )
+
+
+@pytest.mark.parametrize(
+    ("folder", "given"), [(".", "ref/one"), ("ref/one", "."), ("ref", "one/a.txt")]
+)
+def test_a_part_of_the_corpus_from_any_folder(
+    write, log, apply, tmp_path, monkeypatch, folder, given
+):
+    names = ["ref/a.txt", "ref/one/a.txt", "ref/one/b.txt"]
+    paths = [write(name, "in <loc>Oslo,</loc> and <loc>Bern,</loc> on") for name in names]
+    kept = {"a": "Bern,", "one/a": "Oslo,", "one/b": "Bern,"}
+    monkeypatch.chdir(tmp_path)
+    normalizer.normalize("ref", log=log)
+    decide(log, lambda _, own: "refuse" if own["before"]["text"] == kept[own["document"]] else None)
+    monkeypatch.chdir(folder)
+    assert apply(given) == []
+    assert paths[1].read_text() == "in <loc>Oslo,</loc> and <loc>Bern</loc>, on"
+
+
 def test_doubts_are_logged_only_on_request(annonorm, write, log):
     path = write("a.txt", "<pers>Kim X.</pers> He")
     annonorm("normalize", path, "--log", log)
@@ -158,6 +272,7 @@ def test_decisions_that_contradict_each_other_are_not_applied(write, log, apply)
     for new in ("<loc>New York City</loc>", "New <loc>York</loc> City"):
         normalizer.diff(path, write("b.txt", new), log=log)
         lines += decide(log, "accept")
+        log.unlink()
     log.write_text("\n\n".join(map(json.dumps, lines)))
     assert [code for code, _ in apply(path)] == ["stale-decision"] * 2
     assert path.read_text() == "<loc>New York</loc> City"
@@ -505,6 +620,7 @@ def test_results_do_not_depend_on_batches(monkeypatch, log, tmp_path):
         compared = normalizer.diff(*paths, log=log, details=True)
         decide(log, lambda number, _: [None, "accept", "refuse"][number % 3])
         applied = normalizer.normalize(paths[0], decisions=log, details=True)
+        log.unlink()
         return compared, applied.review, applied.by_rule, normalizer.audit(paths[0], details=True)
 
     expected = results()

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, get_args
 
@@ -23,6 +25,7 @@ _ESCAPES = {
     code: f"\\u{code:04x}"
     for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
 }
+_VERDICT = re.compile(rb'"decision"\s*:\s*"(\w+)"')  # also in a file that has a faulty line
 _KEYS = {kind: [field.name for field in fields(kind)] for kind in (Change, Mention, Anchor)}
 
 
@@ -53,6 +56,11 @@ class Ruling(NamedTuple):
     def accepts(self) -> bool:
         """Whether the change is to be made."""
         return self.change.decision == "accept"
+
+    @property
+    def is_on_rules(self) -> bool:
+        """Whether the change is one that the rules make by themselves."""
+        return self.change.kind == "change"
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,22 @@ class Decisions:
         if not ruling.accepts:
             subject = f"{change.before.text!r} in {change.document} is not to be {change.verb}"
         return Finding.at(Place(self.path, ruling.line, 1), code, f"{subject}, but {problem}.")
+
+
+def refuse_erasing_decisions(log: NameOrPath | None, *, records_accepted: bool = False) -> None:
+    """Refuse a log in place of a file that holds a curator's decisions.
+
+    A job that `records_accepted` changes may replace such a record, which has no refusal.
+    """
+    if log is None or not os.path.isfile(log):
+        return
+    with suppress(OSError), open(log, "rb") as file:
+        verdicts = {found.lower() for line in file for found in _VERDICT.findall(line)}
+        if verdicts - ({b"accept"} if records_accepted else set()):
+            raise AnnonormError(
+                f"{os.fspath(log)} holds decisions, which a new log would erase. "
+                "Choose another name, or remove the file."
+            )
 
 
 def _meaning(change: Change) -> tuple[object, ...]:

@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from normalizer.decisions.anchors import Anchorage
 from normalizer.decisions.lines import Decisions
@@ -23,8 +24,11 @@ class Locator:
         self._paths = {os.path.realpath(file.path) for own in inputs for file in own.files()}
         # A single file may be a copy under another name, after which its documents are named.
         self._may_be_renamed = len(inputs) == 1 and len(inputs[0].entries) == 1
-        real_paths = {own.change.path: "" for own in decisions.rulings}
-        self._real_paths = {path: os.path.realpath(path) for path in real_paths if path}
+        stated = {own.change.path for own in decisions.rulings}
+        self._real_paths = {path: self._real_path(path) for path in stated if path}
+        self._stated_names = defaultdict(set)  # what the lines call each file
+        for _, change in decisions.rulings:
+            self._stated_names[self._real_paths.get(change.path)].add(_file_in(change.document))
 
     def locate(self, corpus: Corpus, by_rules: Spans) -> Located:
         """The decisions on a batch, given its spans as the rules alone would leave them."""
@@ -53,22 +57,40 @@ class Locator:
             problem = problems[0] if problems else "there is no such document"
             findings.append(self.decisions.finding(ruling, "stale-decision", problem))
         note = (
-            f"{self.decisions.path}: {elsewhere:,} × a decision is for a file that was not given, "
-            "and is stale here."
+            f"{self.decisions.path}: {elsewhere:,} × a decision is for a file that was not given."
         )
         return findings, [note] if elsewhere else []
+
+    def _real_path(self, stated: str) -> str:
+        """A log's paths start from where it was written: here, or else at or above its folder."""
+        folders = [Path(), *Path(self.decisions.path).absolute().parents]
+        existing = filter(os.path.exists, (folder / stated for folder in folders))
+        return os.path.realpath(next(existing, stated))
 
     def _is_for_another_file(self, change: Change) -> bool:
         path = self._real_paths.get(change.path, "")
         return path not in self._paths and os.path.isfile(path)
+
+    def _meant_by(self, change: Change, documents: "_Documents") -> list[int]:
+        path = self._real_paths.get(change.path, "")
+        if path in self._paths:
+            return documents.in_file(path, change)
+        copies = documents.copies(change)
+        if not copies or not self._is_for_another_file(change):
+            return copies
+        return [own for own in copies if not self._is_known_otherwise(documents.paths(own), change)]
+
+    def _is_known_otherwise(self, paths: Iterable[str], change: Change) -> bool:
+        """A file that has lines under another name is the change's neighbour, not its copy."""
+        names = {name for path in paths for name in self._stated_names.get(path, ())}
+        return bool(names) and _file_in(change.document) not in names
 
     def _placed(self, corpus: Corpus, tally: Tally) -> Iterator[Placed]:
         anchorage = Anchorage(corpus)
         documents = _Documents(corpus, anchorage, may_be_renamed=self._may_be_renamed)
         for ruling in self.decisions.rulings:
             change = ruling.change
-            path = self._real_paths.get(change.path)
-            for document in documents.meant_by(change, path if path in self._paths else None):
+            for document in self._meant_by(change, documents):
                 if ranges := anchorage.find(document, change):
                     old, new = ranges
                     before = (*old, change.before.label.casefold())
@@ -85,26 +107,53 @@ class _Documents:
         self._anchorage = anchorage
         files = corpus.source.files
         self._file_names = {os.path.realpath(file.path): file.name for file in files}
+        self._paths = defaultdict(list)
+        for path, name in self._file_names.items():
+            self._paths[name].append(path)
         self._by_name = defaultdict(list)
         self._by_number = defaultdict(list)
-        for document, (name, id) in enumerate(zip(corpus.names, corpus.ids, strict=True)):
+        self._by_file_and_id = defaultdict(list)
+        self._by_file_and_number = defaultdict(list)
+        columns = zip(corpus.names, corpus.ids, corpus.file_names, strict=True)
+        for document, (name, id, file) in enumerate(columns):
             self._by_name[name].append(document)
-            if may_be_renamed and id is None:
+            if id is not None:
+                self._by_file_and_id[file, name].append(document)
+                continue
+            self._by_file_and_number[file, _number_in(name)].append(document)
+            if may_be_renamed:
                 self._by_number[_number_in(name)].append(document)
 
-    def meant_by(self, change: Change, path: str | None) -> list[int]:
-        """Those that may be a change's. `path` is its file's, if that is among the job's."""
-        named = self._by_name.get(change.document, [])
-        if path is not None:
-            file_name = self._file_names.get(path)
-            return [own for own in named if self._corpus.file_names[own] == file_name]
-        if named or change.anchor is None:
-            return named
-        numbered = self._by_number.get(_number_in(change.document), [])
-        return [own for own in numbered if self._anchorage.digest(own) == change.anchor.digest]
+    def in_file(self, path: str, change: Change) -> list[int]:
+        """Those of a change's own file that may be its document."""
+        file = self._file_names.get(path, "")
+        # A name that is made of a path varies with the folder that a job is given.
+        numbered = self._by_file_and_number.get((file, _number_in(change.document)), [])
+        named = self._by_file_and_id.get((file, change.document), numbered)
+        return self._with_text_of(change, named) or named
+
+    def copies(self, change: Change) -> list[int]:
+        """Those that may be a copy of a change's document."""
+        if named := self._by_name.get(change.document):
+            return self._with_text_of(change, named) or named
+        return self._with_text_of(change, self._by_number.get(_number_in(change.document), []))
+
+    def paths(self, document: int) -> list[str]:
+        """The files after which a document is named; none if it has an id."""
+        has_id = self._corpus.ids[document] is not None
+        return [] if has_id else self._paths[self._corpus.file_names[document]]
+
+    def _with_text_of(self, change: Change, documents: Sequence[int]) -> list[int]:
+        digest = change.anchor.digest if change.anchor else None
+        return [own for own in documents if self._anchorage.digest(own) == digest]
 
 
 def _number_in(name: str) -> str:
     """A document's number in its file, as its name gives it; nothing for a file's only one."""
     _, separator, number = name.rpartition("#")
     return number if separator else ""
+
+
+def _file_in(name: str) -> str:
+    """A document's name without its number."""
+    return name.removesuffix(f"#{_number_in(name)}")

@@ -249,6 +249,17 @@ def test_in_an_edited_text_a_decision_is_found_surely_or_is_stale(
     assert re.findall(r"<loc>(\w+,)</loc>", path.read_text()) == kept
 
 
+def test_a_decision_does_not_pass_to_the_document_that_takes_its_number(write, log, apply):
+    texts = {"Oslo, and": 0, "Not in Oslo, and so on": 7, "At Bern, too": 3}
+    spans = ({"start": start, "end": start + 5, "label": "loc"} for start in texts.values())
+    lines = [json.dumps({"text": text, "spans": [next(spans)]}) + "\n" for text in texts]
+    normalizer.normalize(write("a.jsonl", "".join(lines)), log=log)
+    decide(log, lambda number, _: None if number else "refuse")
+    path = write("a.jsonl", "".join(lines[1:]))
+    assert [code for code, _ in apply(path)] == ["stale-decision"]
+    assert normalizer.load(path)[0].spans == ((7, 11, "loc"),)
+
+
 def test_a_decision_stays_with_its_own_file(write, log, apply, tmp_path):
     paths = [write(f"{folder}/a.txt", "in <loc>Oslo,</loc> and") for folder in ("one", "two")]
     normalizer.normalize(*paths, log=log)
@@ -282,6 +293,8 @@ def test_decisions_that_contradict_each_other_are_not_applied(write, log, apply)
     ("edit", "message"),
     [
         (lambda line: line.replace("null", '"yes"'), "log.jsonl:1: The decision 'yes' is not"),
+        (lambda line: line.replace("null", '"accept"').replace(".txt", r"\u0000"), "'path' cannot"),
+        (lambda line: line.replace("null", '"accept"').replace(".txt", r"\ud800"), "log.jsonl:1"),
         (lambda line: line[:-9], "log.jsonl:1: it is no JSON"),
         (lambda line: '{"text": "a corpus"}', "no change with the key 'decision'"),
         (lambda line: line.replace("null", '"accept", "version": 2'), "later version"),

@@ -61,7 +61,9 @@ class Anchorage:
         rows = zip(spans.document.tolist(), *columns, twins, strict=True)
         for document, first, start, last, own_twins in rows:
             context = _Context(self._ink[first:last], start - first)
-            is_unique = self._only_place(document, start, context) is not None
+            # A text that is no more than the context may well recur inside another document.
+            is_whole = [first, last] == self._bounds[document : document + 2]
+            is_unique = not is_whole and self._only_place(document, start, context) is not None
             yield Anchor(
                 self.digest(document), start - self._bounds[document], is_unique, own_twins
             )

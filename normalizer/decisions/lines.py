@@ -164,8 +164,11 @@ def _change(record: dict[str, Any]) -> Change:
     new = _mention(after or before, is_absent=after is None)
     if not (old.label or new.label):
         raise ValueError("it has no span, neither before nor after")
+    path = _value(record, "path", "")
+    if b"\0" in os.fsencode(path):
+        raise ValueError(f"its 'path' cannot be {path!r}")
     return Change(
-        path=_value(record, "path", ""),
+        path=path,
         line=_value(record, "line", 0),
         column=_value(record, "column", 0),
         document=_value(record, "document", "", is_needed=True),

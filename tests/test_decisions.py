@@ -481,6 +481,15 @@ def test_impact_takes_decisions_on_rules_to_both_sides(annonorm, write, log):
     assert digests[0] != digests[1] and other["reference_changed"] == 0
 
 
+@pytest.mark.parametrize("on_change", [None, "accept", "refuse"])
+def test_impact_settles_a_doubt_after_a_change_on_both_sides(annonorm, write, log, on_change):
+    reference, run = write("r.txt", DOUBTFUL), write("h.txt", DOUBTFUL)
+    normalizer.normalize(reference, log=log, doubts=True)
+    decide(log, lambda number, _: "accept" if number else on_change)
+    (system,) = annonorm.json("impact", reference, run, "--decisions", log)["systems"]
+    assert (system["after"]["ser"], system["broken"]) == (0, 0)
+
+
 def test_impact_keeps_corrections_to_the_reference(annonorm, write, log, tmp_path):
     reference = write("r.txt", "<loc>New</loc> York and Bern and Oslo and <loc>of</loc>")
     run = write("h.txt", "<loc>New</loc> York and <loc>Bern</loc> and Oslo and of")

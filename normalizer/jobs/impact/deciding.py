@@ -1,6 +1,6 @@
 """A curator's decisions, on the reference and on the systems."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,12 +9,14 @@ import numpy as np
 
 from normalizer.decisions.carrying import carry_out
 from normalizer.decisions.locating import Locator
-from normalizer.decisions.orders import Located, Order
+from normalizer.decisions.orders import Located, Order, Placed
 from normalizer.decisions.ruling import open_rows
+from normalizer.decisions.shapes import shapes_of
 from normalizer.jobs.impact.ablation import Start
 from normalizer.model.arrays import ints
 from normalizer.model.changes import UNMADE
 from normalizer.model.corpus import Corpus
+from normalizer.model.proposals import NEW
 from normalizer.model.spans import DROPPED, label_among
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.tasks.task import Task
@@ -53,7 +55,7 @@ def for_hypothesis(paired: PairedCorpora, of_reference: Located) -> Located:
     shifts = paired.hypothesis.inked(spans).start - placed.start
 
     located = Located()
-    for ruling, _, before, (start, end, label) in of_reference.placed:
+    for ruling, _, before, (start, end, label) in _as_carried_out(paired, of_reference):
         row = row_of.get(before)
         if row is None or ruling.change.kind not in _OF_RULES:
             continue
@@ -66,3 +68,19 @@ def for_hypothesis(paired: PairedCorpora, of_reference: Located) -> Located:
             located.orders.append(Order(ruling, spans.document.item(row), row, after))
             located.final.add(row)
     return located
+
+
+def _as_carried_out(paired: PairedCorpora, located: Located) -> Iterator[Placed]:
+    """The decisions that are not stale, and first each order from where its span stands."""
+    reference = paired.reference
+    orders = [order for order in located.orders if order.row != NEW]
+    shapes = shapes_of(reference, reference.spans[ints(order.row for order in orders)])
+    corrected = {own.before for own in located.placed if _is_correction(own)}
+    for order, shape in zip(orders, shapes, strict=True):
+        if shape not in corrected:
+            yield Placed(order.ruling, order.document, shape, order.after)
+    yield from (own for own in located.placed if own.ruling.line not in located.tally.problems)
+
+
+def _is_correction(placed: Placed) -> bool:
+    return placed.ruling.accepts and placed.ruling.change.kind not in _OF_RULES

@@ -648,3 +648,12 @@ def test_results_do_not_depend_on_batches(monkeypatch, log, tmp_path):
     expected = results()
     monkeypatch.setattr("normalizer.model.thresholds.BATCH_BYTES", 1)
     assert results() == expected
+
+
+def test_a_removal_does_not_pass_to_a_span_that_another_decision_made(log):
+    document = Document("d", ') " ( X.', [(0, 5, "org"), (2, 3, "org"), (4, 8, "loc")])
+    normalizer.normalize(document, log=log, doubts=True)
+    decide(log, "accept")
+    once = normalizer.normalize(document, decisions=log).documents
+    assert once[0].spans == ((0, 3, "org"), (6, 8, "loc"))
+    assert normalizer.normalize(once, decisions=log).documents == once

@@ -84,7 +84,7 @@ import re
 def find(text):
     found = re.finditer("Adenauer|Paris|Catholic", text)
     labels = {"Adenauer": "PER", "Paris": "LOC", "Catholic": "MISC"}
-    return [{"entity_group": labels[own[0]], "start": own.start(), "end": own.end()} for own in found]
+    return [dict(entity_group=labels[own[0]], start=own.start(), end=own.end()) for own in found]
 """
     write("bert.py", stand_in)
     monkeypatch.chdir(tmp_path)

@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, get_args
 
@@ -15,6 +14,7 @@ from normalizer.model.findings import Finding, Place
 from normalizer.model.ink import ink_of
 from normalizer.model.mentions import Mention
 from normalizer.storage.listing import one_resource
+from normalizer.storage.resources import Resource
 from normalizer.tasks.datafiles import NameOrPath
 
 _VERSION = 1  # of a line that states none
@@ -105,20 +105,10 @@ class Decisions:
         return Finding.at(Place(self.path, ruling.line, 1), code, f"{subject}, but {problem}.")
 
 
-def refuse_erasing_decisions(log: NameOrPath | None, *, records_accepted: bool = False) -> None:
-    """Refuse a log in place of a file that holds a curator's decisions.
-
-    A job that `records_accepted` changes may replace such a record, which has no refusal.
-    """
-    if log is None or not os.path.isfile(log):
-        return
-    with suppress(OSError), open(log, "rb") as file:
-        verdicts = {found.lower() for line in file for found in _VERDICT.findall(line)}
-        if verdicts - ({b"accept"} if records_accepted else set()):
-            raise AnnonormError(
-                f"{os.fspath(log)} holds decisions, which a new log would erase. "
-                "Choose another name, or remove the file."
-            )
+def verdicts_in(file: Resource) -> set[str]:
+    """The decisions that some lines of a file have, whatever else is wrong with it."""
+    with file.open() as lines:
+        return {found.decode().lower() for line in lines for found in _VERDICT.findall(line)}
 
 
 def _meaning(change: Change) -> tuple[object, ...]:

@@ -77,6 +77,8 @@ class SpanFinder:
             for own in placed
             if own.ruling.accepts and own.before != own.after and not self._is_refused(own)
         }
+        made = (own.after for own in placed if own.ruling.accepts)
+        self._made = {row for shape in made for row in self._rows.get(shape, [])}
         self._kept: set[int] = set()  # the rows that a refusal leaves where they are
 
     def find_all(self) -> None:
@@ -152,7 +154,10 @@ class SpanFinder:
                 return NEW
             rows = self._rows.get(shape, [])
             if not rows and placed.ruling.change.kind in UNMADE:
-                rows = self._rows_after_rules.get(shape, [])
+                # No rule takes a span on from where an accepted change has left it.
+                rows = [
+                    own for own in self._rows_after_rules.get(shape, []) if own not in self._made
+                ]
             if rows:
                 return rows[twins_before] if twins_before < len(rows) else None
         return None

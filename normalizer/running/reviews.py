@@ -3,22 +3,37 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from normalizer.decisions.lines import log_content
+from normalizer.decisions.lines import log_content, verdicts_in
 from normalizer.formats.inputs import Input
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.changes import Change
+from normalizer.model.errors import AnnonormError
 from normalizer.running.outputs import check_output
 from normalizer.settings import Option, Settings, Takes, options_of
+from normalizer.storage.resources import existing_file
 from normalizer.storage.targets import TargetChecker
 from normalizer.storage.transaction import save
 from normalizer.tasks.datafiles import NameOrPath
 
 
-def check_log(log: NameOrPath | None, read: Iterable[object], settings: Settings) -> None:
-    """Refuse, before any work, a log that cannot be written or would replace what is read."""
-    if log is not None:
-        check_output(os.fspath(log), read, settings)
-        TargetChecker().writable(os.fspath(log))
+def check_log(
+    log: NameOrPath | None, read: Iterable[object], settings: Settings, *, applies: bool = False
+) -> None:
+    """Refuse, before any work, a log that cannot be written or would replace what is needed.
+
+    A job that `applies` decisions logs the accepted ones, and so may replace such a record.
+    """
+    if log is None:
+        return
+    path = os.fspath(log)
+    check_output(path, read, settings)
+    TargetChecker().writable(path)
+    old = existing_file(path)
+    if old and verdicts_in(old) - ({"accept"} if applies else set()):
+        raise AnnonormError(
+            f"{path} holds decisions, which a new log would erase. "
+            "Choose another name, or remove the file."
+        )
 
 
 def write_log(log: NameOrPath | None, changes: Iterable[Change]) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from normalizer.decisions.lines import refuse_erasing_decisions
 from normalizer.formats.inputs import Annotated
 from normalizer.jobs.audit.counting import Counted, Surveyor
 from normalizer.jobs.audit.edges import Disagreement, EdgeCounts, disagreements
@@ -88,7 +87,6 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     """
     settings = AuditSettings.layered(options)
     check_log(settings.log, inputs, settings)
-    refuse_erasing_decisions(settings.log)
     opened = settings.reader.open_all(inputs)
     batches = batches_of(opened, settings.reader)
     rules = boundary_rules(batches[0].task).rules

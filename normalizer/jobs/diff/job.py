@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from normalizer.decisions.lines import refuse_erasing_decisions
 from normalizer.formats.inputs import Annotated
 from normalizer.jobs.diff.comparing import Differ
 from normalizer.matching.pairs import OUTCOMES, TF, C, D, F, I, T
@@ -83,7 +82,6 @@ def diff(old: Annotated, new: Annotated, **options: Any) -> DiffResult:
     """
     settings = DiffSettings.layered(options)
     check_log(settings.log, [old, new], settings)
-    refuse_erasing_decisions(settings.log)
     comparison = Comparison(old, [new], settings)
     needs_changes = settings.list_changes or settings.details or settings.log is not None
     compared = comparison.run(Differ(needs_changes, settings.details).against)

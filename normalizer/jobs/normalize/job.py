@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from normalizer.decisions.lines import log_content, refuse_erasing_decisions
+from normalizer.decisions.lines import log_content
 from normalizer.decisions.locating import Locator
 from normalizer.decisions.settings import DecisionSettings
 from normalizer.formats.inputs import Annotated, Input
@@ -160,8 +160,7 @@ def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings)
     for path in named:
         if path.lower().endswith(".toml"):
             raise AnnonormError(f"{path} is the name of a rule set or a task, not of an output.")
-    check_log(settings.log, inputs, settings)
-    refuse_erasing_decisions(settings.log, records_accepted=settings.decisions is not None)
+    check_log(settings.log, inputs, settings, applies=settings.decisions is not None)
     if settings.output is not None:
         outputs.check_output(os.fspath(settings.output), inputs, settings)
         if settings.log is not None:

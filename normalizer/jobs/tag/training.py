@@ -22,7 +22,6 @@ from normalizer.taggers.dictionary import Dictionary
 from normalizer.taggers.patterns import Patterns
 from normalizer.tasks.task import Task
 
-
 _NOT_LEARNT = Note("a span is not learnt, as its label is not the task's.", is_counted=True)
 
 

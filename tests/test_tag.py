@@ -140,7 +140,11 @@ def test_patterns_need_no_training(tagged):
 
 @pytest.mark.parametrize(
     ("names", "labels"),
-    [("\ufeffNew York\tloc\r\n\r\nYork\tloc", []), ("New York \nYork\n", ["loc"])],
+    [
+        ("\ufeffNew York\tloc\r\n\r\nYork\tloc", []),
+        ("New York \nYork\n", ["loc"]),
+        ('"New York"\t"loc"\n"York"\t"loc"\n', []),
+    ],
 )
 def test_a_list_of_names(tagged, write, names, labels):
     options = {"names": write("names.tsv", names), "labels": labels}
@@ -149,7 +153,13 @@ def test_a_list_of_names(tagged, write, names, labels):
 
 @pytest.mark.parametrize(
     ("names", "message"),
-    [("Oslo\n", "needs one label"), ("a\tx\na\ty\n", "two labels"), ("\n", "holds no name")],
+    [
+        ("Oslo\n", "needs one label"),
+        ("a\tx\na\ty\n", "two labels"),
+        ("\n", "holds no name"),
+        ('"Le" Mans\tloc\n', "Quote a name"),
+        ("Oslo,loc\tloc\n", "after a tab"),
+    ],
 )
 def test_a_faulty_list_is_refused(tagged, write, names, message):
     with pytest.raises(AnnonormError, match=message):
@@ -269,3 +279,8 @@ def test_suggest_without_a_system(annonorm, tmp_path):
 def test_the_baseline_is_not_misread(options):
     with pytest.raises(AnnonormError, match=r"hypothesis|--map"):
         normalizer.impact(PATENTS, **options)
+
+
+@pytest.mark.parametrize(("name", "text"), [("São", "Sa\u0303o"), ("Sa\u0303o", "São")])
+def test_a_name_is_found_however_its_accents_are_stored(tagged, name, text):
+    assert tagged("a.txt", f"in {text}.", names={name: "loc"}) == f"in <loc>{text}</loc>."

@@ -1,5 +1,6 @@
 """A user's list of names for the dictionary."""
 
+import csv
 from collections.abc import Sequence
 
 from normalizer.formats.decoding import read_source
@@ -16,12 +17,12 @@ def read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict
 
     names: dict[str, str] = {}
     for _, _, line in source.text_lines(0):
-        cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
+        cells = _cells(line, file.path)
         if not cells:
             continue
         name, *given = cells
         possible = given or labels
-        if len(possible) != 1:
+        if len(possible) != 1 or _ends_in_label(name, possible[0]):
             raise AnnonormError(
                 f"{file.path}: '{name}' needs one label, after a tab. "
                 "For a list without labels, name one with --labels."
@@ -31,3 +32,17 @@ def read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict
     if not names:
         raise AnnonormError(f"{file.path} holds no name.")
     return names
+
+
+def _cells(line: str, path: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line.strip()], delimiter="\t", strict=True))
+    except csv.Error as error:
+        advice = "Quote a name that starts with a quotation mark, as a spreadsheet does."
+        raise AnnonormError(f"{path}: '{line.strip()}' cannot be read. {advice}") from error
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _ends_in_label(name: str, label: str) -> bool:
+    """As a line does whose columns a comma or a semicolon parts."""
+    return name.replace(" ", "").endswith((f",{label}", f";{label}"))

@@ -3,26 +3,28 @@
 CRFsuite trusts the files that it reads, so it never sees a model that it did not just write.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import pycrfsuite
+import pycrfsuite  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
-from normalizer.taggers.tags import Floats
+from normalizer.taggers.tags import OUTSIDE
 
+Floats = NDArray[np.float64]
 Keys = NDArray[np.uint64]
 
-ITERATIONS = 60
+ITERATIONS = 45
 _SETTINGS = {
-    "c1": 0.05,
-    "c2": 0.05,
+    "c1": 0.1,
+    "c2": 0.1,
     "max_iterations": ITERATIONS,
     "feature.possible_transitions": True,
 }
+_COMMON = 4  # occurrences, below which a feature that is never in a span is left out
 
 
 class Example(NamedTuple):
@@ -33,22 +35,19 @@ class Example(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """The known features in order, a row for each with its weight for each tag, and a row for
-    each tag with its weight for each next tag."""
+    """What training finds."""
 
-    features: Keys
-    states: Floats
-    transitions: Floats
+    features: Keys  # in ascending order
+    states: Floats  # by feature and tag
+    transitions: Floats  # by tag and next tag
 
     def scores(self, features: Keys) -> Floats:
-        """Each token's score for each tag."""
+        """Each token's score for each tag, given its row of features."""
         scores = np.zeros((len(features), len(self.transitions)))
         if len(self.features):
-            rows = np.searchsorted(self.features[:-1], features)
-            is_known = self.features[rows] == features
-            scores += np.einsum(
-                "tf,tfk->tk", is_known.astype(float), self.states.take(rows, axis=0)
-            )
+            rows, is_known = _look_up(features, self.features)
+            for column_rows, column_is_known in zip(rows.T, is_known.T, strict=True):
+                scores += self.states.take(column_rows, axis=0) * column_is_known[:, None]
         return scores
 
 
@@ -82,28 +81,44 @@ class _Trainer(pycrfsuite.BaseTrainer):  # type: ignore[misc]
 
 
 def fitted(
-    examples: Iterable[Example], tag_count: int, on_iteration: Callable[[], None] | None
+    examples: Sequence[Example], tag_count: int, on_iteration: Callable[[], None] | None
 ) -> Weights:
     """The weights that explain the examples best."""
     trainer = _Trainer("lbfgs", _SETTINGS)
     trainer.on_iteration = on_iteration
+    useful = _useful_features(examples)
+    names = np.array([b"%d" % row for row in range(len(useful))], object)
     for features, tags in examples:
-        distinct, positions = np.unique(features, return_inverse=True)
-        names = np.array([b"%x" % key for key in distinct.tolist()], dtype=object)
-        trainer.append(names[positions].tolist(), list(map(str, tags)))
+        rows, is_known = _look_up(features, useful)
+        items = [names[row[known]].tolist() for row, known in zip(rows, is_known, strict=True)]
+        trainer.append(items, list(map(str, tags)))
     with TemporaryDirectory() as folder:
         path = str(Path(folder, "model"))
         trainer.train(path)
         tagger = pycrfsuite.Tagger()
         with tagger.open(path):
             model = tagger.info()
+    states = _matrix(model.state_features, len(useful), tag_count)
+    transitions = _matrix(model.transitions, tag_count, tag_count)
+    has_weight = states.any(axis=1)
+    return Weights(useful[has_weight], states[has_weight], transitions)
 
-    keys = sorted({int(name, 16) for name, _ in model.state_features})
-    rows = {key: row for row, key in enumerate(keys)}
-    states = np.zeros((len(keys), tag_count))
-    for (name, tag), weight in model.state_features.items():
-        states[rows[int(name, 16)], int(tag)] = weight
-    transitions = np.zeros((tag_count, tag_count))
-    for (tag, next_tag), weight in model.transitions.items():
-        transitions[int(tag), int(next_tag)] = weight
-    return Weights(np.array(keys, np.uint64), states, transitions)
+
+def _useful_features(examples: Sequence[Example]) -> Keys:
+    everywhere = np.concatenate([features for features, _ in examples])
+    tags = np.concatenate([tags for _, tags in examples])
+    distinct, counts = np.unique(everywhere, return_counts=True)
+    return np.union1d(distinct[counts >= _COMMON], everywhere[tags != OUTSIDE])
+
+
+def _look_up(features: Keys, known: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Each feature's place among the known ones, and whether it is really there."""
+    rows = np.searchsorted(known[:-1], features)
+    return rows, known[rows] == features
+
+
+def _matrix(weights: Mapping[tuple[str, str], float], rows: int, columns: int) -> Floats:
+    matrix = np.zeros((rows, columns))
+    for (row, column), weight in weights.items():
+        matrix[int(row), int(column)] = weight
+    return matrix

@@ -9,33 +9,25 @@ import numpy as np
 
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
-from normalizer.taggers.chain import ITERATIONS, Example, Keys, Weights, fitted, marginals
-from normalizer.taggers.dictionary import Dictionary
-from normalizer.taggers.features import features_of
+from normalizer.taggers.chain import ITERATIONS, Example, Floats, Weights, fitted, marginals
+from normalizer.taggers.decoding import decoded
+from normalizer.taggers.features import Knowledge
 from normalizer.taggers.patterns import Patterns
-from normalizer.taggers.tags import (
-    OUTSIDE,
-    Floats,
-    allowed_transitions,
-    likely_spans,
-    tag_count,
-    tags_of,
-)
-from normalizer.taggers.tokens import BREAK, Tokens, passages, tokenize
-from normalizer.taggers.traits import traits_of
+from normalizer.taggers.tags import OUTSIDE, allowed_transitions, tag_count, tags_of
+from normalizer.taggers.tokens import BREAK, Annotated, Tokens, passages, tokenize
 
 __all__ = ["ITERATIONS", "Crf"]
 
-_DICTIONARY_FOLDS = 5
+_FOLDS = 5
+_LEAST_SCORE = -200  # keeps every tag possible where its probability would underflow
 
 
 @dataclass(frozen=True, eq=False)
 class Crf:
-    """A trained model. The matches of its dictionary and patterns are among its features."""
+    """A trained model."""
 
     labels: Sequence[str]
-    dictionary: Dictionary
-    patterns: Patterns
+    knowledge: Knowledge
     weights: Weights
 
     @classmethod
@@ -46,12 +38,13 @@ class Crf:
         on_iteration: Callable[[], None] | None = None,
     ) -> Self:
         """Learn the outermost spans. `on_iteration` is called at most `ITERATIONS` times."""
-        parts = [part for document in documents for part in _parts_of(document)]
-        labels = sorted({span.label for part in parts for span in part.spans})
+        parts = [Annotated.of(part) for document in documents for part in _parts_of(document)]
+        labels = sorted({match.label for part in parts for match in part.matches})
         if not labels:
             raise AnnonormError("The training data has no spans, so there is nothing to learn.")
-        weights = fitted(_examples(parts, labels, patterns), tag_count(labels), on_iteration)
-        return cls(labels, Dictionary.learnt(parts), patterns, weights)
+        examples = list(_examples(parts, labels, patterns))
+        weights = fitted(examples, tag_count(labels), on_iteration)
+        return cls(labels, Knowledge.learnt(parts, patterns), weights)
 
     def __call__(self, text: str) -> list[Span]:
         """The spans of a text, in order and without overlaps."""
@@ -65,12 +58,13 @@ class Crf:
         tokens = tokenize(text)
         if not tokens.words:
             return []
-        found = likely_spans(self._probabilities(text, tokens), self.labels)
-        return [tokens.span(covered, label) for covered, label in found]
+        matches = decoded(tokens.words, self._probabilities(text, tokens), self.labels)
+        return list(map(tokens.span, matches))
 
     def _probabilities(self, text: str, tokens: Tokens) -> Floats:
-        scores = self.weights.scores(_features(text, tokens, self.dictionary, self.patterns))
-        potentials = np.exp(scores - scores.max(axis=1, keepdims=True))
+        scores = self.weights.scores(self.knowledge.features(text, tokens))
+        scores -= scores.max(axis=1, keepdims=True)
+        potentials = np.exp(scores.clip(min=_LEAST_SCORE))
         is_break = np.array([word == BREAK for word in tokens.words])
         potentials[is_break] = 0
         potentials[is_break, OUTSIDE] = 1
@@ -93,20 +87,13 @@ def _parts_of(document: Document) -> Iterator[Document]:
 
 
 def _examples(
-    documents: Sequence[Document], labels: Sequence[str], patterns: Patterns
+    parts: Sequence[Annotated], labels: Sequence[str], patterns: Patterns
 ) -> Iterator[Example]:
-    for fold in range(_DICTIONARY_FOLDS):
-        # A dictionary that knew the document's own names would be trusted far too much.
-        others = [other for i, other in enumerate(documents) if i % _DICTIONARY_FOLDS != fold]
-        dictionary = Dictionary.learnt(others)
-        for document in documents[fold::_DICTIONARY_FOLDS]:
-            tokens = tokenize(document.text)
+    for fold in range(_FOLDS):
+        # Knowledge of a text's own spans would be trusted far more than it deserves.
+        others = [part for number, part in enumerate(parts) if number % _FOLDS != fold]
+        knowledge = Knowledge.learnt(others, patterns)
+        for text, tokens, matches in parts[fold::_FOLDS]:
             if tokens.words:
-                tags = tags_of(tokens.outermost(document.spans), labels, len(tokens.words))
-                yield Example(_features(document.text, tokens, dictionary, patterns), tags)
-
-
-def _features(text: str, tokens: Tokens, dictionary: Dictionary, patterns: Patterns) -> Keys:
-    names = dictionary.matches(tokens.words)
-    matches = tokens.outermost(patterns(text))
-    return features_of(traits_of(tokens, name=names, pattern=matches))
+                tags = tags_of(matches, labels, len(tokens.words))
+                yield Example(knowledge.features(text, tokens), tags)

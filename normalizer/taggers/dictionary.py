@@ -1,13 +1,13 @@
 """A tagger that marks the names of a list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from normalizer.model.document import Document, Span
 from normalizer.taggers.spelling import Speller
-from normalizer.taggers.tokens import BREAK, tokenize
+from normalizer.taggers.tokens import BREAK, Annotated, Match, tokenize
 
 
 @dataclass(slots=True)
@@ -42,38 +42,15 @@ class Dictionary:
     @classmethod
     def learnt(cls, documents: Sequence[Document], tolerant: bool = False) -> Self:
         """The names that the documents mark more often than not, with their commonest label."""
-        labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        spellings: dict[tuple[str, ...], str] = {}
-        tokenized = [tokenize(document.text) for document in documents]
-        unmarked_runs = []
-        for document, tokens in zip(documents, tokenized, strict=True):
-            free = 0
-            for covered, label in tokens.outermost(document.spans):
-                words = tuple(tokens.words[covered.start : covered.stop])
-                mention = document.mention(tokens.span(covered, label))
-                if BREAK not in words:
-                    name = spellings.setdefault(words, " ".join(mention.split()))
-                    labels[name][label] += 1
-                unmarked_runs.append(tokens.words[free : covered.start])
-                free = covered.stop
-            unmarked_runs.append(tokens.words[free:])
-
-        candidates = cls({name: name for name in labels})
-        unmarked = Counter(name for run in unmarked_runs for _, name in candidates.matches(run))
-        names = {
-            name: counts.most_common(1)[0][0]
-            for name, counts in sorted(labels.items())
-            if counts.total() > unmarked[name]
-        }
-        return cls(names, tolerant)
+        return cls(names_in(map(Annotated.of, documents)), tolerant)
 
     def __call__(self, text: str) -> list[Span]:
         """The longest names in a text, in order and without overlaps."""
         tokens = tokenize(text)
-        return [tokens.span(covered, label) for covered, label in self.matches(tokens.words)]
+        return list(map(tokens.span, self.matches(tokens.words)))
 
-    def matches(self, words: Sequence[str]) -> Iterator[tuple[range, str]]:
-        """The longest names among some words, as ranges of words with a label."""
+    def matches(self, words: Sequence[str]) -> Iterator[Match]:
+        """The longest names among some words."""
         if self._speller:
             words = self._speller.corrected(words)
         free = 0
@@ -81,10 +58,10 @@ class Dictionary:
             if word in self._root.following and first >= free:
                 longest = self._longest_from(first, words)
                 if longest:
-                    free = longest[0].stop
+                    free = longest.covered.stop
                     yield longest
 
-    def _longest_from(self, first: int, words: Sequence[str]) -> tuple[range, str] | None:
+    def _longest_from(self, first: int, words: Sequence[str]) -> Match | None:
         longest = None
         node = self._root
         for last in range(first, len(words)):
@@ -92,8 +69,34 @@ class Dictionary:
                 break
             node = node.following[words[last]]
             if node.label is not None:
-                longest = range(first, last + 1), node.label
+                longest = Match(range(first, last + 1), node.label)
         return longest
+
+
+def names_in(corpus: Iterable[Annotated]) -> dict[str, str]:
+    """The names that a corpus marks more often than not, with their commonest label."""
+    labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    spellings: dict[tuple[str, ...], str] = {}  # names that differ only in spacing are one
+    unmarked_runs = []
+    for text, tokens, matches in corpus:
+        free = 0
+        for match in matches:
+            words = tuple(tokens.words[position] for position in match.covered)
+            if BREAK not in words:
+                start, end, label = tokens.span(match)
+                name = spellings.setdefault(words, " ".join(text[start:end].split()))
+                labels[name][label] += 1
+            unmarked_runs.append(tokens.words[free : match.covered.start])
+            free = match.covered.stop
+        unmarked_runs.append(tokens.words[free:])
+
+    finder = Dictionary({name: name for name in labels})
+    unmarked = Counter(name for run in unmarked_runs for _, name in finder.matches(run))
+    return {
+        name: counts.most_common(1)[0][0]
+        for name, counts in sorted(labels.items())
+        if counts.total() > unmarked[name]
+    }
 
 
 def _words_of(name: str) -> list[str]:

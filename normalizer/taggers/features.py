@@ -1,47 +1,93 @@
-"""The CRF's features: combinations of the traits of a token and of its neighbours."""
+"""The CRF's features: hashed combinations of the traits of a token and of its neighbours."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from normalizer.taggers.chain import Keys
-from normalizer.taggers.traits import hashed
+from normalizer.taggers.dictionary import Dictionary, names_in
+from normalizer.taggers.lexicon import usages_in
+from normalizer.taggers.patterns import Patterns
+from normalizer.taggers.tags import places_of
+from normalizer.taggers.tokens import Annotated, Match, Tokens
+from normalizer.taggers.traits import Traits, hashed, traits_of
 
-TEMPLATES = """word lower shape outline stem prefix2 prefix3 prefix4 suffix2 suffix3 suffix4
-lower@-1 lower@1 lower@-2 lower@2 shape@-1 shape@1 outline@-2 outline@2 suffix3@-1 suffix3@1
-stem@-1,stem stem,stem@1 stem@-2,stem@-1 stem@1,stem@2
-outline@-1,gap,outline outline,gap@1,outline@1 outline@-2,outline@-1,outline outline,outline@1,outline@2 outline@-1,outline,outline@1
-lower@-1,outline outline,lower@1 gap,gap@1
-enclosure next_year last_year also_lower,outline
-name name@-1 name@1 name,outline pattern pattern@-1 pattern@1""".split()
-BAG = 5
-_REACH = 10
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _parse(t):
-    return hashed(t), [(p.partition("@")[0], int(p.partition("@")[2] or 0)) for p in t.split(",")]
-
-
-def build():
-    global _T
-    _T = [_parse(t) for t in TEMPLATES] + [
-        (s + 7, [("stem", s * d)]) for s in (-1, 1) for d in range(1, BAG + 1)
-    ]
-
-
-build()
+# A comma joins traits in one feature, and `@-1` takes the trait of the token before.
+_TEMPLATES = """
+    word lower stem shape outline prefix2 prefix3 prefix4 suffix2 suffix3 suffix4
+    lower@-2 lower@-1 lower@1 lower@2
+    outline@-2 shape@-1 shape@1 outline@2 suffix3@-1 suffix3@1
+    stem@-2,stem@-1 stem@-1,stem stem,stem@1 stem@1,stem@2 lower@-1,outline outline,lower@1
+    outline@-1,gap,outline outline,gap@1,outline@1 gap,gap@1
+    outline@-2,outline@-1,outline outline@-1,outline,outline@1 outline,outline@1,outline@2
+    enclosure to_year from_year
+    also_lower,outline count,outline in_opening long_form long_form_suffix
+    before_first before_preceding before_following after_first after_preceding after_following
+    usage@-1 usage usage@1 usage,outline
+    name@-1 name name@1 name,outline
+    pattern@-1 pattern pattern@1
+"""
+_REACH = 5  # the stems this near on each side are features, whatever their distance
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing
 
 
-def features_of(traits: Mapping[str, Keys]) -> Keys:
-    """A row of hashed features for each token."""
-    length = len(traits["word"])
-    padding = np.zeros(_REACH, np.uint64)
-    padded = {name: np.concatenate([padding, values, padding]) for name, values in traits.items()}
-    features = np.empty((len(_T), length), np.uint64)
-    for keys, (seed, parts) in zip(features, _T, strict=True):
-        keys[:] = seed
+class Knowledge(NamedTuple):
+    """What the features know beyond the text."""
+
+    dictionary: Dictionary
+    usages: Mapping[str, str]
+    patterns: Patterns
+
+    @classmethod
+    def learnt(cls, corpus: Sequence[Annotated], patterns: Patterns) -> Self:
+        """The names and the use of words in a corpus, beside a task's patterns."""
+        return cls(Dictionary(names_in(corpus)), usages_in(corpus), patterns)
+
+    def features(self, text: str, tokens: Tokens) -> Keys:
+        """A row of features for each token."""
+        length = len(tokens.words)
+        traits = traits_of(tokens)
+        traits["usage"] = [hashed(self.usages.get(word.lower(), "")) for word in tokens.words]
+        traits["name"] = _places(self.dictionary.matches(tokens.words), length)
+        traits["pattern"] = _places(tokens.outermost(self.patterns(text)), length)
+        return _combined(traits, length)
+
+
+class _Feature(NamedTuple):
+    seed: int
+    parts: list[tuple[str, int]]  # traits, each with its token's offset
+
+
+def _parsed(template: str) -> _Feature:
+    parts = [part.partition("@") for part in template.split(",")]
+    return _Feature(hashed(template), [(trait, int(offset or 0)) for trait, _, offset in parts])
+
+
+_FEATURES = [
+    *map(_parsed, _TEMPLATES.split()),
+    *(_Feature(hashed("left"), [("stem", -1 - distance)]) for distance in range(_REACH)),
+    *(_Feature(hashed("right"), [("stem", 1 + distance)]) for distance in range(_REACH)),
+]
+
+
+def _places(matches: Iterable[Match], length: int) -> Keys:
+    """For each token, its place in a match together with the label, or 0."""
+    values = np.zeros(length, np.uint64)
+    for covered, label in matches:
+        values[covered] = [hashed(f"{place}{label}") for place in places_of(covered)]
+    return values
+
+
+def _combined(traits: Traits, length: int) -> Keys:
+    padded = {name: np.zeros(length + 2 * _REACH, np.uint64) for name in traits}
+    for name, values in traits.items():
+        padded[name][_REACH:-_REACH] = values
+    columns = np.empty((len(_FEATURES), length), np.uint64)
+    for column, (seed, parts) in zip(columns, _FEATURES, strict=True):
+        column[:] = seed
         for trait, offset in parts:
-            keys *= _MIXER
-            keys += padded[trait][_REACH + offset : _REACH + offset + length]
-    return features.T
+            start = _REACH + offset
+            column *= _MIXER
+            column += padded[trait][start : start + length]
+    return columns.T

@@ -11,6 +11,7 @@ from normalizer.model.errors import AnnonormError
 from normalizer.taggers.chain import Weights
 from normalizer.taggers.crf import Crf
 from normalizer.taggers.dictionary import Dictionary
+from normalizer.taggers.features import Knowledge
 from normalizer.taggers.patterns import Patterns
 from normalizer.taggers.tags import tag_count
 
@@ -36,12 +37,13 @@ def is_model(content: bytes) -> bool:
 
 def to_bytes(tagger: Crf | Dictionary, task: str) -> bytes:
     """The content of a model's file."""
-    dictionary = tagger.dictionary if isinstance(tagger, Crf) else tagger
+    dictionary = tagger.knowledge.dictionary if isinstance(tagger, Crf) else tagger
     fields = {"task": task, "names": dictionary.names, "tolerant": dictionary.tolerant}
     if isinstance(tagger, Crf):
         fields["crf"] = {
             "labels": tagger.labels,
-            "patterns": [dict(table) for table in tagger.patterns.tables],
+            "patterns": tagger.knowledge.patterns.tables,
+            "usages": tagger.knowledge.usages,
             **{name: array.tolist() for name, array in tagger.weights._asdict().items()},
         }
     body = json.dumps(fields, separators=(",", ":")).encode()
@@ -76,10 +78,8 @@ def _checksum(body: bytes) -> bytes:
 
 
 def _model(fields: Any) -> Model:
-    names = dict(fields["names"])
-    texts = [fields["task"], *names, *names.values()]
-    _require(all(isinstance(text, str) for text in texts), "its task and names must be texts.")
-    dictionary = Dictionary(names, bool(fields["tolerant"]))
+    _require(isinstance(fields["task"], str), "its task must be a text.")
+    dictionary = Dictionary(_table(fields["names"]), bool(fields["tolerant"]))
     tagger = _crf(fields["crf"], dictionary) if "crf" in fields else dictionary
     return Model(tagger, fields["task"])
 
@@ -95,8 +95,16 @@ def _crf(fields: Any, dictionary: Dictionary) -> Crf:
     transitions = np.array(fields["transitions"], float).reshape(tags, tags)
     for weights in (states, transitions):
         _require(bool((abs(weights) < _LARGEST_WEIGHT).all()), "a weight is out of range.")
-    patterns = Patterns(fields["patterns"])
-    return Crf(labels, dictionary, patterns, Weights(features, states, transitions))
+    patterns = Patterns(list(map(_table, fields["patterns"])))
+    knowledge = Knowledge(dictionary, _table(fields["usages"]), patterns)
+    return Crf(labels, knowledge, Weights(features, states, transitions))
+
+
+def _table(value: Any) -> dict[str, str]:
+    table = dict(value)
+    texts = [*table, *table.values()]
+    _require(all(isinstance(text, str) for text in texts), "its tables must hold texts.")
+    return table
 
 
 def _require(holds: bool, cause: str) -> None:

@@ -3,11 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import regex
 
-from normalizer.model.document import Span
+from normalizer.model.document import Document, Span
 
 BREAK = "\n\n"  # the word of the token that stands for a blank line
 PASSAGE_LENGTH = 20_000  # in code points: it bounds the memory that a text needs
@@ -22,6 +22,13 @@ _TOKEN = regex.compile(rf"([^\W_{_UNSPACED}]+|[^{_SPACES}]\p{{M}}*|{_BLANK_LINE}
 _CUTS_BEST_FIRST = ("\n\n", "\n", ". ", "。", " ")
 
 
+class Match(NamedTuple):
+    """A span that counts tokens."""
+
+    covered: range
+    label: str
+
+
 class Tokens(NamedTuple):
     """A text's words, signs and blank lines, each with the spacing before it and its range."""
 
@@ -30,18 +37,32 @@ class Tokens(NamedTuple):
     starts: list[int]
     ends: list[int]
 
-    def span(self, covered: range, label: str) -> Span:
+    def span(self, match: Match) -> Span:
         """The span of some tokens."""
-        return Span(self.starts[covered[0]], self.ends[covered[-1]], label)
+        return Span(self.starts[match.covered[0]], self.ends[match.covered[-1]], match.label)
 
-    def outermost(self, spans: Iterable[Span]) -> Iterator[tuple[range, str]]:
-        """The tokens that each span touches, with its label, but for spans that overlap another."""
+    def outermost(self, spans: Iterable[Span]) -> Iterator[Match]:
+        """The tokens that each span touches. Of spans that overlap, the first and longest stays."""
         free = 0
         for start, end, label in sorted(spans, key=lambda span: (span.start, -span.end)):
             touched = range(bisect_right(self.ends, start), bisect_left(self.starts, end))
             if start < end and touched and touched.start >= free:
                 free = touched.stop
-                yield touched, label
+                yield Match(touched, label)
+
+
+class Annotated(NamedTuple):
+    """A text to learn from, with its tokens and the outermost spans on them."""
+
+    text: str
+    tokens: Tokens
+    matches: list[Match]
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        """A document, tokenized."""
+        tokens = tokenize(document.text)
+        return cls(document.text, tokens, list(tokens.outermost(document.spans)))
 
 
 def tokenize(text: str) -> Tokens:

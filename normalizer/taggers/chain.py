@@ -24,6 +24,7 @@ _SETTINGS = {
     "max_iterations": ITERATIONS,
     "feature.possible_transitions": True,
 }
+_BLOCK = 256  # tokens whose weights are gathered at once, few enough to stay in the cache
 _COMMON = 4  # occurrences, below which a feature that is never in a span is left out
 
 
@@ -43,12 +44,15 @@ class Weights(NamedTuple):
 
     def scores(self, features: Keys) -> Floats:
         """Each token's score for each tag, given its row of features."""
-        scores = np.zeros((len(features), len(self.transitions)))
-        if len(self.features):
-            rows, is_known = _look_up(features, self.features)
-            for column_rows, column_is_known in zip(rows.T, is_known.T, strict=True):
-                scores += self.states.take(column_rows, axis=0) * column_is_known[:, None]
-        return scores
+        if not len(self.features):
+            return np.zeros((len(features), len(self.transitions)))
+        blocks = np.split(features, range(_BLOCK, len(features), _BLOCK))
+        return np.concatenate(list(map(self._block_scores, blocks)))
+
+    def _block_scores(self, features: Keys) -> Floats:
+        rows, is_known = _look_up(features, self.features)
+        sums = is_known[:, None, :].astype(float) @ self.states.take(rows, axis=0)
+        return sums[:, 0]
 
 
 def marginals(potentials: Floats, transitions: Floats) -> Floats:
@@ -113,7 +117,8 @@ def _useful_features(examples: Sequence[Example]) -> Keys:
 
 def _look_up(features: Keys, known: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Each feature's place among the known ones, and whether it is really there."""
-    rows = np.searchsorted(known[:-1], features)
+    # Column by column, the search meets the same keys again and again, which is faster.
+    rows = np.searchsorted(known[:-1], features.T).T
     return rows, known[rows] == features
 
 

@@ -1,13 +1,13 @@
 """The CRF's features: hashed combinations of the traits of a token and of its neighbours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from normalizer.taggers.chain import Keys
 from normalizer.taggers.dictionary import Dictionary, names_in
-from normalizer.taggers.lexicon import usages_in
+from normalizer.taggers.lexicon import Lexicon
 from normalizer.taggers.patterns import Patterns
 from normalizer.taggers.tags import places_of
 from normalizer.taggers.tokens import Annotated, Match, Tokens
@@ -15,16 +15,18 @@ from normalizer.taggers.traits import Traits, hashed, traits_of
 
 # A comma joins traits in one feature, and `@-1` takes the trait of the token before.
 _TEMPLATES = """
-    word lower stem shape outline prefix2 prefix3 prefix4 suffix2 suffix3 suffix4
-    lower@-2 lower@-1 lower@1 lower@2
-    outline@-2 shape@-1 shape@1 outline@2 suffix3@-1 suffix3@1
-    stem@-2,stem@-1 stem@-1,stem stem,stem@1 stem@1,stem@2 lower@-1,outline outline,lower@1
+    word lower stem shape outline prefix3 prefix4 suffix2 suffix3 suffix4
+    lower@-2 lower@-1 lower@1 lower@2 word@-1
+    outline@-2 shape@-1 shape@1 outline@2 suffix3@-1
+    stem@-1,stem stem,stem@1
+    stem@-3,outline word@-2,word@-1,outline word@-1,outline outline,lower@1
     outline@-1,gap,outline outline,gap@1,outline@1 gap,gap@1
     outline@-2,outline@-1,outline outline@-1,outline,outline@1 outline,outline@1,outline@2
     enclosure to_year from_year
     also_lower,outline count,outline in_opening long_form long_form_suffix
     before_first before_preceding before_following after_first after_preceding after_following
-    usage@-1 usage usage@1 usage,outline
+    usage@-1 usage usage@1 usage,outline cased_usage,outline
+    common,outline stem@-1,common,outline common@-1,outline@-1,outline outline,common@1,outline@1
     name@-1 name name@1 name,outline
     pattern@-1 pattern pattern@1
 """
@@ -36,19 +38,18 @@ class Knowledge(NamedTuple):
     """What the features know beyond the text."""
 
     dictionary: Dictionary
-    usages: Mapping[str, str]
+    lexicon: Lexicon
     patterns: Patterns
 
     @classmethod
     def learnt(cls, corpus: Sequence[Annotated], patterns: Patterns) -> Self:
         """The names and the use of words in a corpus, beside a task's patterns."""
-        return cls(Dictionary(names_in(corpus)), usages_in(corpus), patterns)
+        return cls(Dictionary(names_in(corpus)), Lexicon.learnt(corpus), patterns)
 
     def features(self, text: str, tokens: Tokens) -> Keys:
         """A row of features for each token."""
         length = len(tokens.words)
-        traits = traits_of(tokens)
-        traits["usage"] = [hashed(self.usages.get(word.lower(), "")) for word in tokens.words]
+        traits = traits_of(tokens) | self.lexicon.traits(tokens.words)
         traits["name"] = _places(self.dictionary.matches(tokens.words), length)
         traits["pattern"] = _places(tokens.outermost(self.patterns(text)), length)
         return _combined(traits, length)

@@ -12,6 +12,7 @@ from normalizer.taggers.chain import Weights
 from normalizer.taggers.crf import Crf
 from normalizer.taggers.dictionary import Dictionary
 from normalizer.taggers.features import Knowledge
+from normalizer.taggers.lexicon import Lexicon
 from normalizer.taggers.patterns import Patterns
 from normalizer.taggers.tags import tag_count
 
@@ -43,7 +44,7 @@ def to_bytes(tagger: Crf | Dictionary, task: str) -> bytes:
         fields["crf"] = {
             "labels": tagger.labels,
             "patterns": tagger.knowledge.patterns.tables,
-            "usages": tagger.knowledge.usages,
+            **tagger.knowledge.lexicon._asdict(),
             **{name: array.tolist() for name, array in tagger.weights._asdict().items()},
         }
     body = json.dumps(fields, separators=(",", ":")).encode()
@@ -96,15 +97,16 @@ def _crf(fields: Any, dictionary: Dictionary) -> Crf:
     for weights in (states, transitions):
         _require(bool((abs(weights) < _LARGEST_WEIGHT).all()), "a weight is out of range.")
     patterns = Patterns(list(map(_table, fields["patterns"])))
-    knowledge = Knowledge(dictionary, _table(fields["usages"]), patterns)
+    lexicon = Lexicon(_table(fields["cased"]), _table(fields["caseless"]))
+    knowledge = Knowledge(dictionary, lexicon, patterns)
     return Crf(labels, knowledge, Weights(features, states, transitions))
 
 
 def _table(value: Any) -> dict[str, str]:
-    table = dict(value)
-    texts = [*table, *table.values()]
+    _require(isinstance(value, dict), "a table is expected.")
+    texts = value.values()
     _require(all(isinstance(text, str) for text in texts), "its tables must hold texts.")
-    return table
+    return dict(value)
 
 
 def _require(holds: bool, cause: str) -> None:

@@ -39,7 +39,6 @@ class _Form(NamedTuple):
     stem: str  # abc0
     shape: str  # Aaa00
     outline: str  # Aa0
-    prefix2: str
     prefix3: str
     prefix4: str
     suffix2: str
@@ -74,7 +73,7 @@ def _hashed_form(word: str) -> bytes:
     stem = _DIGITS.sub("0", lower)
     shape = "".join(map(_kind_of, word))
     outline = "".join(kind for kind, _ in groupby(shape))
-    prefixes = lower[:2], lower[:3], lower[:4]
+    prefixes = lower[:3], lower[:4]
     suffixes = lower[-2:], lower[-3:], lower[-4:]
     form = _Form(word, lower, stem, shape[:_LONGEST_SHAPE], outline, *prefixes, *suffixes)
     return np.array(list(map(hashed, form)), np.uint32).tobytes()

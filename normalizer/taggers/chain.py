@@ -51,7 +51,7 @@ class Weights(NamedTuple):
 
     def _block_scores(self, features: Keys) -> Floats:
         rows, is_known = _look_up(features, self.features)
-        sums = is_known[:, None, :].astype(float) @ self.states.take(rows, axis=0)
+        sums: Floats = is_known[:, None, :].astype(float) @ self.states.take(rows, axis=0)
         return sums[:, 0]
 
 

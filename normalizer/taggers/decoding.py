@@ -10,7 +10,7 @@ from normalizer.taggers.tags import END, INSIDE, OUTSIDE, PLACES
 from normalizer.taggers.tokens import Match
 
 # Below a half, as a CRF underrates names that it has not seen.
-_LIKELY = 0.4
+_LIKELY = 0.45
 _POSSIBLE = 0.01  # enough for a name that is likely elsewhere in the text
 
 

@@ -1,5 +1,6 @@
 """The tokens that the taggers see, and the passages in which they read a long text."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
@@ -66,10 +67,12 @@ class Annotated(NamedTuple):
 
 
 def tokenize(text: str) -> Tokens:
-    """The tokens of a text in any language."""
+    """The tokens of a text in any language, with their accents composed."""
     pieces = _TOKEN.split(text)  # a gap, a token, a gap, and so on
     edges = list(accumulate(map(len, pieces)))
     words = [BREAK if word[0] == "\n" else word for word in pieces[1::2]]
+    if not unicodedata.is_normalized("NFC", text):
+        words = [unicodedata.normalize("NFC", word) for word in words]
     return Tokens(words, gaps=pieces[:-1:2], starts=edges[:-1:2], ends=edges[1::2])
 
 

@@ -276,3 +276,17 @@ def test_careful_references_raise_few_doubts(corpora):
     results = map(normalizer.normalize, (corpora / "gold").glob("*/*"))
     codes = [finding.code for result in results for finding in result.findings]
     assert codes.count("needs-review") <= 431 / 5
+
+
+@pytest.mark.parametrize(
+    ("training", "reference", "highest_ser"),
+    [
+        ("patent", "campaigns/patent/reference", 0.17),
+        ("gene", "campaigns/gene/reference", 0.38),
+        ("letemps", LE_TEMPS, 0.79),
+    ],
+)
+def test_the_baseline_tagger(corpora, tmp_path, training, reference, highest_ser):
+    run = f"{tmp_path}/run/"
+    normalizer.tag(corpora / reference, train=corpora / "training" / training, output=run)
+    assert normalizer.score(corpora / reference, run).systems[0].ser <= highest_ser

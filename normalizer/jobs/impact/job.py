@@ -88,7 +88,7 @@ def impact(
         scoring = Scoring(reference, hypotheses, settings)
         return _measure(scoring, _measurer(scoring, rule_set, settings), rule_set, settings)
 
-    # The taggers take 30 ms to import, and most runs have systems.
+    # Most runs have systems, and need not wait for the taggers' import.
     from normalizer.jobs.impact.learnability import learnability_of
     from normalizer.jobs.tag.baseline import baseline_of
 

@@ -96,7 +96,7 @@ def suggest(reference: Annotated, *hypotheses: Annotated, **options: Any) -> Sug
 
 
 def _baseline_of(reference: Input, settings: JobSettings) -> "Baseline":
-    # The taggers take 30 ms to import, and most runs have systems.
+    # Most runs have systems, and need not wait for the taggers' import.
     from normalizer.jobs.tag.baseline import baseline_of
 
     return baseline_of(reference, settings)

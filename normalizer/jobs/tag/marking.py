@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.decisions.shapes import rows_by_shape, shapes_of
-from normalizer.formats.reader import Reader, require_sound
+from normalizer.formats.reader import Reader, Renamer, require_sound
 from normalizer.formats.rewriting import reannotate
 from normalizer.jobs.convert.fitting import fitting_spans
 from normalizer.model.arrays import ints
@@ -48,7 +48,7 @@ class Marker(NamedTuple):
 
     reader: Reader
     tagger: Tagger
-    rename: Callable[[str], str | None]
+    rename: Renamer
     keep: Keeper
 
     def mark(self, batch: Batch) -> Marked:

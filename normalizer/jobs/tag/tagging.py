@@ -55,9 +55,8 @@ def run_tagger(
     """A version of the inputs with the tagger's spans."""
     reader = settings.reader
     batches = batches_of(opened, reader)
-    marker = Marker(
-        reader, choice.tagger, str if choice.has_mapped_labels else reader.renamer(), keep
-    )
+    rename = str if choice.has_mapped_labels else reader.renamer()
+    marker = Marker(reader, choice.tagger, rename, keep)
     here = Runner(progress=settings.progress)
     runner = here if choice.stays_in_process else settings.runner_for_slow_work
     marked = runner.total(marker.mark, batches)

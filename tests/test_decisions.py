@@ -657,3 +657,10 @@ def test_a_removal_does_not_pass_to_a_span_that_another_decision_made(log):
     once = normalizer.normalize(document, decisions=log).documents
     assert once[0].spans == ((0, 3, "org"), (6, 8, "loc"))
     assert normalizer.normalize(once, decisions=log).documents == once
+
+
+def test_diff_advises_no_option_that_it_lacks(annonorm, write):
+    outcome = annonorm("diff", write("a.txt", "<loc>Oslo</loc>"), write("b.txt", "<loc>Rome</loc>"))
+    assert outcome.status == 2
+    assert "Its text is not" in outcome.err
+    assert "output: --align" not in outcome.err

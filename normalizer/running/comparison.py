@@ -14,6 +14,7 @@ from normalizer.running.paired_batches import named_like, total_over_pairs, undi
 from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
 from normalizer.running.sides import Measurer, Plan, Side, Sides, Value, compare_batch
+from normalizer.settings import options_of
 from normalizer.tasks.task import Task
 
 _ELEMENTS_SHOWN = 20  # an edition may use hundreds
@@ -105,7 +106,7 @@ class Comparison:
             side = sides.systems[number]
             notes += self._systems[number].note_lines()
             if side.has_failed or side.value is None:
-                failures.append(_failure(name, side))
+                failures.append(_failure(name, side, self._settings))
                 continue
             values[name] = side.value
             scored.append(side)
@@ -184,12 +185,17 @@ def _markup_note(name: str, elements: set[str]) -> list[str]:
     return [f"{name}: read as markup, not as entities: {shown}."]
 
 
-def _failure(name: str, side: Side[Any]) -> Failure:
+def _failure(name: str, side: Side[Any], settings: JobSettings) -> Failure:
+    flags = {declared.key for declared in options_of(type(settings))}
     codes = {finding.code for finding in side.findings}
     if codes == {"missing-document"}:
-        reason = "It lacks documents. To count their entities as deletions: --missing deletions."
+        reason = "It lacks documents."
+        if "missing" in flags:
+            reason += " To count their entities as deletions: --missing deletions."
     elif codes == {"changed-text"}:
-        reason = "Its text is not the reference's. If it is ASR or OCR output: --align."
+        reason = "Its text is not the reference's."
+        if "align" in flags:
+            reason += " If it is ASR or OCR output: --align."
     elif side.errors:
         reason = side.errors[0]
     else:

@@ -61,15 +61,16 @@ def carry_out(corpus: Corpus, orders: Sequence[Order], task: Task) -> Decided:
     rows = ints(order.row for order in orders)
     wanted = _wanted_spans(corpus, orders, rows)
     reasons = _own_obstacles(corpus, orders, wanted, task)
+    is_new = rows == NEW
+    takes_new_room = _take_new_room(corpus, rows, wanted)
     while True:
         is_made = np.array([not reason for reason in reasons], bool)
-        is_new = rows == NEW
         spans = _with_rows(corpus.spans, rows[is_made & ~is_new], wanted[is_made & ~is_new])
         added = wanted[is_made & is_new]
         # A change that is given up puts its old span back, which may be in another's way.
         placed = rows.copy()
         placed[is_made & is_new] = len(spans) + np.arange(len(added))
-        moved = np.flatnonzero(is_made & _take_new_room(corpus, rows, wanted))
+        moved = np.flatnonzero(is_made & takes_new_room)
         clashes = _clashes(corpus, spans.followed_by(added), placed[moved], task)
         if not clashes:
             break
@@ -142,10 +143,8 @@ def _own_obstacles(corpus: Corpus, orders: Sequence[Order], wanted: Spans, task:
     obstacles = np.zeros(len(rows), np.int64)
     obstacles[~is_new] = Boundaries(corpus).own_obstacles(rows[~is_new], wanted[~is_new])
     new = wanted[is_new]
-    can_cut = corpus.origin.can_cut(corpus.text, new.start, at_end=False)
-    can_cut &= corpus.origin.can_cut(corpus.text, new.end, at_end=True)
     obstacles[is_new] = np.select(
-        [new.start == new.end, ~can_cut], [Obstacle.EMPTY, Obstacle.TOKEN]
+        [new.start == new.end, ~corpus.can_mark(new)], [Obstacle.EMPTY, Obstacle.TOKEN]
     )
 
     is_broken = corpus.broken_documents()

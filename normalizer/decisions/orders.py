@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from normalizer.decisions.lines import Ruling
-from normalizer.decisions.shapes import Shape, rows_by_shape
 from normalizer.model.changes import UNMADE
 from normalizer.model.corpus import Corpus
 from normalizer.model.proposals import NEW
+from normalizer.model.shapes import Shape, rows_by_shape
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from normalizer.decisions.anchors import Anchorage
-from normalizer.decisions.shapes import Shape, rows_by_shape, shapes_of
 from normalizer.model.changes import Change
 from normalizer.model.corpus import Corpus
 from normalizer.model.proposals import NEW, Proposals
 from normalizer.model.review import ReviewedDocument
+from normalizer.model.shapes import Shape, rows_by_shape, shapes_of
 from normalizer.model.sums import Partial
 
 

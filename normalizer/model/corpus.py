@@ -121,6 +121,12 @@ class Corpus:
             vars(changed)["ink"] = self.ink
         return changed
 
+    def can_mark(self, spans: Spans) -> Bools:
+        """Whether the format can express both edges of each span."""
+        can_start = self.origin.can_cut(self.text, spans.start, at_end=False)
+        can_end = self.origin.can_cut(self.text, spans.end, at_end=True)
+        return can_start & can_end
+
     def inked(self, spans: Spans) -> Spans:
         """Spans with their offsets in the ink, where whitespace does not count."""
         start = self.ink.offsets(spans.start)

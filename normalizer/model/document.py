@@ -13,6 +13,13 @@ class Span(NamedTuple):
     label: str
 
 
+def trimmed(span: Span, text: str) -> Span:
+    """A span without the white space at its edges, and empty if it holds nothing else."""
+    mention = text[span.start : span.end]
+    start = span.end - len(mention.lstrip())
+    return Span(start, start + len(mention.strip()), span.label)
+
+
 @dataclass(frozen=True)
 class Document:
     """A text and its spans. Documents whose id is None pair by their order."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from normalizer.model.corpus import Corpus
+from normalizer.model.document import Span
 from normalizer.model.spans import Spans
 
-_CONTEXT_BYTES = 60
+CONTEXT_BYTES = 60  # on each side of a mention
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,11 @@ class Mention:
     left: str
     right: str
 
+    @property
+    def span(self) -> Span:
+        """The range and the label, without the texts."""
+        return Span(self.start, self.end, self.label)
+
 
 def mentions_in_context(corpus: Corpus, spans: Spans) -> list[Mention]:
     """A mention for each of some spans of the corpus's text."""
@@ -30,6 +36,6 @@ def mentions_in_context(corpus: Corpus, spans: Spans) -> list[Mention]:
     labels = spans.names()
     starts, ends = corpus.document_offsets(spans)
     texts = corpus.mentions(spans)
-    lefts = corpus.before(spans, _CONTEXT_BYTES)
-    rights = corpus.after(spans, _CONTEXT_BYTES)
+    lefts = corpus.before(spans, CONTEXT_BYTES)
+    rights = corpus.after(spans, CONTEXT_BYTES)
     return list(map(Mention, labels, starts, ends, texts, lefts, rights))

@@ -25,7 +25,7 @@ class RunningText:
             self._excerpt = Excerpt(whole, Layout.for_reading(whole.asides, with_answers=False))
             read = self._excerpt.corpus
         self._parting = _parting_of(read)
-        self.corpus = with_paragraphs_parted(read.with_spans(read.spans.in_order()))
+        self.corpus = _parted(read.with_spans(read.spans.in_order()), self._parting)
 
     def in_whole_text(self, spans: Spans) -> Spans:
         """Spans of the running text, on the text of the whole corpus."""
@@ -38,7 +38,10 @@ class RunningText:
 
 def with_paragraphs_parted(corpus: Corpus) -> Corpus:
     """With a line feed between paragraphs that only markup kept apart."""
-    parting = _parting_of(corpus)
+    return _parted(corpus, _parting_of(corpus))
+
+
+def _parted(corpus: Corpus, parting: Splice) -> Corpus:
     if not len(parting.starts):
         return corpus
     spans = corpus.spans

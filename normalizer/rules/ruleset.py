@@ -29,6 +29,11 @@ class RuleSet:
         behaviour = json.dumps([rule.behaviour() for rule in self.rules], sort_keys=True)
         return hashlib.sha256(behaviour.encode()).hexdigest()[:_DIGEST_DIGITS]
 
+    @property
+    def signature(self) -> str:
+        """The name and the digest, as a result cites the rules."""
+        return f"{self.name}@{self.digest}"
+
     def for_reference(self) -> tuple[Rule, ...]:
         """The rules that may change a reference, and not only a hypothesis."""
         return tuple(rule for rule in self.rules if rule.side == "both")

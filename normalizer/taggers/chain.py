@@ -12,9 +12,9 @@ import numpy as np
 import pycrfsuite  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
+from normalizer.model.arrays import Floats
 from normalizer.taggers.tags import OUTSIDE
 
-Floats = NDArray[np.float64]
 Keys = NDArray[np.uint64]
 
 ITERATIONS = 45

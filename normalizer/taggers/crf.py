@@ -7,9 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from normalizer.model.arrays import Floats
 from normalizer.model.document import Document, Span
 from normalizer.model.errors import AnnonormError
-from normalizer.taggers.chain import ITERATIONS, Example, Floats, Weights, fitted, marginals
+from normalizer.taggers.chain import ITERATIONS, Example, Weights, fitted, marginals
 from normalizer.taggers.decoding import decoded
 from normalizer.taggers.features import Knowledge
 from normalizer.taggers.patterns import Patterns

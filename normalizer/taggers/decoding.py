@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from normalizer.taggers.chain import Floats
+from normalizer.model.arrays import Floats
 from normalizer.taggers.dictionary import Dictionary
 from normalizer.taggers.tags import END, INSIDE, OUTSIDE, PLACES
 from normalizer.taggers.tokens import Match

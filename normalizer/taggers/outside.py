@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from normalizer.model.document import Span
+from normalizer.model.document import Span, trimmed
 from normalizer.model.errors import AnnonormError
-from normalizer.taggers.patterns import trimmed
 
 # The names that an item may have for each part. spaCy's come first, since its `start` and `end`
 # count tokens and its `label` is a hash.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from normalizer.model import limits
-from normalizer.model.document import Span
+from normalizer.model.document import Span, trimmed
 from normalizer.model.errors import PATTERN_ERRORS, AnnonormError
 
 _MARKED = "span"  # the group that is marked in place of the whole match, each time it matches
@@ -42,13 +42,6 @@ class _Pattern(NamedTuple):
             ) from None
         spans = (trimmed(Span(start, end, self.label), text) for start, end in places)
         return [span for span in spans if span.start < span.end]
-
-
-def trimmed(span: Span, text: str) -> Span:
-    """A span without the white space at its edges, and empty if it holds nothing else."""
-    mention = text[span.start : span.end]
-    start = span.end - len(mention.lstrip())
-    return Span(start, start + len(mention.strip()), span.label)
 
 
 def _compiled(table: object, number: int) -> _Pattern:

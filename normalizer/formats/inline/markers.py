@@ -15,13 +15,13 @@ from normalizer.formats.inline.new_tags import NewTags
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, ints, mask
 from normalizer.model.origin import Fences, Origin
+from normalizer.model.proposals import NEW
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit, Splice
 
 _REFERENCE = re.compile(rb"&#?\w+;")
 _IN_REFERENCE = NAME | utf8.one_of(b"#;")
 _LONGEST_REFERENCE = 32
-_NEW = -1  # in place of the row of a span that the files do not have
 _STAYS = -1  # as the target of a marker
 _KEEPS_LABEL = -2  # as its new label; no label's code, and not DROPPED
 
@@ -128,7 +128,7 @@ class InlineOrigin(Origin):
     def replacement(self, text: bytes, before: Spans, spans: Spans) -> Iterable[Edit]:
         """A span that the files have keeps its markers. Others get new ones, or lose theirs."""
         own_rows = _rows_among(before.stripped(text), spans)
-        is_new = own_rows == _NEW
+        is_new = own_rows == NEW
         kept = own_rows[~is_new]
         is_kept = mask(len(before), kept)
         removed = self.opening[~is_kept]
@@ -243,7 +243,7 @@ class InlineOrigin(Origin):
 
 
 def _rows_among(own: Spans, spans: Spans) -> Ints:
-    """For each span, the row of its like among one's own, or _NEW. No row is given twice."""
+    """For each span, the row of its like among one's own, or NEW. No row is given twice."""
 
     def keys(some: Spans) -> Iterator[tuple[int, int, str]]:
         return zip(some.start.tolist(), some.end.tolist(), some.names(), strict=True)
@@ -251,7 +251,7 @@ def _rows_among(own: Spans, spans: Spans) -> Ints:
     rows: dict[tuple[int, int, str], int] = {}
     for row, key in enumerate(keys(own)):
         rows.setdefault(key, row)
-    return ints(rows.pop(key, _NEW) for key in keys(spans))
+    return ints(rows.pop(key, NEW) for key in keys(spans))
 
 
 def _wrapper_moves(moves: _Moves, wrapper_cuts: Ints) -> _Moves:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from normalizer.jobs.combine.proposals import Meanings, Place, Places, Proposal
+from normalizer.jobs.combine.proposals import Meanings, Places, Proposal
 from normalizer.jobs.combine.uniting import United
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import Attribute, Details
+from normalizer.model.shapes import Shape
 from normalizer.model.spans import Spans
 
 
@@ -17,7 +18,7 @@ def missing_from(written: Corpus | None, united: United) -> Counter[str]:
     claims = united.claims
     unlisted = united.unlisted
     described = _described(united.spans, united.places)
-    found: dict[Place, list[Details]] = {}
+    found: dict[Shape, list[Details]] = {}
     if written is not None and (claims or unlisted or described):
         spans = written.spans
         places = Places(written, spans)
@@ -39,7 +40,7 @@ def missing_from(written: Corpus | None, united: United) -> Counter[str]:
 
 def voteless_winners(systems: Sequence[Spans], quorum: float | None) -> Counter[str]:
     """How many of the spans that have no vote are marked by enough systems to win."""
-    backers = Counter[Place]()
+    backers = Counter[Shape]()
     for spans in systems:
         labels = map(str.casefold, spans.names())
         backers.update(set(zip(spans.start.tolist(), spans.end.tolist(), labels, strict=True)))
@@ -50,7 +51,7 @@ def voteless_winners(systems: Sequence[Spans], quorum: float | None) -> Counter[
     )
 
 
-def _described(spans: Spans, places: Places) -> list[tuple[Place, Details]]:
+def _described(spans: Spans, places: Places) -> list[tuple[Shape, Details]]:
     """The spans that have fragments or attributes."""
     if spans.detail is None:
         return []

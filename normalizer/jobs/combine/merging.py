@@ -152,6 +152,4 @@ def _proposal(corpus: Corpus, paired: PairedCorpora, run: Run) -> Proposal:
 
 
 def _is_expressible(corpus: Corpus, spans: Spans) -> Bools:
-    can_start = corpus.origin.can_cut(corpus.text, spans.start, at_end=False)
-    can_end = corpus.origin.can_cut(corpus.text, spans.end, at_end=True)
-    return can_start & can_end & (spans.end > spans.start)
+    return corpus.can_mark(spans) & (spans.end > spans.start)

@@ -11,14 +11,13 @@ from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import Details, Link, Statement
 from normalizer.model.origin import Origin
+from normalizer.model.shapes import Shape, shapes_of
 from normalizer.model.spans import Spans
 
 _DEEPEST_NESTING = 100  # of statements that name statements; deeper ones go by their ids
 
 # A document's number and an id in it. A plain pair, as there is one for each span.
 Name = tuple[int, str]
-# A span's start and end in the ink and its case-folded label, which rewriting does not change.
-Place = tuple[int, int, str]
 
 
 class Claim(NamedTuple):
@@ -73,10 +72,9 @@ class Places:
         self._spans = spans
 
     @cached_property
-    def each(self) -> Sequence[Place]:
+    def each(self) -> Sequence[Shape]:
         """The place of each span."""
-        inked = self._corpus.inked(self._spans.renamed(str.casefold))
-        return list(zip(inked.start.tolist(), inked.end.tolist(), inked.names(), strict=True))
+        return shapes_of(self._corpus, self._spans)
 
 
 class Meanings:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from normalizer.formats.format import Capacity, Draft
 from normalizer.jobs.convert.tokenizing import given_tokens, sentences_of
 from normalizer.model.corpus import Corpus
-from normalizer.model.document import Document, Span
+from normalizer.model.document import Document, Span, trimmed
 from normalizer.model.excerpt import Excerpt, Layout
 from normalizer.model.running_text import with_paragraphs_parted
 
@@ -47,11 +47,7 @@ def fit(corpus: Corpus, capacity: Capacity, *, with_answers: bool = True) -> Fit
 
 
 def _without_edge_space(document: Document) -> list[Span]:
-    spans = []
-    for span in document.spans:
-        mention = document.mention(span)
-        start = span.end - len(mention.lstrip())
-        spans.append(Span(start, start + len(mention.strip()), span.label))
+    spans = [trimmed(span, document.text) for span in document.spans]
     return sorted(spans, key=lambda span: (span.start, -span.end))
 
 

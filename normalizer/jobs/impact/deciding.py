@@ -11,12 +11,12 @@ from normalizer.decisions.carrying import carry_out
 from normalizer.decisions.locating import Locator
 from normalizer.decisions.orders import Located, Order, Placed
 from normalizer.decisions.ruling import open_rows
-from normalizer.decisions.shapes import shapes_of
 from normalizer.jobs.impact.ablation import Start
 from normalizer.model.arrays import ints
 from normalizer.model.changes import UNMADE
 from normalizer.model.corpus import Corpus
 from normalizer.model.proposals import NEW
+from normalizer.model.shapes import shapes_of
 from normalizer.model.spans import DROPPED, label_among
 from normalizer.pairing.paired import PairedCorpora
 from normalizer.tasks.task import Task

@@ -132,7 +132,7 @@ def _measure(
     scores_before = [system.before for system in systems]
     scores_after = [system.after for system in systems]
     on_rules = notes_on_rules(rules, settings.reader, [scoring.task], compared.inventories)
-    rule_fields = {"rules": f"{rule_set.name}@{rule_set.digest}", "apply": settings.apply}
+    rule_fields = {"rules": rule_set.signature, "apply": settings.apply}
     if measurer.decider:
         locator = measurer.decider.locator
         stale, on_decisions = locator.findings(cards[0].decisions)

@@ -4,8 +4,6 @@ from normalizer.jobs.impact.ablation import NormalizedSide
 from normalizer.jobs.impact.effects import Effect
 from normalizer.measures.scenes import Scene, Scenery, Sight
 from normalizer.model.changes import Change
-from normalizer.model.document import Span
-from normalizer.model.mentions import Mention
 from normalizer.model.proposals import Proposals
 from normalizer.model.spans import DROPPED
 from normalizer.rules.boundaries import REASONS, Obstacle
@@ -22,8 +20,8 @@ class Staging:
     def scene_of(self, change: Change, row: int) -> Scene:
         """A change to the span in a row."""
         document = self._side.before.document[row]
-        old = Sight(self._before[document], _span(change.before))
-        new = Sight(self._after[document], _span(change.after))
+        old = Sight(self._before[document], change.before.span)
+        new = Sight(self._after[document], change.after.span)
         return old, new
 
     def notices(self, name: str) -> list[Effect]:
@@ -44,7 +42,3 @@ class Staging:
             for row, change in zip(rows.tolist(), left.changes(corpus), strict=True):
                 effects.append(Effect(name, outcome, change, self.scene_of(change, row)))
         return effects
-
-
-def _span(mention: Mention) -> Span:
-    return Span(mention.start, mention.end, mention.label)

@@ -135,7 +135,7 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
         notes=notes,
-        rule_set=joined(f"{rules.name}@{rules.digest}" for rules in rule_sets.values()),
+        rule_set=joined(rules.signature for rules in rule_sets.values()),
         files=done.files,
         entities=done.entities,
         changed_entities=done.changed_entities,

@@ -9,7 +9,6 @@ import numpy as np
 from normalizer.decisions.carrying import Decided, carry_out, rows_to_mark_anew
 from normalizer.decisions.orders import Located, Order
 from normalizer.decisions.ruling import run_rules_after
-from normalizer.decisions.shapes import rows_by_shape, shapes_of
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.rewriting import Rewritten, rewrite
 from normalizer.model import limits
@@ -17,6 +16,7 @@ from normalizer.model.arrays import Ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import NO_DETAILS
 from normalizer.model.errors import AnnonormError
+from normalizer.model.shapes import rows_by_shape, shapes_of
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule

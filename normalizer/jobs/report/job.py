@@ -16,10 +16,11 @@ from normalizer.jobs.impact.job import ImpactResult
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.jobs.report import charts, leads, tables
 from normalizer.jobs.report.packing import packed
-from normalizer.jobs.report.proposals import CONTEXT_BYTES, review_rows
+from normalizer.jobs.report.proposals import review_rows
 from normalizer.jobs.report.rows import Row, effect_rows, error_rows
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import ScoreResult
+from normalizer.model.mentions import CONTEXT_BYTES
 from normalizer.model.review import Review
 from normalizer.storage.transaction import save
 from normalizer.version import VERSION

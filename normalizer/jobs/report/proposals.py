@@ -11,10 +11,9 @@ from normalizer.jobs.report.rows import Row
 from normalizer.measures.scenes import Sight
 from normalizer.model.changes import Change
 from normalizer.model.document import Document, Span
-from normalizer.model.mentions import Mention
+from normalizer.model.mentions import CONTEXT_BYTES, Mention
 from normalizer.model.review import Review
 
-CONTEXT_BYTES = 60  # on each side of a mention in a log
 _DISCONTINUOUS = "This span is discontinuous, so it can only be changed by hand."
 
 
@@ -39,11 +38,7 @@ def review_rows(review: Review, captions: tuple[str, str]) -> Iterator[Row]:
 
 def _move(change: Change) -> tuple[Span, Span]:
     """The span before a change and after it."""
-    before = change.before
-    after = change.after
-    old = Span(before.start, before.end, before.label)
-    new = Span(after.start, after.end, after.label)
-    return old, new
+    return change.before.span, change.after.span
 
 
 def _with_moves(document: Document, moves: Sequence[tuple[Span, Span]]) -> Document:

@@ -63,9 +63,11 @@ class BothSides:
 
     def settlement(self, rules: Sequence[Rule]) -> Settlement | None:
         """The gain of some settling rules; None if there are none."""
+        if not rules:
+            return None
         before = self.score([])
         after = self.score(rules)
-        if not (rules and before and after):
+        if not (before and after):
             return None
         return Settlement(
             rules=[rule.id for rule in rules],

@@ -113,7 +113,7 @@ def _tag(
         result,
         task=joined(task.name for task in tasks.values()),
         notes=tagged.notes + habits,
-        rule_set=joined(f"{rules.name}@{rules.digest}" for rules in rule_sets.values()),
+        rule_set=joined(rules.signature for rules in rule_sets.values()),
         tagged_documents=tagged.documents,
         by_label=dict(sorted(done.by_label.items())),
         changed_entities=done.changed_entities,

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.decisions.shapes import rows_by_shape, shapes_of
 from normalizer.formats.reader import Reader, Renamer, require_sound
 from normalizer.formats.rewriting import reannotate
 from normalizer.jobs.convert.fitting import fitting_spans
@@ -17,6 +16,7 @@ from normalizer.model.document import Span
 from normalizer.model.errors import AnnonormError
 from normalizer.model.notes import Note, a_few
 from normalizer.model.running_text import RunningText
+from normalizer.model.shapes import rows_by_shape, shapes_of
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.running.batches import Batch
@@ -125,9 +125,7 @@ def _refuse_foreign_labels(spans: Spans, task: Task) -> None:
 
 def _fitting(corpus: Corpus, spans: Spans, batch: Batch) -> Spans:
     """Without the spans that cut a token, or that overlap as the task or the format forbids."""
-    can_start = corpus.origin.can_cut(corpus.text, spans.start, at_end=False)
-    can_end = corpus.origin.can_cut(corpus.text, spans.end, at_end=True)
-    spans = spans[can_start & can_end]
+    spans = spans[corpus.can_mark(spans)]
 
     capacity = batch.format.capacity._replace(
         nested_spans=batch.task.nesting and corpus.origin.holds_nested_spans,

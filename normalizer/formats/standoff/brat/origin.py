@@ -24,10 +24,9 @@ from normalizer.formats.standoff.offsets import hull
 from normalizer.formats.standoff.origin import Revision, StandoffOrigin
 from normalizer.model.arrays import Ints, ints
 from normalizer.model.details import NO_DETAILS, Details, Link, Statement
+from normalizer.model.proposals import NEW
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.splice import Edit
-
-_NEW = -1  # in place of the row of a span that the files do not have
 
 
 class _Change(NamedTuple):
@@ -90,14 +89,14 @@ class BratOrigin(StandoffOrigin):
         line_edits = self._mending(before)
         additions: dict[int, list[str]] = {}
 
-        added = spans[rows == _NEW]
+        added = spans[rows == NEW]
         revisions = self._revisions(text, added, range(len(added)))
-        staying = [details[index] for index in np.flatnonzero(rows != _NEW).tolist()]
+        staying = [details[index] for index in np.flatnonzero(rows != NEW).tolist()]
         declared_starts, _ = self.locate_spans(before, np.arange(len(before)))
         files = self.source.file_of(declared_starts)
         by_document = (
             self._slices(before.document),
-            self._slices(spans.document[rows != _NEW]),
+            self._slices(spans.document[rows != NEW]),
             self._slices(added.document),
         )
         for document, (old, kept, new) in enumerate(zip(*by_document, strict=True)):
@@ -209,18 +208,18 @@ def _has_lines(details: Details) -> bool:
 def _rows_by_id(
     before: Spans, own: Sequence[Details], spans: Spans, details: Sequence[Details]
 ) -> Ints:
-    """For each span, the row of the files' own that has its id and its fragments, or _NEW."""
+    """For each span, the row of the files' own that has its id and its fragments, or NEW."""
     rows: dict[object, int] = {}
     for row, (document, each) in enumerate(zip(before.document.tolist(), own, strict=True)):
         rows.setdefault((document, each.id, each.fragments), row)
     wanted = zip(spans.document.tolist(), details, strict=True)
-    return ints(rows.pop((document, each.id, each.fragments), _NEW) for document, each in wanted)
+    return ints(rows.pop((document, each.id, each.fragments), NEW) for document, each in wanted)
 
 
 def _updated(text: bytes, before: Spans, spans: Spans, rows: Ints) -> Spans:
     """The files' own spans, each like the one of `spans` that has its row, or else dropped."""
-    staying = spans.renamed(str, first=before.labels)[rows != _NEW]
-    rows = rows[rows != _NEW]
+    staying = spans.renamed(str, first=before.labels)[rows != NEW]
+    rows = rows[rows != NEW]
     label = np.full(len(before), DROPPED)
     label[rows] = staying.label
     # Whitespace at an edge is no reason to rewrite a line.

@@ -1,4 +1,4 @@
-"""Spans as a decision knows them: by their range in the ink, and their label in any case."""
+"""What rewriting leaves of a span: its range in the ink, and its label in any letter case."""
 
 from collections import defaultdict
 from collections.abc import Iterable

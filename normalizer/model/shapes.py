@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from normalizer.model.arrays import among, distinct, ints
+from normalizer.model.arrays import Bools, among, distinct, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import DROPPED, Spans
 
@@ -27,3 +27,13 @@ def rows_by_shape(corpus: Corpus, spans: Spans, wanted: Iterable[Shape]) -> dict
     for row, shape in zip(rows.tolist(), shapes_of(corpus, spans[rows]), strict=True):
         found[shape].append(row)
     return found
+
+
+def lost_in(reread: Corpus, corpus: Corpus, spans: Spans) -> Bools:
+    """Which spans of a corpus its rewritten files lack. None is to blame if those are spoilt."""
+    has_same_text = reread.ink.data == corpus.ink.data
+    if not has_same_text or not np.array_equal(reread.broken_files(), corpus.broken_files()):
+        return np.zeros(len(spans), bool)
+    shapes = shapes_of(corpus, spans)
+    found = rows_by_shape(reread, reread.spans, shapes)
+    return np.array([shape not in found for shape in shapes], bool)

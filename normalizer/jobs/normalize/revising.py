@@ -16,7 +16,7 @@ from normalizer.model.arrays import Ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.details import NO_DETAILS
 from normalizer.model.errors import AnnonormError
-from normalizer.model.shapes import rows_by_shape, shapes_of
+from normalizer.model.shapes import lost_in
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule
@@ -91,21 +91,13 @@ class Reviser(NamedTuple):
 
     def _misread(self, decided: Decided, rewritten: Rewritten | None) -> list[Order]:
         """The orders whose spans the new files lack, if those still have the text."""
-        reread = rewritten.reread if rewritten else None
-        if reread is None or reread.ink.data != self.corpus.ink.data:
-            return []
-        if not np.array_equal(reread.broken_files(), self.corpus.broken_files()):
+        if rewritten is None or rewritten.reread is None:
             return []
         spelt = self._as_spelt(decided.spans)
         intended = spelt.followed_by(decided.added.renamed(str, first=spelt.labels))
-        shapes = shapes_of(self.corpus, intended[decided.made_rows])
-        found = rows_by_shape(reread, reread.spans, shapes)
-        pairs = zip(decided.made, shapes, strict=True)
-        return [
-            order
-            for order, shape in pairs
-            if order.ruling.change.after.label and shape not in found
-        ]
+        lost = lost_in(rewritten.reread, self.corpus, intended[decided.made_rows])
+        pairs = zip(decided.made, lost.tolist(), strict=True)
+        return [order for order, is_lost in pairs if is_lost and order.ruling.change.after.label]
 
     def _spoilers(self, orders: Sequence[Order]) -> list[Order]:
         """The orders that spoil a whole file, as by breaking its schema. Halving finds them."""

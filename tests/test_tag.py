@@ -115,10 +115,79 @@ def test_an_element_that_may_be_layout_is_never_removed(tagged):
     )
 
 
-def test_a_valid_file_gets_no_invalid_copy(tagged):
-    content = "<!DOCTYPE p [<!ELEMENT p (#PCDATA)>]>\n<p>Oslo</p>"
-    with pytest.raises(AnnonormError, match="do not fit"):
-        tagged("a.xml", content, tagger=capitals)
+def left_out(result):
+    counts = re.findall(r"([\d,]+) × a span is left out", " ".join(result.notes))
+    return sum(int(count.replace(",", "")) for count in counts)
+
+
+DTD = """<!DOCTYPE doc [<!ELEMENT doc (title | p | by)*><!ELEMENT title (#PCDATA)>
+<!ELEMENT p (#PCDATA | loc)*><!ELEMENT by (loc)><!ELEMENT loc (#PCDATA)><!ENTITY x "in Bern">]>"""
+
+
+@pytest.mark.parametrize(
+    ("body", "forbidden"),
+    [
+        ("<title>Rome.</title><p>in [Oslo]</p>", 1),
+        ("<title>Rome.</title><p>in [Oslo], [Bern].</p>" * 600, 600),
+        ("<title>Rome.</title><by><loc>Oslo</loc></by><p>in [Bern]</p>", 1),
+        ("<p><![CDATA[in Rome.]]> [Oslo],</p>" * 150, 150),
+        ("<p>&x;, [Oslo], &x;, [Rome]</p>", 2),
+    ],
+    ids=["one", "many", "required", "cdata", "entity"],
+)
+def test_only_the_spans_that_spoil_a_file_are_left_out(write, tmp_path, body, forbidden):
+    def file(marked):
+        content = re.sub(r"\[(\w+)\]", marked, body)
+        return f"{DTD}<doc>{content}</doc>"
+
+    free = xml("é, New <i>York city</i>, Oslo", "doc")
+    for name, content in [("a.xml", free), ("b.xml", file(r"\1")), ("c.xml", file(r"\1"))]:
+        write(f"in/{name}", content)
+    copy = tmp_path / "out"
+    result = normalizer.tag(tmp_path / "in", tagger=capitals, output=copy)
+    assert (copy / "a.xml").read_text() == free.replace("Oslo", "<loc>Oslo</loc>")
+    assert (copy / "b.xml").read_text() == (copy / "c.xml").read_text() == file(r"<loc>\1</loc>")
+    assert left_out(result) == 1 + 2 * forbidden
+    assert normalizer.validate(copy).ok
+
+
+def test_a_schema_may_forbid_a_span_for_its_text(tagged, write):
+    write(
+        "dates.xsd",
+        """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="p">
+        <complexType mixed="true"><sequence minOccurs="0" maxOccurs="unbounded">
+        <element name="time" type="gYear"/></sequence></complexType></element></schema>""",
+    )
+    task = write("dates.toml", 'version = 1\nlabels = ["time"]\nschema = "dates.xsd"\n')
+    names = dict.fromkeys(["May", "1999", "June"], "time")
+    assert tagged("a.xml", xml("May, 1999, June", "p"), names=names, task=task) == xml(
+        "May, <time>1999</time>, June", "p"
+    )
+
+
+def test_a_copy_with_as_many_spans_as_before_is_validated_too(tagged):
+    content = "<patent><p>see <patcit>it</patcit></p> <p>now</p></patent>"
+
+    def paragraphs(text):
+        return [(0, len(text), "patcit")]
+
+    assert tagged("a.xml", content, tagger=paragraphs) == re.sub("</?patcit>", "", content)
+
+
+def test_a_label_that_a_column_cannot_hold_is_left_out(tagged):
+    names = {"Oslo": "big city", "Rome": "loc"}
+    assert tagged("a.conll", "Oslo B-x\nRome O\n", names=names) == "Oslo O\nRome B-loc\n"
+
+
+def test_a_label_that_the_encoding_lacks_is_refused(tagged):
+    with pytest.raises(AnnonormError, match="can't encode"):
+        tagged("a.txt", "in Oslo", names={"Oslo": "地名"}, encoding="latin-1")
+
+
+def test_a_span_that_the_schema_demands_is_not_removed(tagged, tmp_path):
+    with pytest.raises(AnnonormError, match="would break its schema"):
+        tagged("a.xml", f"{DTD}<doc><by><loc>here</loc></by><p>Oslo</p></doc>", tagger=capitals)
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_failing_function_is_located_and_nothing_is_written(annonorm, write, monkeypatch):

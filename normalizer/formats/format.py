@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from normalizer.formats.head import Head
 from normalizer.formats.settings import ReadingSettings
+from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.findings import Fault
@@ -108,6 +109,10 @@ class Format:
     ) -> list[Fault]:
         """A fault in each of the corpus's files that was valid, and as rewritten is so no more."""
         return []
+
+    def surroundings(self, source: Source, starts: Ints, ends: Ints) -> list[str]:
+        """For each range of the source, a name for the markup that decides what may stand there."""
+        return [""] * len(starts)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """The text for each of `written_suffixes`. `name` is the files' name without suffix."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from normalizer.formats.inline.lexer import CLOSE, OPEN, Lexed
 from normalizer.formats.inline.nesting import Elements
 from normalizer.formats.inline.stripping import Stripped
 from normalizer.model.arrays import NONE, Bools, Ints, covered
@@ -24,6 +25,22 @@ def lie_within(elements: Elements, is_chosen: Bools) -> Bools:
     ends = np.maximum(elements.closing[is_chosen], after_start_tags)
     within: Bools = covered(after_start_tags, ends, elements.opening) > 0
     return within
+
+
+def paths_at(lexed: Lexed, positions: Ints) -> list[str]:
+    """The path, such as /doc/p, to each position in well-formed text. CDATA is a step too."""
+    tags = lexed.tags
+    paths = [""]  # after each number of tags
+    for kind, name in zip(tags.kind.tolist(), tags.name.tolist(), strict=True):
+        path = paths[-1]
+        if kind == OPEN:
+            path = f"{path}/{tags.names[name]}"
+        elif kind == CLOSE:
+            path = path.rpartition("/")[0]
+        paths.append(path)
+    last_steps = np.where(lexed.opaque.hold(positions), "/#CDATA", "").tolist()
+    counts = tags.count_before(positions).tolist()
+    return [paths[count] + step for count, step in zip(counts, last_steps, strict=True)]
 
 
 def ink_sizes(elements: Elements, stripped: Stripped) -> Ints:

@@ -15,6 +15,7 @@ import numpy as np
 
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
+from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -83,6 +84,15 @@ class XmlFormat(Format):
             if content != corpus.source.content(file):
                 changed[file] = content
         return schemas.newly_invalid(corpus.source, changed, _schema_of(task))
+
+    def surroundings(self, source: Source, starts: Ints, ends: Ints) -> list[str]:
+        """The paths of the elements in which each range starts and ends."""
+        from normalizer.formats.inline.lexer import lex
+        from normalizer.formats.inline.tree import paths_at
+
+        lexed = lex(source)
+        edges = zip(paths_at(lexed, starts), paths_at(lexed, ends - 1), strict=True)
+        return [f"{first} {last}" for first, last in edges]
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file: a `document` element, or a `corpus` of them."""

@@ -2,21 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from normalizer.formats.reader import Reader, Renamer, require_sound
-from normalizer.formats.rewriting import reannotate
 from normalizer.jobs.convert.fitting import fitting_spans
+from normalizer.jobs.tag.writing import Writer
+from normalizer.model import utf8
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus, tabulate
 from normalizer.model.document import Span
 from normalizer.model.errors import AnnonormError
 from normalizer.model.notes import Note, a_few
 from normalizer.model.running_text import RunningText
-from normalizer.model.shapes import rows_by_shape, shapes_of
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.running.batches import Batch
@@ -27,8 +25,8 @@ from normalizer.tasks.task import Task
 Tagger = Callable[[str], Sequence[Span]]
 
 _LEFT_OUT = Note(
-    "a span is left out, as it overlaps another, cuts a token, crosses markup, or stands where "
-    "the task has no entities.",
+    "a span is left out, as it overlaps another, cuts a token, crosses markup, or has a place or a "
+    "label that the task, the format or the file's schema forbids.",
     is_counted=True,
 )
 
@@ -58,7 +56,8 @@ class Marker(NamedTuple):
         found = self._found(as_written)
         wanted = found.renamed(self.rename).in_order()
         _refuse_foreign_labels(wanted, batch.task)
-        spans, contents = self._written(as_written, _fitting(as_written, wanted, batch), batch)
+        writer = Writer(self.reader, batch, as_written)
+        spans, contents, _ = writer.write(_fitting(as_written, wanted, batch))
 
         inventory = Inventory.of(as_written)
         inventory.notes[_LEFT_OUT] = len(wanted) - len(spans)
@@ -72,7 +71,8 @@ class Marker(NamedTuple):
 
     def _found(self, corpus: Corpus) -> Spans:
         running = RunningText(corpus)
-        texts = [document.text for document in running.corpus.documents()]
+        bounds = running.corpus.bounds
+        texts = utf8.strings(running.corpus.text, bounds[:-1], bounds[1:])
         found = []
         for number, text in enumerate(texts):
             try:
@@ -83,27 +83,6 @@ class Marker(NamedTuple):
                 raise AnnonormError(f"{where}: {error.message}") from error
         _, _, spans = tabulate(texts, found)
         return running.in_whole_text(spans)
-
-    def _written(
-        self, corpus: Corpus, spans: Spans, batch: Batch
-    ) -> tuple[Spans, dict[int, bytes]]:
-        """The spans that reading the new files back bears out, and those files' contents."""
-        if not batch.format.is_editable:
-            return spans, {}
-        reading = self.reader.reading(batch.task)
-        while True:
-            marked = _with_presumed(corpus, spans)
-            contents, faults, reread = reannotate(corpus, marked, batch.format, reading)
-            held = _held(corpus, spans, reread) if faults and reread else spans
-            if len(held) == len(spans):
-                break
-            spans = held
-        if reread and not faults:
-            faults = batch.format.newly_invalid(corpus, marked, reread.source, batch.task)
-        if faults:
-            message = "The tagger's spans do not fit these files. Convert them, then tag those."
-            raise AnnonormError(message, corpus.source.findings(faults))
-        return spans, contents
 
 
 def refuse_presumed(corpus: Corpus) -> None:
@@ -134,21 +113,3 @@ def _fitting(corpus: Corpus, spans: Spans, batch: Batch) -> Spans:
     listed = list(map(Span, spans.start.tolist(), spans.end.tolist(), spans.names()))
     row_of = {span: row for row, span in enumerate(listed)}
     return spans[ints(map(row_of.__getitem__, fitting_spans(list(row_of), capacity, Counter())))]
-
-
-def _with_presumed(corpus: Corpus, spans: Spans) -> Spans:
-    """The elements that `--labels` does not name stay as they are."""
-    elements = corpus.spans[corpus.origin.presumed]
-    if not len(elements):
-        return spans
-    elements = replace(elements, detail=None)
-    return elements.followed_by(spans.renamed(str, first=elements.labels)).in_order()
-
-
-def _held(corpus: Corpus, spans: Spans, reread: Corpus) -> Spans:
-    """The spans that some files have when they are read back, if they still have the text."""
-    if reread.ink.data != corpus.ink.data:
-        return spans
-    shapes = shapes_of(corpus, spans)
-    found = rows_by_shape(reread, reread.spans, shapes)
-    return spans[np.array([shape in found for shape in shapes], bool)]

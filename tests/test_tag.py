@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import pytest
 from conftest import SAMPLES, files_in, xml
@@ -246,6 +247,15 @@ def test_a_saved_model_tags_as_its_training_does(annonorm, tmp_path, method):
     assert normalizer.validate(first).ok
 
 
+@pytest.mark.parametrize("name", ["m.model", "m.model.gz"])
+def test_a_model_replaces_an_earlier_one(tmp_path, name):
+    model = tmp_path / name
+    for place in ("Oslo", "Rome"):
+        normalizer.tag(train=named("in", place), method="dictionary", save=model)
+    result = normalizer.tag(Document(None, "Oslo, Rome", []), model=model)
+    assert mentions(result.documents) == [("Rome", "loc")]
+
+
 def test_a_model_does_not_depend_on_the_order_of_documents(tmp_path):
     documents = normalizer.load(PATENTS)
     normalizer.tag(train=documents, save=tmp_path / "a")
@@ -299,11 +309,16 @@ def test_folds_do_not_depend_on_workers(tmp_path):
         ("a.txt --method patterns -o out", "has no patterns"),
         ("a.txt --folds 2 -o out", "no entity"),
         ("--train a.txt --save a.txt", "a.txt"),
+        ("--train ref --save a.txt", "a.txt is in the way"),
+        ("--train a.txt --save ref", "not a regular file"),
+        ("a.txt --with finder:find -o finder.py", "also an input"),
     ],
 )
 def test_refusals(annonorm, write, tmp_path, monkeypatch, arguments, message):
     shutil.copytree(PATENTS, tmp_path / "ref")
     write("a.txt", CITING)
+    write("finder.py", "def find(text):\n    return []\n")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     before = files_in(tmp_path)
     monkeypatch.chdir(tmp_path)
     outcome = annonorm("tag", *arguments.split())

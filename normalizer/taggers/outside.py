@@ -40,6 +40,7 @@ class Outside:
         self._function = _imported(function) if isinstance(function, str) else function
         if not callable(self._function):
             raise AnnonormError(f"The tagger '{self.name}' is not callable.")
+        self.paths = _module_paths(function) if isinstance(function, str) else []
 
     def __call__(self, text: str) -> list[Span]:
         """The function's spans in order, without white space at their edges."""
@@ -97,6 +98,13 @@ def _imported(name: str) -> Any:
         return operator.attrgetter(attribute)(importlib.import_module(module))
     except _FAILURES as error:
         raise AnnonormError(f"The tagger '{name}' cannot be imported: {_told(error)}.") from error
+
+
+def _module_paths(name: str) -> list[str]:
+    """The file that a named function was imported from, if it has one."""
+    module, _, _ = name.partition(":")
+    path = getattr(sys.modules.get(module), "__file__", None)
+    return [path] if path else []
 
 
 def _told(error: BaseException) -> str:

@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     stays_in_process: bool = False  # it may be too large to copy, or impossible to
     folds: int | None = None
     model_file: bytes | None = None  # if it is to be saved
+    code_paths: Sequence[str] = ()  # the user's own, which no output may replace
     notes: Sequence[str] = ()
 
 
@@ -43,7 +44,7 @@ def choose(inputs: Sequence[Input], settings: TaggingSettings) -> Choice:
         return _saved(settings.model, settings)
     if settings.tagger is not None:
         outside = Outside(settings.tagger)
-        return Choice(outside, outside.name, stays_in_process=True)
+        return Choice(outside, outside.name, stays_in_process=True, code_paths=outside.paths)
     task = settings.reader.task_of(inputs[0].entries[0])
     if settings.names is not None:
         return _listed(settings.names, task, settings)

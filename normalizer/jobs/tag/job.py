@@ -18,9 +18,11 @@ from normalizer.running import outputs
 from normalizer.running.batches import batches_of
 from normalizer.running.results import Result, formats_of, has_errors
 from normalizer.running.versions import with_versions
-from normalizer.storage.resources import InMemory
+from normalizer.storage.listing import one_resource
+from normalizer.storage.resources import InMemory, existing_file
 from normalizer.storage.staging import Stage, Staged
-from normalizer.storage.targets import refuse_writing_inside
+from normalizer.storage.targets import TargetChecker, refuse_overwriting, refuse_writing_inside
+from normalizer.taggers.modelfile import is_model
 from normalizer.tasks.task import Task
 
 
@@ -57,6 +59,7 @@ def tag(*inputs: Annotated, **options: Any) -> TaggingResult:
     for batch in batches_of(opened, settings.reader):
         settings.rule_set(batch.task)  # a faulty one must not cost a training
     choice = choose(opened, settings)
+    refuse_overwriting(named, choice.code_paths)
     if not named:
         return _tag(opened, choice, settings, stage=None)[0]
 
@@ -73,8 +76,26 @@ def _check_outputs(
 ) -> None:
     for path in named:
         outputs.check_output(path, inputs, settings)
-    if settings.save is not None and settings.output is not None:
-        refuse_writing_inside(os.fspath(settings.save), [os.fspath(settings.output)])
+    if settings.save is None:
+        return
+    model_path = os.fspath(settings.save)
+    if settings.output is not None:
+        refuse_writing_inside(model_path, [os.fspath(settings.output)])
+    TargetChecker().writable(model_path)  # before the training, which is slow
+    if _holds_other_than_model(model_path):
+        raise AnnonormError(
+            f"{model_path} is in the way: it is not a model. Choose another name, or remove it."
+        )
+
+
+def _holds_other_than_model(path: str) -> bool:
+    if not existing_file(path):
+        return False
+    try:
+        content = one_resource(path).read()
+    except OSError:
+        return True
+    return bool(content) and not is_model(content)
 
 
 def _tag(

@@ -1,5 +1,6 @@
 """`tag`, and the baseline that stands in for a system in `impact` and `suggest`."""
 
+import json
 import re
 import shutil
 import sys
@@ -200,6 +201,15 @@ def test_a_failing_function_is_located_and_nothing_is_written(annonorm, write, m
     assert outcome.status == 2
     assert "b.txt:1:1" in outcome.err
     assert not list(module.parent.glob("out")) + list(module.parent.glob(".annonorm*"))
+
+
+def test_what_a_function_prints_stays_out_of_the_result(annonorm, write, monkeypatch):
+    source = "print('loading')\ndef find(text):\n    print('tagging')\n    return [(0, 4, 'loc')]\n"
+    monkeypatch.chdir(write("talking.py", source).parent)
+    write("a.txt", "Oslo")
+    outcome = annonorm("tag", "a.txt", "--with", "talking:find", "-o", "b.txt", "--format", "json")
+    assert json.loads(outcome.out)["by_label"] == {"loc": 1}
+    assert outcome.err.split() == ["loading", "tagging"]
 
 
 def test_patterns_need_no_training(tagged):

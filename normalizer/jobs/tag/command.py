@@ -1,5 +1,8 @@
 """`annonorm tag`."""
 
+import sys
+from contextlib import redirect_stdout
+
 from normalizer.console.command import TWO_SIDED_OPTIONS, Call, Command, Display, Operand
 from normalizer.console.output import CLEAN, emit
 from normalizer.jobs.tag.job import tag
@@ -11,7 +14,8 @@ from normalizer.model.errors import AnnonormError
 def _run(call: Call[Display]) -> int:
     if call.operands and "output" not in call.options:
         raise AnnonormError("Say where the tagged copy goes, with -o OUT.")
-    result = call.run(tag)
+    with redirect_stdout(sys.stderr):  # what the user's tagger prints is no part of the result
+        result = call.run(tag)
     emit(call.display.format, result, lambda: tagging_page(result))
     return CLEAN
 

@@ -98,6 +98,8 @@ def test_tokens_that_are_not_joined(rows):
         ([(0, 3, "")], "has no label"),
         ([{"start": 0, "end": 3}], "has no label"),
         ([(0, 3, 7)], "not a string"),
+        ([(0, 3, "X\n")], "cannot be printed"),
+        ([(0, 3, "\ud800")], "cannot be printed"),
         ([(0, 3)], "not a start, an end and a label"),
         (["Ann"], "not a start, an end and a label"),
     ],

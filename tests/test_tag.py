@@ -246,6 +246,25 @@ def test_a_faulty_list_is_refused(tagged, write, names, message):
         tagged("a.txt", "Oslo", names=write("names.tsv", names))
 
 
+def test_a_label_without_a_name_is_not_taken_for_one(tagged, write):
+    with pytest.raises(AnnonormError, match="without a name"):
+        tagged("a.txt", "loc", names=write("names.tsv", "Oslo\tloc\n\tloc\n"), labels=["loc"])
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ({"Oslo": ""}, "has no label"),
+        ({"Oslo": 3}, "not a string"),
+        ({" ": "loc"}, "is no name"),
+        (["Oslo"], "a mapping of names"),
+    ],
+)
+def test_faulty_names_in_memory_are_refused(tagged, names, message):
+    with pytest.raises((AnnonormError, TypeError), match=message):
+        tagged("a.txt", "Oslo", names=names)
+
+
 @pytest.mark.parametrize("method", ["crf", "dictionary"])
 def test_a_saved_model_tags_as_its_training_does(annonorm, tmp_path, method):
     model, first, second = (tmp_path / name for name in ("m.model", "first", "second"))

@@ -3,6 +3,7 @@
 import importlib
 import operator
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ _OPENING = ("B-", "S-", "U-")
 _CLOSING = ("E-", "L-", "S-", "U-")
 _PREFIXES = ("I-", *_OPENING, *_CLOSING)
 _PIECE = "##"  # what WordPiece puts before the rest of a word
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _FAILURES = (Exception, SystemExit)
 _SHOWN = 160  # characters of a bad item
 
@@ -50,6 +52,17 @@ class Outside:
             raise TaggerFault(f"The tagger '{self.name}' returned {answer}.") from None
         except _FAILURES as error:  # a generator fails only while its answer is read
             raise TaggerFault(f"The tagger '{self.name}' raised {_told(error)}.") from error
+
+
+def label_fault(label: object) -> str | None:
+    """What keeps a value from being a label, in words that can follow what bears it."""
+    if not isinstance(label, str | None):
+        return f"whose label is {_shown(label)} and not a string"
+    if not label or label.isspace():
+        return "which has no label"
+    if _UNPRINTABLE.search(label):
+        return f"whose label, {label!r}, holds a character that cannot be printed"
+    return None
 
 
 class _BadAnswer(Exception):
@@ -180,10 +193,8 @@ def _checked(start: Any, end: Any, label: Any, text: str) -> Span:
             raise _BadAnswer(f"whose {name}, {offset}, is outside a text of {len(text)} characters")
     if end < start:
         raise _BadAnswer("which ends before it starts")
-    if not isinstance(label, str | None):
-        raise _BadAnswer(f"whose label is {_shown(label)} and not a string")
-    if not label or label.isspace():
-        raise _BadAnswer("which has no label")
+    if fault := label_fault(label):
+        raise _BadAnswer(fault)
     return Span(int(start), int(end), str(label))
 
 

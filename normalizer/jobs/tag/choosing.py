@@ -6,7 +6,7 @@ from typing import NamedTuple
 from normalizer.formats.inputs import Input
 from normalizer.jobs.tag.folds import cross_validate
 from normalizer.jobs.tag.marking import Tagger
-from normalizer.jobs.tag.names import read_names
+from normalizer.jobs.tag.names import checked_names
 from normalizer.jobs.tag.settings import TaggingSettings
 from normalizer.jobs.tag.training import Examples, Learner, read_examples
 from normalizer.model.errors import AnnonormError
@@ -108,6 +108,5 @@ def _saved(location: Location, settings: TaggingSettings) -> Choice:
 
 
 def _listed(names: Mapping[str, str] | Location, task: Task, settings: TaggingSettings) -> Choice:
-    if not isinstance(names, Mapping):
-        names = read_names(names, settings.encoding, settings.labels or task.labels)
+    names = checked_names(names, settings.encoding, settings.labels or task.labels)
     return Choice(Dictionary(names, settings.tolerant), "dictionary")

@@ -1,14 +1,31 @@
 """A user's list of names for the dictionary."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from normalizer.formats.decoding import read_source
 from normalizer.model.errors import AnnonormError
-from normalizer.storage.listing import Location, one_resource
+from normalizer.storage.listing import Location, is_location, one_resource
+from normalizer.taggers.outside import label_fault
 
 
-def read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict[str, str]:
+def checked_names(
+    names: Mapping[str, str] | Location, encoding: str, labels: Sequence[str]
+) -> Mapping[str, str]:
+    """Each name's label, from a mapping or from a file."""
+    if not isinstance(names, Mapping):
+        if not is_location(names):
+            raise TypeError("Expected a path, a binary stream, or a mapping of names to labels.")
+        names = _read_names(names, encoding, labels)
+    for name, label in names.items():
+        if not isinstance(name, str) or not name.strip():
+            raise AnnonormError(f"The names include {name!r}, which is no name.")
+        if fault := label_fault(label):
+            raise AnnonormError(f"The names include {name!r}, {fault}.")
+    return names
+
+
+def _read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict[str, str]:
     """Each name's label, which may be left out if only one of `labels` is possible."""
     file = one_resource(location)
     source, faults = read_source([file], [file.name], encoding)
@@ -21,6 +38,8 @@ def read_names(location: Location, encoding: str, labels: Sequence[str]) -> dict
         if not cells:
             continue
         name, *given = cells
+        if line.startswith("\t") and name in labels:
+            raise AnnonormError(f"{file.path}: the label '{name}' stands on a line without a name.")
         possible = given or labels
         if len(possible) != 1 or _ends_in_label(name, possible[0]):
             raise AnnonormError(

@@ -13,6 +13,7 @@ from normalizer.jobs.score.scoring import Scoring
 from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.jobs.tag.baseline import baseline_of
 from normalizer.jobs.tag.tagging import held
+from normalizer.measures.figures import Costs, ser
 from normalizer.measures.scorecard import Scorecard
 from normalizer.running.batches import batches_of
 from normalizer.running.versions import with_versions
@@ -30,8 +31,8 @@ def learnability_of(
     card_before = _card_of(before)
     card_after = _card_of(after)
     return Learnability(
-        ser_before=before.system("before", card_before, {}).ser,
-        ser_after=after.system("after", card_after, {}).ser,
+        ser_before=_ser_of(card_before, before.request.costs),
+        ser_after=_ser_of(card_after, after.request.costs),
         p_value=before.p_value_of_change(card_before, card_after),
     )
 
@@ -52,3 +53,7 @@ def _cleaned(reference: Input, measurer: ImpactMeasurer, settings: ScoreSettings
 def _card_of(scoring: Scoring) -> Scorecard:
     (card,) = scoring.compare(partial(scorer_against, scoring.request)).systems.values()
     return card
+
+
+def _ser_of(card: Scorecard, costs: Costs) -> float | None:
+    return ser(card.tallies[costs].total, costs)

@@ -116,7 +116,7 @@ class Normalizer(NamedTuple):
             done.steps = outcome.steps(self.listing.doubts)
         if self.listing.net_changes:
             done.recorded = outcome.recorded(self.listing.doubts, self.listing.documents)
-        if batch.entries[0].corpus is not None:
+        if batch.entries[0].corpus is not None and not self.listing.versions:
             done.documents = corpus.with_spans(revised.spans.in_order()).documents()
         if self.listing.versions:
             changed = as_written.with_spans(revised.spans.in_order())

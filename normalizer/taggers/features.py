@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from normalizer.taggers.chain import Keys
 from normalizer.taggers.dictionary import Dictionary, names_in
@@ -60,9 +62,26 @@ class _Feature(NamedTuple):
     parts: list[tuple[str, int]]  # traits, each with its token's offset
 
 
+class _Step(NamedTuple):
+    """The first part of every feature, or the second of those that have one, and so on."""
+
+    features: NDArray[np.intp]
+    traits: NDArray[np.intp]
+    starts: NDArray[np.intp]  # in the padded traits
+
+
 def _parsed(template: str) -> _Feature:
     parts = [part.partition("@") for part in template.split(",")]
     return _Feature(hashed(template), [(trait, int(offset or 0)) for trait, _, offset in parts])
+
+
+def _step(rank: int) -> _Step:
+    parts = {row: own.parts[rank] for row, own in enumerate(_FEATURES) if rank < len(own.parts)}
+    return _Step(
+        features=np.array(list(parts)),
+        traits=np.array([_TRAITS.index(trait) for trait, _ in parts.values()]),
+        starts=np.array([_REACH + offset for _, offset in parts.values()]),
+    )
 
 
 _FEATURES = [
@@ -70,6 +89,9 @@ _FEATURES = [
     *(_Feature(hashed("left"), [("stem", -1 - distance)]) for distance in range(_REACH)),
     *(_Feature(hashed("right"), [("stem", 1 + distance)]) for distance in range(_REACH)),
 ]
+_TRAITS = sorted({trait for feature in _FEATURES for trait, _ in feature.parts})
+_SEEDS = np.array([[feature.seed] for feature in _FEATURES], np.uint64)
+_STEPS = [_step(rank) for rank in range(max(len(feature.parts) for feature in _FEATURES))]
 
 
 def _places(matches: Iterable[Match], length: int) -> Keys:
@@ -81,14 +103,10 @@ def _places(matches: Iterable[Match], length: int) -> Keys:
 
 
 def _combined(traits: Traits, length: int) -> Keys:
-    padded = {name: np.zeros(length + 2 * _REACH, np.uint64) for name in traits}
-    for name, values in traits.items():
-        padded[name][_REACH:-_REACH] = values
-    columns = np.empty((len(_FEATURES), length), np.uint64)
-    for column, (seed, parts) in zip(columns, _FEATURES, strict=True):
-        column[:] = seed
-        for trait, offset in parts:
-            start = _REACH + offset
-            column *= _MIXER
-            column += padded[trait][start : start + length]
+    padded = np.zeros((len(_TRAITS), length + 2 * _REACH), np.uint64)
+    padded[:, _REACH:-_REACH] = [traits[name] for name in _TRAITS]
+    shifted = sliding_window_view(padded, length, axis=1)
+    columns = _SEEDS.repeat(length, axis=1)
+    for step in _STEPS:
+        columns[step.features] = columns[step.features] * _MIXER + shifted[step.traits, step.starts]
     return columns.T

@@ -13,10 +13,11 @@ from normalizer.jobs.score.scoring import Scoring
 from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.jobs.tag.baseline import baseline_of
 from normalizer.jobs.tag.tagging import held
-from normalizer.measures.figures import Costs, ser
+from normalizer.measures.figures import ser
 from normalizer.measures.scorecard import Scorecard
 from normalizer.running.batches import batches_of
 from normalizer.running.versions import with_versions
+from normalizer.tasks.task import Costs
 
 
 def learnability_of(

@@ -181,6 +181,15 @@ def test_a_label_that_a_column_cannot_hold_is_left_out(tagged):
     assert tagged("a.conll", "Oslo B-x\nRome O\n", names=names) == "Oslo O\nRome B-loc\n"
 
 
+def test_a_file_without_a_column_of_tags_gets_advice_that_works(write, tmp_path):
+    path = write("a.conll", "in\nOslo\n\nRome\n")
+    (note,) = normalizer.tag(path, tagger=capitals).notes
+    assert "2 × a span is left out, as its file has no column of tags" in note
+    normalizer.convert(path, to="jsonl", output=tmp_path / "b.jsonl")
+    result = normalizer.tag(tmp_path / "b.jsonl", tagger=capitals)
+    assert mentions(result.documents) == [("Oslo", "loc"), ("Rome", "loc")]
+
+
 def test_a_label_that_the_encoding_lacks_is_refused(tagged):
     with pytest.raises(AnnonormError, match="can't encode"):
         tagged("a.txt", "in Oslo", names={"Oslo": "地名"}, encoding="latin-1")

@@ -37,6 +37,7 @@ class Origin:
     presumed: Ints = field(default_factory=lambda: NONE)
     # The stated offsets of the spans that count in a foreign way, by row. `edits` mends them.
     miscounted: Mapping[int, tuple[int, int]] = field(default_factory=dict)
+    untaggable: Ints = field(default_factory=lambda: NONE)  # files without a column of tags
     merges_neighbours: bool = False  # adjacent spans with one label would read as a single span
     holds_nested_spans: bool = True  # of these very files: a tag column holds none, but two do
     has_markers: bool = False  # which keep their order, so one that must pass another is made anew

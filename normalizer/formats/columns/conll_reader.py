@@ -58,6 +58,7 @@ def read_corpus(source: Source, column: str | int | None) -> Corpus:
             layers=layers,
             span_layers=span_layers,
             links=links,
+            untaggable=ints(file for file, layout in enumerate(layouts) if not layout.tags),
             holds_nested_spans=len(layers) > 1,
             merges_neighbours=any(layer.tagging.merges_neighbours for layer in layers),
             extras=("other columns",) if wide_layouts else (),

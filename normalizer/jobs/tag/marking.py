@@ -29,6 +29,10 @@ _LEFT_OUT = Note(
     "label that the task, the format or the file's schema forbids.",
     is_counted=True,
 )
+_NO_COLUMN = Note(
+    "a span is left out, as its file has no column of tags. Add one, or convert it to jsonl.",
+    is_counted=True,
+)
 
 
 @dataclass
@@ -56,11 +60,14 @@ class Marker(NamedTuple):
         found = self._found(as_written)
         wanted = found.renamed(self.rename).in_order()
         _refuse_foreign_labels(wanted, batch.task)
+        is_untaggable = as_written.documents_in(as_written.origin.untaggable)
+        placeable = wanted[~is_untaggable[wanted.document]]
         writer = Writer(self.reader, batch, as_written)
-        spans, contents, _ = writer.write(_fitting(as_written, wanted, batch))
+        spans, contents, _ = writer.write(_fitting(as_written, placeable, batch))
 
         inventory = Inventory.of(as_written)
-        inventory.notes[_LEFT_OUT] = len(wanted) - len(spans)
+        inventory.notes[_NO_COLUMN] = len(wanted) - len(placeable)
+        inventory.notes[_LEFT_OUT] = len(placeable) - len(spans)
         entries = new_version(batch.entries, as_written.with_spans(spans), contents, self.keep)
         return Marked(
             documents=len(as_written),

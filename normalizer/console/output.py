@@ -23,12 +23,12 @@ def emit(format: str, result: object, page: Callable[[], Page]) -> None:
     if notes := getattr(result, "notes", None):
         _show([[[Piece("note: ", "warning"), note] for note in notes]], stderr=True)
     if format == "json":
-        _write_data(as_json(result))
+        write_data(as_json(result))
     elif format == "text":
         _show(page(), stderr=False)
     else:
         blocks = page()
-        _write_data(EXPORTS[format](blocks))
+        write_data(EXPORTS[format](blocks))
         if format == "csv":  # it has no room for the signature
             _show([block for block in blocks[-1:] if not isinstance(block, Table)], stderr=True)
 
@@ -39,8 +39,8 @@ def complain(message: str, findings: Sequence[Finding] = ()) -> None:
     _show([*finding_blocks(findings), lines], stderr=True)
 
 
-def _write_data(text: str) -> None:
-    """In UTF-8, whatever the terminal's code page."""
+def write_data(text: str) -> None:
+    """Print in UTF-8, whatever the terminal's code page."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(text)

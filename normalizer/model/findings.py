@@ -1,5 +1,6 @@
 """Located faults, and the stable codes that name them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -260,3 +261,8 @@ class Fault(NamedTuple):
     message: str
     hint: str = ""
     related: tuple[int, int] | None = None
+
+
+def passes(findings: Iterable[Finding], *, strict: bool) -> bool:
+    """Whether there is no error and, for a strict check, no warning either."""
+    return not any(strict or finding.severity == "error" for finding in findings)

@@ -8,7 +8,7 @@ from normalizer.formats.reader import Reader
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.threads import cores
 from normalizer.running.runner import Progress, Runner
-from normalizer.settings import Flag, option
+from normalizer.settings import Flag, Takes, option
 from normalizer.tasks.task import load_task
 
 
@@ -47,6 +47,8 @@ class JobSettings(ReadingSettings, section="running"):
         """For work that pays for a process with every batch."""
         return replace(self.runner, processes=self.runner.processes or cores())
 
+
+STRICT_FLAG = Flag("fail on warnings too", takes=Takes.NOTHING)
 
 # For the settings of each job that writes corpus files.
 OUTPUT_FLAG = Flag("a file for one file, else a folder", "OUT", letter="o")

@@ -24,7 +24,7 @@ def finding_blocks(findings: Sequence[Finding], *, every: bool = False) -> list[
     """
     is_long = len(findings) > _SHORT_LIST
     shown = _first_of_each_code(findings) if is_long and not every else findings
-    blocks: list[Block] = [_finding_lines(finding) for finding in shown]
+    blocks: list[Block] = [finding_lines(finding) for finding in shown]
     if hidden := len(findings) - len(shown):
         notice = f"{hidden:,} more; `validate --all` and --format json list every one."
         blocks.append([faint(notice)])
@@ -59,7 +59,8 @@ def _code_table(findings: Sequence[Finding]) -> Table:
     return Table("", ["Code", "Severity", "Count", "Meaning"], rows)
 
 
-def _finding_lines(finding: Finding) -> list[Line]:
+def finding_lines(finding: Finding) -> list[Line]:
+    """One finding: its place and message, the source there, and its hint."""
     place = Piece(f"{finding.place}: ", "strong")
     kind = Piece(f"{finding.severity}[{finding.code}]", finding.severity)
     lines: list[Line] = [[place, kind, f" {finding.message}"]]

@@ -1,7 +1,9 @@
 """`annonorm normalize`."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from normalizer.console.checks import CheckDisplay, annotating_failure, emit_annotations
 from normalizer.console.command import (
     TWO_SIDED_OPTIONS,
     Call,
@@ -12,13 +14,13 @@ from normalizer.console.command import (
 from normalizer.console.outcomes import check_report, write_wanted_report
 from normalizer.console.output import CLEAN, FAULTY, emit
 from normalizer.jobs.normalize.job import NormalizationSettings, normalize
-from normalizer.jobs.normalize.view import normalization_page
+from normalizer.jobs.normalize.view import normalization_annotations, normalization_page, summary
 from normalizer.model.errors import AnnonormError
 from normalizer.settings import Flag, Takes, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Display(ReportDisplay):
+class _Display(CheckDisplay, ReportDisplay):
     diff: bool = option(
         False, Flag("show each change in context, and write nothing", takes=Takes.NOTHING)
     )
@@ -27,23 +29,27 @@ class _Display(ReportDisplay):
     )
 
 
+@annotating_failure
 def _run(call: Call[_Display]) -> int:
     display = call.display
     settings = NormalizationSettings.layered(call.options)
-    written = settings.writes_corpus
-    if not (written or display.diff or display.check or display.report or settings.log):
+    writes = settings.writes_corpus
+    if not (writes or display.diff or display.check or display.report or settings.log):
         raise AnnonormError("Give one of -o, --in-place, --diff, --check, --log and --report.")
     if display.report and settings.in_place:
         raise AnnonormError("--report reviews changes before they are made. Leave out --in-place.")
     check_report(call, settings)
-    lists_changes = display.diff or display.format == "json"
+    shows_changes = display.diff or (display.check and display.format == "github")
+    lists_changes = shows_changes or display.format == "json"
     result = call.run(normalize, list_changes=lists_changes, details=display.report is not None)
-    write_wanted_report(call, result)
-    emit(
-        display.format,
-        result,
-        lambda: normalization_page(result, diff=display.diff, written=written),
-    )
+    if result.written or not writes:
+        write_wanted_report(call, result)
+    if display.format == "github":
+        annotations = normalization_annotations(result, check=display.check)
+        emit_annotations([*result.notes, *result.habits], annotations, summary(result))
+    else:
+        page = partial(normalization_page, result, diff=display.diff, check=display.check)
+        emit(display.format, result, page)
     fails_check = display.check and result.changed_entities > 0
     return FAULTY if fails_check or not result.ok else CLEAN
 

@@ -15,7 +15,7 @@ from normalizer.jobs.normalize.applying import Listing, Normalized, Normalizer
 from normalizer.model.changes import UNMADE, Change
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import Finding
+from normalizer.model.findings import Finding, passes
 from normalizer.model.notes import joined
 from normalizer.model.review import Review
 from normalizer.rules.evidence.knowledge import Knowledge
@@ -26,9 +26,9 @@ from normalizer.running import outputs
 from normalizer.running.batches import Batch, batches_of
 from normalizer.running.heeding import Heeded, Witness
 from normalizer.running.inventory import check_named_labels, lines_on, notes_on_rules
-from normalizer.running.results import Result, formats_of, has_errors, in_file_order
+from normalizer.running.results import Result, formats_of, in_file_order
 from normalizer.running.reviews import applying_command, check_log
-from normalizer.running.settings import LOG_FLAG, OUTPUT_FLAG, JobSettings
+from normalizer.running.settings import LOG_FLAG, OUTPUT_FLAG, STRICT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
 from normalizer.storage.targets import refuse_writing_inside
 from normalizer.storage.transaction import Log
@@ -46,6 +46,7 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
     )
     output: NameOrPath | None = option(None, OUTPUT_FLAG)
     in_place: bool = option(False, Flag("overwrite the inputs", takes=Takes.NOTHING))
+    strict: bool = option(False, STRICT_FLAG)
     list_changes: bool = True  # in the result
     details: bool = False  # gather the review, for a report
 
@@ -69,6 +70,10 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
         """Whether the changes are saved."""
         return self.in_place or self.output is not None
 
+    def withholds(self, stale: Sequence[Finding]) -> bool:
+        """Whether nothing is written, as a stale decision may be meant to prevent a change."""
+        return self.strict and self.writes_corpus and bool(stale)
+
 
 @dataclass(frozen=True, kw_only=True)
 class NormalizationResult(Result):
@@ -83,13 +88,18 @@ class NormalizationResult(Result):
     changes: list[Change]  # one for each rule that changes a span, where the log has their sum
     findings: list[Finding]  # what was left alone, and why
     habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
+    written: bool  # whether the changes were saved
+    strict: bool = field(default=False, metadata={"json": False})
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
     review: Review | None = field(default=None, metadata={"json": False})  # only with `details`
 
     @property
     def ok(self) -> bool:
-        """Whether every file could be read and, where it had to be, rewritten."""
-        return not has_errors(self.findings)
+        """Whether every file could be read and, where it had to be, rewritten.
+
+        With `strict`, there must be no warning either.
+        """
+        return passes(self.findings, strict=self.strict)
 
 
 def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
@@ -127,10 +137,14 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
     notes += check_named_labels(settings.reader, tasks, inventories)
     notes += notes_on_rules(rules, settings.reader, tasks, inventories)
     findings = done.findings + [own.finding() for own in done.doubts.values()]
+    is_withheld = False
     if normalizer.locator:
         stale, on_decisions = normalizer.locator.findings(done.decisions)
         findings += stale
         notes += on_decisions
+        is_withheld = settings.withholds(stale)
+    if is_withheld:
+        notes.append("Nothing was written: --strict allows no stale decision.")
     return NormalizationResult(
         task=joined(task.name for task in tasks),
         format=formats_of(opened),
@@ -144,6 +158,8 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         changes=_listed(done.steps, settings),
         findings=in_file_order(findings),
         habits=habits,
+        written=settings.writes_corpus and not is_withheld,
+        strict=settings.strict,
         documents=done.documents,
         review=_review(done, opened, settings) if settings.details else None,
     )
@@ -197,7 +213,9 @@ def _run_and_commit(
         done = heeded.found
         # A misspelt label or an ambiguous decision must stop the job before any file changes.
         if normalizer.locator:
-            normalizer.locator.findings(done.decisions)
+            stale, _ = normalizer.locator.findings(done.decisions)
+            if settings.withholds(stale):
+                return heeded
         tasks = {batch.task for batch in batches}
         check_named_labels(settings.reader, tasks, done.inventories.values())
         log = Log(log_path, partial(_log_content, done, settings)) if log_path else None

@@ -6,23 +6,44 @@ from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.model.changes import UNMADE, Change
 from normalizer.views.excerpts import diff_lines, evidence_of
 from normalizer.views.findings import finding_blocks, tally
+from normalizer.views.github import Annotation, Level, finding_annotations
 from normalizer.views.page import Block, Line, Piece, Table, count, counted, faint, place_text
 
 
-def normalization_page(result: NormalizationResult, *, diff: bool, written: bool) -> list[Block]:
+def normalization_page(result: NormalizationResult, *, diff: bool, check: bool) -> list[Block]:
     """The findings, the changes by rule and a summary; with `diff`, every change before them.
 
-    `written` says whether the changes were saved, or only found.
+    `check` names the files that would change.
     """
     blocks: list[Block] = [_change_lines(result.changes) if diff else []]
     blocks += finding_blocks(result.findings)
+    if check:
+        blocks.append([["Would change ", Piece(path, "strong")] for path in result.changed_files])
     if result.by_rule:
         rows = [[rule, count(changed)] for rule, changed in result.by_rule.items()]
         blocks.append(Table("", ["Rule", "Spans"], rows))
     choices = f"Task {result.task}, read as {result.format}, rules {result.rule_set}."
     habits: list[Line] = [[line] for line in result.habits]
-    blocks.append([*habits, [_summary(result, written=written)], faint(choices)])
+    blocks.append([*habits, [summary(result)], faint(choices)])
     return blocks
+
+
+def normalization_annotations(result: NormalizationResult, *, check: bool) -> list[Annotation]:
+    """An annotation for each listed change and each finding. A change fails a `check`."""
+    annotations = []
+    for change in result.changes:
+        level: Level = "error" if check and change.kind not in UNMADE else "notice"
+        title = f"annonorm ({change.rule})"
+        annotations.append(Annotation(level, _change_lines([change]), title, change))
+    return annotations + finding_annotations(result.findings)
+
+
+def summary(result: NormalizationResult) -> str:
+    """How much changed, or would."""
+    verb = "Changed" if result.written else "Would change"
+    spans = f"{result.changed_entities:,} of {counted(result.entities, 'span')}"
+    files = f"{len(result.changed_files):,} of {counted(result.files, 'file')}"
+    return f"{verb} {spans}, in {files}. {tally(result.findings)}."
 
 
 def _change_lines(changes: Iterable[Change]) -> list[Line]:
@@ -33,10 +54,3 @@ def _change_lines(changes: Iterable[Change]) -> list[Line]:
         lines.append([place, change.rule, unmade, *evidence_of(change)])
         lines += diff_lines(change)
     return lines
-
-
-def _summary(result: NormalizationResult, *, written: bool) -> str:
-    verb = "Changed" if written else "Would change"
-    spans = f"{result.changed_entities:,} of {counted(result.entities, 'span')}"
-    files = f"{len(result.changed_files):,} of {counted(result.files, 'file')}"
-    return f"{verb} {spans}, in {files}. {tally(result.findings)}."

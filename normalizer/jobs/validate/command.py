@@ -2,21 +2,26 @@
 
 from dataclasses import dataclass
 
-from normalizer.console.command import Call, Command, Display, Operand
+from normalizer.console.checks import CheckDisplay, annotating_failure, emit_annotations
+from normalizer.console.command import Call, Command, Operand
 from normalizer.console.output import CLEAN, FAULTY, emit
 from normalizer.jobs.validate.job import ValidationSettings, validate
-from normalizer.jobs.validate.view import validation_page
+from normalizer.jobs.validate.view import summary, validation_annotations, validation_page
 from normalizer.settings import Flag, Takes, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Display(Display):
+class _Display(CheckDisplay):
     all: bool = option(False, Flag("show every finding, however many", takes=Takes.NOTHING))
 
 
+@annotating_failure
 def _run(call: Call[_Display]) -> int:
     result = call.run(validate)
-    emit(call.display.format, result, lambda: validation_page(result, every=call.display.all))
+    if call.display.format == "github":
+        emit_annotations(result.notes, validation_annotations(result), summary(result))
+    else:
+        emit(call.display.format, result, lambda: validation_page(result, every=call.display.all))
     return CLEAN if result.ok else FAULTY
 
 

@@ -1,7 +1,7 @@
 """`validate`: every fault of every file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -9,13 +9,13 @@ from normalizer.formats.inputs import Annotated, Input
 from normalizer.formats.recognition import format_under_schema
 from normalizer.jobs.validate.checking import Checked, Checker
 from normalizer.jobs.validate.repeats import repeated_documents
-from normalizer.model.findings import CODES, Finding, Place
+from normalizer.model.findings import CODES, Finding, Place, passes
 from normalizer.model.notes import joined
 from normalizer.running.batches import batches_of
 from normalizer.running.inventory import check_named_labels
 from normalizer.running.paired_batches import total_over_pairs
-from normalizer.running.results import Result, formats_of, has_errors, in_file_order
-from normalizer.running.settings import JobSettings
+from normalizer.running.results import Result, formats_of, in_file_order
+from normalizer.running.settings import STRICT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
 
@@ -36,6 +36,7 @@ class ValidationSettings(JobSettings):
     )
     select: Sequence[str] = option((), _codes("report only these codes"))
     ignore: Sequence[str] = option((), _codes("leave these codes out"))
+    strict: bool = option(False, STRICT_FLAG)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +47,12 @@ class ValidationResult(Result):
     documents: int
     entities: int
     findings: list[Finding]
+    strict: bool = field(default=False, metadata={"json": False})
 
     @property
     def ok(self) -> bool:
-        """Whether there is no error. Warnings do not count."""
-        return not has_errors(self.findings)
+        """Whether there is no error. Warnings count only with `strict`."""
+        return passes(self.findings, strict=self.strict)
 
 
 def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
@@ -97,6 +99,7 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
         documents=checked.documents,
         entities=checked.entities,
         findings=in_file_order(findings),
+        strict=settings.strict,
     )
 
 

@@ -10,7 +10,6 @@ import pytest
 from conftest import files_in, xml
 
 import normalizer
-from normalizer import Document
 
 pytestmark = pytest.mark.one_size
 
@@ -157,22 +156,9 @@ def test_epo_faults_are_found_and_mended(corpora, tmp_path):
 
 
 def test_gene_trims_are_accepted_by_biocreative(corpora):
-    def table(name, separator, columns):
-        return [
-            line.split(separator, columns - 1)
-            for line in (corpora / "bc2gm" / name).read_text("utf-8").splitlines()
-        ]
-
-    texts = dict(table("test.in", " ", 2))
-    spans = {sentence: [] for sentence in texts}
-    for sentence, extent, _ in table("GENE.eval", "|", 3):
-        ink = [index for index, character in enumerate(texts[sentence]) if not character.isspace()]
-        first, last = map(int, extent.split())
-        spans[sentence].append((ink[first], ink[last] + 1, "gene"))
-    accepted = {(sentence, mention) for sentence, _, mention in table("ALTGENE.eval", "|", 3)}
-    changes = normalizer.normalize(
-        [Document(s, texts[s], spans[s]) for s in texts], task="gene"
-    ).changes
+    alternatives = normalizer.load(corpora / "bc2gm" / "ALTGENE.eval")
+    accepted = {(own.id, own.mention(span)) for own in alternatives for span in own.spans}
+    changes = normalizer.normalize(corpora / "bc2gm").changes
     listed = [(c.document, c.after.text) in accepted for c in changes if c.rule == "gene-head-noun"]
     assert sum(listed) >= max(0.95 * len(listed), 0.78 * 469)
 

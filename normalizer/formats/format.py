@@ -26,9 +26,13 @@ class Reading:
 
     task: Task
     settings: ReadingSettings = field(default_factory=ReadingSettings)
-    # The reference's unscored times, by recording and channel: words there are left out.
-    unscored: Unscored = field(default_factory=dict)
+    reference: Corpus | None = None  # what the files answer, if they are a hypothesis
     schema: "SchemaFiles | None" = None  # the user's; a DTD may declare entities
+
+    @property
+    def unscored(self) -> Unscored:
+        """The reference's unscored times, by recording and channel: words there are left out."""
+        return {} if self.reference is None else self.reference.unscored
 
 
 class Capacity(NamedTuple):
@@ -73,10 +77,12 @@ class Format:
     own_suffixes: tuple[str, ...] = ()  # these show it, unless an earlier format claims the file
     is_foreign = False  # its files are only refused
     is_grouped = False  # a document is several files, which `groups` finds
+    has_lone_files = False  # although it is grouped, a file outside any group is read too
     owns_folders = False  # no other file in a group's folder, or below, is a document by itself
     is_editable = False  # its corpus's origin can write changed spans back
     has_schemas = False  # `schema_faults` checks its files
     leaves_cores_free = False  # it reads on one core without the GIL, so two can read at once
+    borrows_text = False  # a hypothesis may hold no text, and is then read on the reference's
     has_tag_columns = False  # one file can hold both the reference and a hypothesis
     # Those of the files that `write` makes, the one with the annotation last; none if it cannot.
     written_suffixes: tuple[str, ...] = ()

@@ -102,7 +102,7 @@ class _Finder:
         if holding:
             entries = [entry for entry in entries if holding in entry.files]
             single_files = [file for file in single_files if file == holding]
-        if self._chosen and self._chosen.is_grouped:
+        if self._chosen and self._chosen.is_grouped and not self._chosen.has_lone_files:
             self._listing.skipped += [file.name for file in single_files]
             single_files = []
         found = [self._single(file) for file in single_files]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from normalizer.formats.decoding import read_source
-from normalizer.formats.format import Format, Reading, Unscored
+from normalizer.formats.format import Format, Reading
 from normalizer.formats.inputs import Annotated, Entry, Input
 from normalizer.formats.misdecoding import misdecoding_faults
 from normalizer.formats.opening import open_location, told_apart
@@ -61,30 +61,31 @@ class Reader:
         """The user's task, or the one that an entry shows."""
         return self.task or recognise_task(entry.clues)
 
-    def reading(self, task: Task, unscored: Unscored | None = None) -> Reading:
+    def reading(self, task: Task, reference: Corpus | None = None) -> Reading:
         """What a format needs in order to read as this reader does."""
-        return Reading(task, self.settings, unscored or {}, self.schema)
+        return Reading(task, self.settings, reference, self.schema)
 
     def read(
         self,
         entries: Sequence[Entry],
         task: Task,
-        unscored: Unscored | None = None,
+        reference: Corpus | None = None,
         on_source: Callable[[Source], object] | None = None,
     ) -> Corpus:
         """The entries as one corpus, with labels mapped and filtered.
 
+        A hypothesis is read against its `reference`, whose text or unscored times it may need.
         `on_source` gets the bytes before they are parsed, to start other work on them.
         """
         return self.with_mapped_labels(
-            self.read_as_written(entries, task, unscored, on_source), task
+            self.read_as_written(entries, task, reference, on_source), task
         )
 
     def read_as_written(
         self,
         entries: Sequence[Entry],
         task: Task,
-        unscored: Unscored | None = None,
+        reference: Corpus | None = None,
         on_source: Callable[[Source], object] | None = None,
     ) -> Corpus:
         """Like `read`, with each label as its file spells it."""
@@ -99,7 +100,7 @@ class Reader:
         source, unreadable = read_source(resources, names, self.settings.encoding)
         if on_source:
             on_source(source)
-        corpus = format.read(source, self.reading(task, unscored))
+        corpus = format.read(source, self.reading(task, reference))
         if format.is_foreign:
             return corpus
         if misdecoded := misdecoding_faults(source):

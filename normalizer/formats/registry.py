@@ -18,6 +18,7 @@ FORMATS = {
     "jsonl": "standoff.jsonl",
     "tokens": "standoff.jsonl.tokens",
     "pubtator": "standoff.pubtator",
+    "biocreative": "standoff.biocreative",
     "stm": "inline.stm",
     "ctm": "standoff.ctm",
     "conll": "columns.conll",

@@ -7,7 +7,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from normalizer.formats.format import Unscored
 from normalizer.formats.inputs import Entry
 from normalizer.formats.reader import Reader
 from normalizer.measures.signature import fingerprint
@@ -81,7 +80,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
     sides = Sides[Any]()
     with ThreadPoolExecutor(1) as background:
         hypotheses = _Hypotheses(plan, batch, background)
-        reference = _read(plan.reference_reader, batch.reference, plan.task, {})
+        reference = _read(plan.reference_reader, batch.reference, plan.task, None)
         sides.reference.take_stock(reference)
         if sides.reference.has_failed:
             return sides
@@ -89,7 +88,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
         measure = plan.measurer(reference)
 
         def compare_system(number: int, side: Side[Any]) -> None:
-            hypothesis = hypotheses.read(number, reference.unscored)
+            hypothesis = hypotheses.read(number, reference)
             side.take_stock(hypothesis)
             if side.has_failed:
                 return
@@ -120,21 +119,22 @@ class _Hypotheses:
         self._plan = plan
         self._systems = batch.systems
         self._ahead: dict[int, Future[Corpus]] = {}
-        if batch.systems and batch.reference and batch.reference[0].format.leaves_cores_free:
-            self._ahead[0] = background.submit(self._read_now, 0, {})
+        pays = batch.systems and batch.reference and batch.reference[0].format.leaves_cores_free
+        if pays and not any(entry.format.borrows_text for entry in batch.systems[0].entries):
+            self._ahead[0] = background.submit(self._read_now, 0, None)
 
-    def read(self, number: int, unscored: Unscored) -> Corpus:
+    def read(self, number: int, reference: Corpus) -> Corpus:
         if number in self._ahead:
             return self._ahead.pop(number).result()
-        return self._read_now(number, unscored)
+        return self._read_now(number, reference)
 
-    def _read_now(self, number: int, unscored: Unscored) -> Corpus:
+    def _read_now(self, number: int, reference: Corpus | None) -> Corpus:
         entries = self._systems[number].entries
-        return _read(self._plan.hypothesis_reader, entries, self._plan.task, unscored)
+        return _read(self._plan.hypothesis_reader, entries, self._plan.task, reference)
 
 
-def _read(reader: Reader, entries: Sequence[Entry], task: Task, unscored: Unscored) -> Corpus:
-    corpus = reader.read(entries, task, unscored)
+def _read(reader: Reader, entries: Sequence[Entry], task: Task, reference: Corpus | None) -> Corpus:
+    corpus = reader.read(entries, task, reference)
     if len(corpus.text) > thresholds.BATCH_BYTES:
         corpus.source.release()
     return corpus

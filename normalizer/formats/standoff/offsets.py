@@ -19,7 +19,7 @@ from normalizer.model.document import Document
 from normalizer.model.findings import Fault
 from normalizer.model.words import fit_words
 
-_NEARBY_CHARACTERS = 10
+NEARBY_CHARACTERS = 10
 _CLEAR_MAJORITY = 10  # times as many spans put right as left wrong
 
 
@@ -135,8 +135,8 @@ def _other_readings(
             yield counting.description, parts
     start, end = hull(span.parts)
     if start >= 0 and len(span.mention) == end - start:
-        earliest = max(start - _NEARBY_CHARACTERS, 0)
-        found = document.text.find(span.mention, earliest, end + _NEARBY_CHARACTERS)
+        earliest = max(start - NEARBY_CHARACTERS, 0)
+        found = document.text.find(span.mention, earliest, end + NEARBY_CHARACTERS)
         if found >= 0:
             yield f"are off by {start - found:+}", [(found, found + len(span.mention))]
 

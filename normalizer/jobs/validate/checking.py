@@ -87,8 +87,7 @@ class Checker(NamedTuple):
                         background.submit(format.schema_faults, source, task, schema)
                     )
 
-            unscored = reference.unscored if reference else None
-            corpus = self.reader.read(entries, task, unscored, start_validating)
+            corpus = self.reader.read(entries, task, reference, start_validating)
             known_labels = reference.spans.labels_used() if reference else {}
             faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
             faults += _in_well_decoded_files(corpus, list(span_faults(corpus, task)))

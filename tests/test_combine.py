@@ -296,3 +296,13 @@ def test_new_tags_have_the_prefix_of_their_file(combined):
     other = edition("<persName>Ann</persName> left")
     expected = prefixed("<t:persName>Ann</t:persName> left")
     assert combined([prefixed("Ann left"), other, other], suffix=".xml") == expected
+
+
+def test_a_valid_file_is_not_made_invalid(annonorm, write, tmp_path):
+    dtd = "<!ELEMENT d (h,p)><!ELEMENT h (#PCDATA)>"
+    dtd += "<!ELEMENT p (#PCDATA|loc)*><!ELEMENT loc (#PCDATA)>"
+    valid = write("a.xml", f"<!DOCTYPE d [{dtd}]><d><h>Oslo </h><p>in <loc>Rome</loc></p></d>")
+    other = write("b.xml", "<d><h><loc>Oslo</loc> </h><p>in <loc>Rome</loc></p></d>")
+    outcome = annonorm("combine", valid, other, "--method", "union", "-o", tmp_path / "out.xml")
+    assert outcome.status == 2 and "do not fit" in outcome.err
+    assert not (tmp_path / "out.xml").exists()

@@ -179,3 +179,8 @@ def _documents(corpus: Corpus, table: Ints) -> Iterator[tuple[bytes, bytes]]:
     ink_bounds = corpus.ink.offsets(corpus.bounds).tolist()
     for (first, stop), (start, end) in zip(pairwise(row_bounds), pairwise(ink_bounds), strict=True):
         yield corpus.ink.data[start:end], table[first:stop].tobytes()
+
+
+def in_place_of(corpus: Corpus, spans: Spans) -> Spans:
+    """A corpus's spans dropped and others added, which thus cannot pass for its own ones, moved."""
+    return corpus.spans.dropped().followed_by(spans.renamed(str, first=corpus.spans.labels))

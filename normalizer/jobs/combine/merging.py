@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.reader import Reader, require_sound
-from normalizer.formats.rewriting import reannotate
+from normalizer.formats.rewriting import in_place_of, reannotate
 from normalizer.jobs.combine.contest import Ballot
 from normalizer.jobs.combine.losses import missing_from, voteless_winners
 from normalizer.jobs.combine.proposals import Proposal
@@ -139,7 +139,12 @@ class Merger(NamedTuple):
     ) -> tuple[list[Staged], Corpus]:
         """The drafts of the new files, and what they hold when they are read back."""
         reading = self.reader.reading(self.task)
-        contents, faults, written = reannotate(first, winners, batch.reference[0].format, reading)
+        format = batch.reference[0].format
+        contents, faults, written = reannotate(first, winners, format, reading)
+        if written is not None and not faults:
+            faults = format.newly_invalid(
+                first, in_place_of(first, winners), written.source, self.task
+            )
         if faults or written is None:
             message = f"The merged spans do not fit the files of {self.names[0]}."
             raise AnnonormError(message, first.source.findings(faults))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.reader import Reader
-from normalizer.formats.rewriting import reannotate, unfaithful_files
+from normalizer.formats.rewriting import in_place_of, reannotate, unfaithful_files
 from normalizer.model.arrays import Bools, ints, mask
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
@@ -66,8 +66,7 @@ class Writer(NamedTuple):
             spans = spans[~is_lost]
         if faults:
             self._refuse_unencodable(faults, unfaithful_files(corpus.with_spans(marked), reread))
-        # As added rows, the spans cannot pass for the files' own with a boundary moved.
-        after = corpus.spans.dropped().followed_by(marked.renamed(str, first=corpus.spans.labels))
+        after = in_place_of(corpus, marked)
         invalid = self.batch.format.newly_invalid(corpus, after, reread.source, self.batch.task)
         return Written(spans, contents, faults + invalid)
 

@@ -406,3 +406,11 @@ def test_the_baseline_is_not_misread(options):
 @pytest.mark.parametrize(("name", "text"), [("São", "Sa\u0303o"), ("Sa\u0303o", "São")])
 def test_a_name_is_found_however_its_accents_are_stored(tagged, name, text):
     assert tagged("a.txt", f"in {text}.", names={name: "loc"}) == f"in <loc>{text}</loc>."
+
+
+@pytest.mark.parametrize(("bare_text", "is_told"), [("back in Oslo", True), ("back in bed", False)])
+def test_documents_that_seem_unannotated_are_told_from_those_without_entities(bare_text, is_told):
+    marked = [Document(f"a{day}", f"Oslo on day {day}", [(0, 4, "loc")]) for day in range(60)]
+    bare = [Document(f"b{day}", f"{bare_text} {day}") for day in range(30)]
+    result = normalizer.tag(Document("t", "Oslo"), train=marked + bare, method="dictionary")
+    assert any(note.startswith("30 of the 90 documents") for note in result.notes) == is_told

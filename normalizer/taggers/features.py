@@ -104,7 +104,7 @@ def _places(matches: Iterable[Match], length: int) -> Keys:
 
 def _combined(traits: Traits, length: int) -> Keys:
     padded = np.zeros((len(_TRAITS), length + 2 * _REACH), np.uint64)
-    padded[:, _REACH:-_REACH] = [traits[name] for name in _TRAITS]
+    padded[:, _REACH:-_REACH] = np.array([traits[name] for name in _TRAITS], np.uint64)
     shifted = sliding_window_view(padded, length, axis=1)
     columns = _SEEDS.repeat(length, axis=1)
     for step in _STEPS:

@@ -20,6 +20,7 @@ from normalizer.running.settings import JobSettings
 from normalizer.taggers.crf import ITERATIONS, Crf
 from normalizer.taggers.dictionary import Dictionary
 from normalizer.taggers.patterns import Patterns
+from normalizer.taggers.unannotated import has_unannotated
 from normalizer.tasks.task import Task
 
 _NOT_LEARNT = Note("a span is not learnt, as its label is not the task's.", is_counted=True)
@@ -47,7 +48,17 @@ def read_examples(reference: Sequence[Input], settings: JobSettings) -> Examples
     notes = lines_on(reference, read.inventories)
     notes += check_named_labels(reader, {own.task for own in batches}, read.inventories.values())
     documents = sorted(read.documents, key=lambda document: (document.text, document.spans))
+    if has_unannotated(documents):
+        notes.append(_on_unannotated(documents))
     return Examples(documents, batches[0].task, notes)
+
+
+def _on_unannotated(documents: Sequence[Document]) -> str:
+    bare = sum(not document.spans for document in documents)
+    return (
+        f"{bare:,} of the {len(documents):,} documents to learn from have no span, though they "
+        "hold the others' names. If nobody annotated them, remove them: the tagger will find more."
+    )
 
 
 def _read_batch(reader: Reader, batch: Batch) -> _Read:

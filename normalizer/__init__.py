@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from normalizer.jobs.report.job import write_report as write_report
     from normalizer.jobs.score.job import ScoreResult as ScoreResult
     from normalizer.jobs.score.job import score as score
+    from normalizer.jobs.score.lists import TagScore as TagScore
     from normalizer.jobs.score.lists import score_spans as score_spans
     from normalizer.jobs.score.lists import score_tags as score_tags
     from normalizer.jobs.suggest.job import SuggestionResult as SuggestionResult
@@ -50,7 +51,7 @@ _MODULES = {
     "jobs.convert.job": ("convert", "ConversionResult"),
     "jobs.diff.job": ("diff", "DiffResult"),
     "jobs.impact.job": ("impact", "ImpactResult"),
-    "jobs.score.lists": ("score_spans", "score_tags"),
+    "jobs.score.lists": ("score_spans", "score_tags", "TagScore"),
     "jobs.load": ("load",),
     "jobs.normalize.job": ("normalize", "NormalizationResult"),
     "jobs.score.job": ("score", "ScoreResult"),

@@ -56,7 +56,7 @@ def module(tmp_path, monkeypatch):
         tokens(("B-PER", 0, 3), ("I-PER", 4, 7), ("B-ORG", 7, 9, "##ka"), ("B-LOC", 14, 18)),
         tokens(("I-PER", 0, 3), ("I-PER", 3, 9), ("O", 9, 13), ("I-LOC", 13, 18)),
         tokens(("B-PER", 0, 3), ("E-PER", 4, 9), ("S-LOC", 14, 18)),
-        tokens(("PER", 0, 3), ("PER", 4, 9), ("LOC", 14, 14), ("LOC", 14, 18)),
+        tokens(("PER", 0, 3, "Ann"), ("PER", 4, 9, ""), ("LOC", 14, 14, ""), ("LOC", 14, 18, "")),
     ],
 )
 def test_the_shapes_of_an_answer(answer):

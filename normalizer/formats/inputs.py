@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from normalizer.formats.format import Format
 from normalizer.model.corpus import Corpus
-from normalizer.model.document import Document
+from normalizer.model.document import DocumentLike
 from normalizer.model.notes import Notes, note_lines
 from normalizer.storage.listing import Location
 from normalizer.storage.resources import Resource
 from normalizer.tasks.task import Clues
 
-Annotated = Location | Document | Iterable[Document]
+Annotated = Location | DocumentLike | Iterable[DocumentLike]
 
 
 class InMemory(Format):

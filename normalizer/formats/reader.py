@@ -12,7 +12,6 @@ from normalizer.formats.misdecoding import misdecoding_faults
 from normalizer.formats.opening import open_location, told_apart
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
-from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -40,10 +39,9 @@ class Reader:
             return given
         if is_location(given):
             return open_location(cast(Location, given), self.settings)
-        documents = [given] if isinstance(given, Document) else list(cast(Sequence[object], given))
-        if not all(isinstance(document, Document) for document in documents):
-            raise TypeError("Expected a path, a binary stream, a Document or some Documents.")
-        return Input.in_memory(Corpus.of(cast(list[Document], documents)), name)
+        from normalizer.model.document_objects import documents_of  # 4 ms that no command needs
+
+        return Input.in_memory(Corpus.of(documents_of(given, name)), name)
 
     def open_all(self, given: Sequence[Annotated]) -> list[Input]:
         """Arguments that are parts of one corpus.

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+from normalizer.model.errors import AnnonormError
 
 
 class Span(NamedTuple):
@@ -11,6 +13,10 @@ class Span(NamedTuple):
     start: int
     end: int
     label: str
+
+
+_OWN = frozenset([Span])
+_PLAIN = _OWN | {tuple, list}
 
 
 def trimmed(span: Span, text: str) -> Span:
@@ -22,7 +28,10 @@ def trimmed(span: Span, text: str) -> Span:
 
 @dataclass(frozen=True)
 class Document:
-    """A text and its spans. Documents whose id is None pair by their order."""
+    """A text and its spans. Documents whose id is None pair by their order.
+
+    The spans may be given as tuples, as dictionaries, or as objects such as spaCy's.
+    """
 
     id: str | None
     text: str
@@ -30,12 +39,40 @@ class Document:
     metadata: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        # Callers may give plain tuples. A frozen dataclass takes a new value only in this way.
         spans = tuple(self.spans)
-        if set(map(type, spans)) - {Span}:
-            spans = tuple(map(Span._make, spans))
-        object.__setattr__(self, "spans", spans)
+        kinds = set(map(type, spans))
+        if not kinds <= _OWN:
+            try:
+                spans = tuple(map(Span._make, spans)) if kinds <= _PLAIN else self._read(spans)
+            except TypeError:  # a tuple of another length
+                spans = self._read(spans)
+        object.__setattr__(self, "spans", spans)  # the only way into a frozen dataclass
+
+    def _read(self, items: Sequence[object]) -> tuple[Span, ...]:
+        from normalizer.model.span_objects import BadSpans, read_spans  # which needs `Span`
+
+        try:
+            return tuple(read_spans(items, self.text))
+        except BadSpans as fault:
+            document = f"Document '{self.id}'" if self.id else "A document"
+            raise AnnonormError(f"{document} has {fault}.") from None
 
     def mention(self, span: Span) -> str:
         """The text that a span covers."""
         return self.text[span.start : span.end]
+
+
+class Doc(Protocol):
+    """What is needed of a spaCy document."""
+
+    @property
+    def text(self) -> str:
+        """All of its text."""
+
+    @property
+    def ents(self) -> Sequence[Any]:
+        """Its entities."""
+
+
+Record = Mapping[str, Any]  # with a text, and a list of spans
+DocumentLike = Document | Doc | Record | tuple[str, Record]

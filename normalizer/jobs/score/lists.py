@@ -1,48 +1,56 @@
 """Scoring lists of tags and of spans, which have no text."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from normalizer.formats.columns.taglists import read_tag_lists
+from normalizer.formats.columns.tagarrays import SKIPPED, CodedTags, TagNames, names_by_number
+from normalizer.formats.columns.taglists import TagLists
 from normalizer.formats.inputs import Input
-from normalizer.formats.standoff.spanlists import SpanLists, read_span_lists
+from normalizer.formats.standoff.spanlists import SpanLists, listed, read_span_lists
 from normalizer.jobs.score.job import score
 from normalizer.measures.scores import SystemScore
-from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 
-TagLists = Sequence[Sequence[str]]
+Tags = Iterable[Iterable[Any]]  # names or numbers, in lists or in arrays
 
 
-def score_tags(reference: TagLists, hypothesis: TagLists, **options: Any) -> SystemScore:
-    """Score lists of tag lists, as seqeval takes them. The strict measures are included."""
-    _check_lengths(reference, hypothesis)
-    sizes = ints(map(len, reference))
-    hypothesis_sizes = ints(map(len, hypothesis))
-    if not np.array_equal(sizes, hypothesis_sizes):
-        index = int(np.argmax(sizes != hypothesis_sizes))
-        raise AnnonormError(
-            f"List {index} has {sizes[index]} tags in the reference "
-            f"and {hypothesis_sizes[index]} in the hypothesis."
-        )
-    sides = {"reference": reference, "hypothesis": hypothesis}
-    with ThreadPoolExecutor(2) as both:  # one side's arrays are decoded while the other is listed
-        reads = {
-            name: both.submit(read_tag_lists, tags, sizes, name) for name, tags in sides.items()
-        }
-        corpora = {name: read.result() for name, read in reads.items()}
-    return _score_corpora(corpora, options)
+@dataclass(frozen=True, kw_only=True)
+class TagScore(SystemScore):
+    """The score of some tags, and how many illegal sequences were repaired on each side."""
+
+    reference_repairs: int
+    hypothesis_repairs: int
+
+
+def score_tags(
+    reference: Tags, hypothesis: Tags, *, tag_names: TagNames | None = None, **options: Any
+) -> TagScore:
+    """Score sequences of tags, as seqeval takes them. The strict measures are included.
+
+    Numbered tags need `tag_names`. A position where the reference has -100 is skipped.
+    """
+    names = names_by_number(tag_names)
+    sides = CodedTags.of(reference, "reference"), CodedTags.of(hypothesis, "hypothesis")
+    _check_sizes(*sides)
+    is_skipped = sides[0].rows_with(SKIPPED)
+    wanted, given = (TagLists.of(side.without(is_skipped).named(names)) for side in sides)
+    system = _score_corpora({"reference": wanted.corpus(), "hypothesis": given.corpus()}, options)
+    return TagScore(
+        **{field.name: getattr(system, field.name) for field in fields(system)},
+        reference_repairs=wanted.count_illegal(wanted),
+        hypothesis_repairs=given.count_illegal(wanted),
+    )
 
 
 def score_spans(reference: SpanLists, hypothesis: SpanLists, **options: Any) -> SystemScore:
-    """Score a list of (start, end, label) for each document, with no text. Ends are exclusive."""
-    _check_lengths(reference, hypothesis)
-    corpora = read_span_lists({"reference": reference, "hypothesis": hypothesis})
-    return _score_corpora(corpora, options)
+    """Score a list of spans for each document, which needs no text. Ends are exclusive."""
+    sides = {"reference": listed(reference), "hypothesis": listed(hypothesis)}
+    _check_lengths(*sides.values())
+    return _score_corpora(read_span_lists(sides), options)
 
 
 def _score_corpora(corpora: Mapping[str, Corpus], options: Mapping[str, Any]) -> SystemScore:
@@ -51,7 +59,19 @@ def _score_corpora(corpora: Mapping[str, Corpus], options: Mapping[str, Any]) ->
     return result.systems[0]
 
 
-def _check_lengths(reference: Sequence[object], hypothesis: Sequence[object]) -> None:
+def _check_sizes(reference: CodedTags, hypothesis: CodedTags) -> None:
+    sizes = np.diff(reference.bounds)
+    hypothesis_sizes = np.diff(hypothesis.bounds)
+    _check_lengths(sizes, hypothesis_sizes)
+    if not np.array_equal(sizes, hypothesis_sizes):
+        index = int(np.argmax(sizes != hypothesis_sizes))
+        raise AnnonormError(
+            f"List {index} has {sizes[index]} tags in the reference "
+            f"and {hypothesis_sizes[index]} in the hypothesis."
+        )
+
+
+def _check_lengths(reference: Sized, hypothesis: Sized) -> None:
     if len(reference) != len(hypothesis):
         raise AnnonormError(
             f"The reference has {len(reference)} lists; the hypothesis, {len(hypothesis)}."

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from normalizer.formats.decoding import read_source
 from normalizer.model.errors import AnnonormError
+from normalizer.model.span_objects import label_fault
 from normalizer.storage.listing import Location, is_location, one_resource
-from normalizer.taggers.outside import label_fault
 
 
 def checked_names(

@@ -11,6 +11,7 @@ from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Bools, Ints, interleave, ints, offsets
 
 BRACKETS = ("()", "[]", "{}", "（）", "［］", "｛｝", "【】", "〔〕", "〖〗", "⟨⟩")
+QUOTES = ('""', "“”", "„“", "„”", "””", "«»", "‹›", "「」", "『』", "《》", "〈〉", "＂＂", "‘’")
 
 _APOSTROPHES = "'’"
 _OPENING_PUNCTUATION = "([{"

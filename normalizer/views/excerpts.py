@@ -1,8 +1,10 @@
 """Spans in their context, on one line."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from normalizer.model.brackets import BRACKETS, QUOTES, Pairs
 from normalizer.model.changes import Change
 from normalizer.model.mentions import Mention
 from normalizer.views.page import Line, Piece
@@ -10,6 +12,9 @@ from normalizer.views.page import Line, Piece
 # In characters: the context on each side, and the most that is shown of a span.
 _CONTEXT = 16
 _LONGEST = 40
+_AROUND_SYMBOL = 8
+_LONE_SHOWN = 3  # of the openers, and of the closers
+_PAIRED_SYMBOLS = (Pairs(BRACKETS), Pairs(QUOTES))
 # Corpora hardly use these brackets, so they need no colour.
 _OPEN = "⟦"
 _CLOSE = "⟧"
@@ -78,12 +83,32 @@ def _on_one_line(text: str) -> str:
     return text.replace("\r\n", " ").replace("\n", " ")
 
 
-def _shortened(text: str, longest: int) -> str:
-    """A text on one line, without its middle if it is too long."""
-    if len(text) > longest:
-        half = longest // 2
-        text = f"{text[: half - 1]}…{text[-half:]}"
-    return _on_one_line(text)
+def _shortened(text: str, longest: int, kept: Iterable[int] = ()) -> str:
+    """A text on one line. A long one loses its middle, except around the `kept` indices."""
+    if len(text) <= longest:
+        return _on_one_line(text)
+    half = longest // 2
+    islands = [(index - _AROUND_SYMBOL, index + 1 + _AROUND_SYMBOL) for index in sorted(kept)]
+    shown_to = half - 1
+    shown = text[:shown_to]
+    for start, end in sorted([*islands, (len(text) - half, len(text))]):
+        if start > shown_to + 1:  # an ellipsis for one character would save nothing
+            shown += "…"
+            shown_to = start
+        shown += text[shown_to:end]
+        shown_to = max(shown_to, end)
+    return _on_one_line(shown)
+
+
+def _lone_symbols(text: str) -> list[int]:
+    """Where a long text has brackets and quotes without a partner, which make rules move edges."""
+    if len(text) <= _LONGEST:
+        return []
+    indices = []
+    for symbols in _PAIRED_SYMBOLS:
+        balance = symbols.balance(text)
+        indices += balance.openers[-_LONE_SHOWN:] + balance.closers[:_LONE_SHOWN]
+    return indices
 
 
 def _on_same_text(one: Mention, other: Mention) -> bool:
@@ -106,7 +131,8 @@ def _highlighted(mention: Mention, other: Mention) -> list[Piece]:
         if stretch.is_inside != is_open:
             pieces.append(Piece(_CLOSE if is_open else _OPEN, "span"))
             is_open = stretch.is_inside
-        pieces.append(Piece(_shortened(stretch.text, _LONGEST), _style(stretch)))
+        text = _shortened(stretch.text, _LONGEST, _lone_symbols(stretch.text))
+        pieces.append(Piece(text, _style(stretch)))
     if is_open:
         pieces.append(Piece(_CLOSE, "span"))
     pieces.append(Piece(_on_one_line(right.text[:_CONTEXT])))

@@ -53,6 +53,12 @@ def _thresholds(request, monkeypatch):
             monkeypatch.setattr(thresholds, name, size)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_outer_settings(tmp_path_factory):
+    """An empty file ends the search for settings, as the empty table in pyproject.toml does."""
+    (tmp_path_factory.getbasetemp() / "annonorm.toml").touch()
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

@@ -13,7 +13,7 @@ import pytest
 from conftest import ROOT, SAMPLES
 
 import normalizer
-from normalizer.cli.parser import COMMANDS
+from normalizer.cli.commands import COMMANDS
 from normalizer.formats.registry import FORMATS
 from normalizer.model import limits
 from normalizer.model.findings import CODES

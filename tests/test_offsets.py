@@ -87,7 +87,7 @@ def test_without_mentions_the_user_must_say_how_offsets_count(annonorm, write, u
     path = write("a.jsonl", content)
     reference = write("reference.jsonl", record(len, mentions=False, text=text))
     refusal = annonorm("score", reference, path)
-    assert refusal.status == 2 and f"--offsets {unit}" in " ".join(refusal.err.split())
+    assert refusal.status == 2 and f"--hypothesis-offsets {unit}" in " ".join(refusal.err.split())
     assert annonorm("normalize", path, "--in-place").status == 1 and path.read_text() == content
 
     for flag in ("--offsets", "--hypothesis-offsets"):

@@ -5,24 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 
+from normalizer.cli.commands import COMMANDS, command_named
 from normalizer.console.flags import add_arguments, call_of
 from normalizer.version import VERSION
 
-# Each is a folder of `normalizer.jobs`, whose docstring is the command's summary.
-COMMANDS = (
-    "validate",
-    "normalize",
-    "score",
-    "impact",
-    "diff",
-    "convert",
-    "combine",
-    "audit",
-    "suggest",
-    "tag",
-    "rules",
-    "tasks",
-)
 _EPILOG = """\
 A path is a file, a folder, an archive, a pipe or - for standard input.
 Task and format are recognised from the files.
@@ -51,8 +37,13 @@ def parse(arguments: Sequence[str]) -> Callable[[], int]:
             allow_abbrev=False,
         )
         if name == chosen:
-            command = import_module(f"normalizer.jobs.{name}.command").COMMAND
+            # It loads NumPy, which --help does without, and which `run` must set up first.
+            from normalizer.cli.layers import add_settings_flags, with_settings_file
+
+            command = command_named(name)
             own_parser.epilog = "examples:\n" + "\n".join(f"  {line}" for line in command.examples)
             add_arguments(own_parser, command)
-    parsed = parser.parse_args(arguments)  # which exits unless a command was chosen
-    return partial(command.run, call_of(command, parsed))
+            add_settings_flags(own_parser, command)
+    flags = vars(parser.parse_args(arguments))
+    assert chosen is not None  # or else argparse has exited
+    return partial(command.run, call_of(command, with_settings_file(chosen, flags)))

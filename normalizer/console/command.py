@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from normalizer.console.progress import progress_bar
-from normalizer.settings import Flag, Settings, option
+from normalizer.model.hints import HYPOTHESIS_PREFIX, SIDED_OPTIONS
+from normalizer.settings import Flag, Option, Scope, Settings, option, options_of
 
 Result = TypeVar("Result")
 # The options of every job that mean nothing to one without a second side.
-TWO_SIDED_OPTIONS = ("hypothesis-from", "hypothesis-column", "hypothesis-offsets")
+TWO_SIDED_OPTIONS = tuple(HYPOTHESIS_PREFIX + key for key in SIDED_OPTIONS)
 _FORMAT_HELP = "of the results (default: text)"
 
 
@@ -46,6 +48,11 @@ class Operand(NamedTuple):
     nargs: int | str = "+"
     help: str | None = None
 
+    @property
+    def is_hypothesis(self) -> bool:
+        """Whether it is the side that is judged, and so may be somebody else's work."""
+        return self.metavar in ("HYP", "NEW")
+
 
 class Call(NamedTuple, Generic[Shown]):
     """One use of a command."""
@@ -73,3 +80,24 @@ class Command:
     left_out: Collection[str] = ()
     required: Collection[str] = ()  # though the API can do without them
     at_most_one_of: Collection[str] = ()  # these options exclude each other
+    unshared: Collection[str] = ()  # it does not take these from the top of a settings file
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """All of its options, by key."""
+        declared = (*options_of(self.settings), *options_of(self.display))
+        return {own.key: own for own in declared if own.key not in self.left_out}
+
+    @cached_property
+    def settable(self) -> dict[str, Option]:
+        """The options that its table in a settings file may set."""
+        return {key: own for key, own in self.options.items() if own.flag.scope != Scope.NOWHERE}
+
+    @cached_property
+    def shared(self) -> dict[str, Option]:
+        """The options that it takes from the top of a settings file."""
+        return {
+            key: own
+            for key, own in self.options.items()
+            if own.flag.scope is Scope.SHARED and key not in self.unshared
+        }

@@ -1,10 +1,12 @@
 """A command's flags, made from the declarations of its options."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Mapping
 from typing import Any
 
 from normalizer.console.command import Call, Command
-from normalizer.settings import Option, Takes, options_of
+from normalizer.model.errors import AnnonormError
+from normalizer.settings import Option, Takes, names_in, pairs_in
 
 _OPERANDS = "operands"
 
@@ -32,11 +34,15 @@ def add_arguments(parser: ArgumentParser, command: Command) -> None:
         group.add_argument(*letters, f"--{declared.key}", required=is_required, **keywords)
 
 
-def call_of(command: Command, parsed: Namespace) -> Call[Any]:
-    """What a parsed command line asks for. It holds only the options that were given."""
-    given = vars(parsed)
+def operands_in(given: Mapping[str, Any]) -> list[str]:
+    """The operands of a parsed command line."""
+    return given[_OPERANDS] or []
+
+
+def call_of(command: Command, given: Mapping[str, Any]) -> Call[Any]:
+    """What some operands and options, by their keys, ask for. It holds no default."""
     return Call(
-        operands=given[_OPERANDS] or (),
+        operands=operands_in(given),
         options=command.settings.keywords(given),
         display=command.display.layered(command.display.keywords(given)),
     )
@@ -45,9 +51,8 @@ def call_of(command: Command, parsed: Namespace) -> Call[Any]:
 def _options_in_order(command: Command) -> list[Option]:
     """The command's own options first, and those that all jobs share last."""
     sections: dict[str | None, list[Option]] = {}
-    for declared in (*options_of(command.settings), *options_of(command.display)):
-        if declared.key not in command.left_out:
-            sections.setdefault(declared.section, []).append(declared)
+    for declared in command.options.values():
+        sections.setdefault(declared.section, []).append(declared)
     options = [declared for section in reversed(sections.values()) for declared in section]
     # The usage line shows alternatives as such only if they stand together.
     return sorted(options, key=lambda declared: declared.key not in command.at_most_one_of)
@@ -65,7 +70,7 @@ def _argparse_keywords(declared: Option) -> dict[str, Any]:
     by_kind: dict[Takes, dict[str, Any]] = {
         Takes.NOTHING: common | {"action": "store_true"},
         Takes.VALUE: with_value,
-        Takes.NAMES: with_value | {"action": "extend", "type": _names},
+        Takes.NAMES: with_value | {"action": "extend", "type": names_in},
         Takes.PAIRS: with_value | {"action": "extend", "type": _pairs},
         Takes.VALUE_EACH_TIME: with_value | {"action": "append"},
         Takes.SEVERAL_VALUES: with_value | {"nargs": "+"},
@@ -73,15 +78,8 @@ def _argparse_keywords(declared: Option) -> dict[str, Any]:
     return by_kind[flag.takes]
 
 
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
 def _pairs(text: str) -> list[tuple[str, str]]:
-    pairs = []
-    for item in _names(text) or [""]:
-        old, _, new = item.partition("=")
-        if not old.strip() or not new.strip():
-            raise ArgumentTypeError("write OLD=NEW, as in PER=pers,LOC=loc")
-        pairs.append((old.strip(), new.strip()))
-    return pairs
+    try:
+        return pairs_in(text)
+    except AnnonormError as error:
+        raise ArgumentTypeError(error.message) from error

@@ -20,8 +20,7 @@ FAILED = 2
 
 def emit(format: str, result: object, page: Callable[[], Page]) -> None:
     """Print a result's notes, and then the result: as JSON, or its page as text or an export."""
-    if notes := getattr(result, "notes", None):
-        _show([[[Piece("note: ", "warning"), note] for note in notes]], stderr=True)
+    remark(getattr(result, "notes", ()))
     if format == "json":
         write_data(as_json(result))
     elif format == "text":
@@ -31,6 +30,12 @@ def emit(format: str, result: object, page: Callable[[], Page]) -> None:
         write_data(EXPORTS[format](blocks))
         if format == "csv":  # it has no room for the signature
             _show([block for block in blocks[-1:] if not isinstance(block, Table)], stderr=True)
+
+
+def remark(notes: Sequence[str]) -> None:
+    """Print notes, if there are any."""
+    if notes:
+        _show([[[Piece("note: ", "warning"), note] for note in notes]], stderr=True)
 
 
 def complain(message: str, findings: Sequence[Finding] = ()) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from normalizer.decisions.lines import Decisions
 from normalizer.model.changes import Change
-from normalizer.settings import Flag, Settings, option
+from normalizer.settings import Flag, Scope, Settings, option
 from normalizer.tasks.datafiles import NameOrPath
 
 
@@ -15,7 +15,13 @@ class DecisionSettings(Settings, section="rules"):
     """Which changes a curator has accepted or refused."""
 
     decisions: NameOrPath | Iterable[Change] | None = option(
-        None, Flag("a log in which changes are accepted or refused", "FILE", is_input=True)
+        None,
+        Flag(
+            "a log in which changes are accepted or refused",
+            "FILE",
+            is_input=True,
+            scope=Scope.SHARED,
+        ),
     )
 
     @cached_property

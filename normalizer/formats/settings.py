@@ -9,8 +9,8 @@ from normalizer.formats.decoding import python_name
 from normalizer.formats.registry import FORMATS
 from normalizer.formats.standoff.countings import COUNTINGS
 from normalizer.model.errors import AnnonormError
-from normalizer.settings import Flag, Settings, Takes, option
-from normalizer.tasks.datafiles import NameOrPath
+from normalizer.settings import Flag, Scope, Settings, Takes, option
+from normalizer.tasks.datafiles import TASKS, NameOrPath
 from normalizer.tasks.task import Task
 
 
@@ -19,7 +19,14 @@ class ReadingSettings(Settings, section="reading"):
     """Every job takes these."""
 
     task: Task | NameOrPath | None = option(
-        None, Flag("see `annonorm tasks` (default: recognised)", "NAME_OR_FILE", is_input=True)
+        None,
+        Flag(
+            "see `annonorm tasks` (default: recognised)",
+            "NAME_OR_FILE",
+            is_input=True,
+            built_in=TASKS.names,
+            scope=Scope.SHARED,
+        ),
     )
     format: str | None = option(
         None,
@@ -28,6 +35,7 @@ class ReadingSettings(Settings, section="reading"):
             "FORMAT",
             name="from",
             choices=FORMATS,
+            scope=Scope.SHARED,
         ),
     )
     hypothesis_format: str | None = option(
@@ -38,33 +46,58 @@ class ReadingSettings(Settings, section="reading"):
             name="hypothesis-from",
             choices=FORMATS,
             noun="format",
+            scope=Scope.COMMAND,
         ),
     )
-    encoding: str = option("utf-8", Flag("of text formats (default: UTF-8); XML declares its own"))
+    encoding: str = option(
+        "utf-8", Flag("of text formats (default: UTF-8); XML declares its own", scope=Scope.SHARED)
+    )
     column: str | int | None = option(
-        None, Flag("of a column file's tags: a heading, or a number from 1 or from -1")
+        None,
+        Flag(
+            "of a column file's tags: a heading, or a number from 1 or from -1", scope=Scope.SHARED
+        ),
     )
     hypothesis_column: str | int | None = option(
-        None, Flag("where it differs from --column", "COLUMN")
+        None, Flag("where it differs from --column", "COLUMN", scope=Scope.COMMAND)
     )
     offsets: str | None = option(
         None,
-        Flag("how a file that stores no mentions counts", choices=COUNTINGS, noun="way to count"),
+        Flag(
+            "how a file that stores no mentions counts",
+            choices=COUNTINGS,
+            noun="way to count",
+            scope=Scope.SHARED,
+        ),
     )
     hypothesis_offsets: str | None = option(
         None,
-        Flag("where it differs from --offsets", "UNIT", choices=COUNTINGS, noun="way to count"),
+        Flag(
+            "where it differs from --offsets",
+            "UNIT",
+            choices=COUNTINGS,
+            noun="way to count",
+            scope=Scope.COMMAND,
+        ),
     )
     tag_names: Sequence[str] = option(
-        (), Flag("names of JSON's numbered tags, in order: O,B-PER,...", "TAGS", Takes.NAMES)
+        (),
+        Flag(
+            "names of JSON's numbered tags, in order: O,B-PER,...",
+            "TAGS",
+            Takes.NAMES,
+            scope=Scope.SHARED,
+        ),
     )
     label_map: Mapping[str, str] = option(
-        {}, Flag("read a label as another", "OLD=NEW", Takes.PAIRS, name="map")
+        {}, Flag("read a label as another", "OLD=NEW", Takes.PAIRS, name="map", scope=Scope.SHARED)
     )
     labels: Sequence[str] = option(
-        (), Flag("take only these labels, after --map", "LABELS", Takes.NAMES)
+        (), Flag("take only these labels, after --map", "LABELS", Takes.NAMES, scope=Scope.SHARED)
     )
-    top_level: bool = option(False, Flag("read pers.hum as pers", takes=Takes.NOTHING))
+    top_level: bool = option(
+        False, Flag("read pers.hum as pers", takes=Takes.NOTHING, scope=Scope.SHARED)
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from normalizer.model.findings import CODES
+from normalizer.model.hints import for_hypothesis
 
 _NAMES_SHOWN = 3
+_COUNTS_SHOWN = 10
 
 
 class Note(NamedTuple):
@@ -14,6 +16,7 @@ class Note(NamedTuple):
 
     text: str
     is_counted: bool = False
+    place: str = ""  # notes that differ only in this are one
 
     @classmethod
     def on_findings(cls, code: str) -> "Note":
@@ -25,14 +28,49 @@ class Note(NamedTuple):
 Notes = Counter[Note]
 
 
+class Subject(NamedTuple):
+    """An input, as the notes on it name it."""
+
+    name: str
+    notes: Notes
+    is_hypothesis: bool = False  # of a job with two sides
+
+
 def note_lines(subject: str, notes: Notes) -> list[str]:
     """Each note as a line about its subject, in an order that does not depend on batches."""
-    lines = []
-    for note, count in sorted(notes.items()):
-        if count:
-            times = f"{count:,} × " if note.is_counted else ""
-            lines.append(f"{subject}: {times}{note.text}")
-    return lines
+    return said_once([Subject(subject, notes)])
+
+
+def said_once(subjects: Iterable[Subject]) -> list[str]:
+    """A line for each note, which names all the subjects that it is about."""
+    sightings: dict[Note, list[_Sighting]] = {}
+    for subject in subjects:
+        for note, times in sorted(subject.notes.items()):
+            if times:
+                sighting = _Sighting(subject, times, note.place)
+                sightings.setdefault(note._replace(place=""), []).append(sighting)
+    return [_line(note, own) for note, own in sightings.items()]
+
+
+class _Sighting(NamedTuple):
+    subject: Subject
+    times: int
+    place: str
+
+
+def _line(note: Note, sightings: Sequence[_Sighting]) -> str:
+    text = note.text
+    if all(own.subject.is_hypothesis for own in sightings):  # the reference's options serve both
+        text = for_hypothesis(text)
+    if places := [own.place for own in sightings if own.place]:
+        text += f" ({a_few(places, most=1)})"
+    if not note.is_counted:
+        names = dict.fromkeys(own.subject.name for own in sightings)
+        return f"{a_few(list(names))}: {text}"
+    most_first = sorted(sightings, key=lambda own: -own.times)
+    shares = [f"{own.subject.name} ({own.times:,})" for own in most_first]
+    about = a_few(shares, _COUNTS_SHOWN) if len(shares) > 1 else sightings[0].subject.name
+    return f"{about}: {sum(own.times for own in sightings):,} × {text}"
 
 
 def joined(names: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from normalizer.rules.loader import Loader
 from normalizer.rules.patterns import Lists
 from normalizer.rules.rule import Rule
+from normalizer.settings import names_in
 from normalizer.tasks.datafiles import RULE_SETS, NameOrPath
 from normalizer.tasks.task import Task
 
@@ -47,9 +48,9 @@ def load_rules(
     loader = Loader()
     for path in paths:
         loader.load(path)
-    for rule_id in enable:
+    for rule_id in _ids(enable):
         loader.enable(rule_id)
-    for rule_id in disable:
+    for rule_id in _ids(disable):
         loader.disable(rule_id)
     return RuleSet(
         name="+".join(path.stem for path in paths) or "none",
@@ -57,6 +58,10 @@ def load_rules(
         description=loader.description,
         lists=loader.lists,
     )
+
+
+def _ids(given: Iterable[str]) -> Iterable[str]:
+    return names_in(given) if isinstance(given, str) else given
 
 
 def built_in_rules(*first: NameOrPath) -> RuleSet:

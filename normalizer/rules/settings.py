@@ -7,8 +7,8 @@ from functools import cached_property
 
 from normalizer.model.errors import AnnonormError
 from normalizer.rules.ruleset import RuleSet, load_rules
-from normalizer.settings import Flag, Settings, Takes, option
-from normalizer.tasks.datafiles import NameOrPath
+from normalizer.settings import Flag, Scope, Settings, Takes, option
+from normalizer.tasks.datafiles import RULE_SETS, NameOrPath
 from normalizer.tasks.task import Task
 
 Rules = RuleSet | NameOrPath | Sequence[NameOrPath] | None
@@ -25,12 +25,24 @@ class RuleSettings(Settings, section="rules"):
             "NAME_OR_FILE",
             Takes.VALUE_EACH_TIME,
             is_input=True,
+            built_in=RULE_SETS.names,
+            scope=Scope.SHARED,
+            resets=("enable", "disable"),
         ),
     )
     enable: Sequence[str] = option(
-        (), Flag("add single rules by id; see `annonorm rules`", "RULES", Takes.NAMES)
+        (),
+        Flag(
+            "add single rules by id; see `annonorm rules`",
+            "RULES",
+            Takes.NAMES,
+            scope=Scope.SHARED,
+            opposes="disable",
+        ),
     )
-    disable: Sequence[str] = option((), Flag("leave single rules out", "RULES", Takes.NAMES))
+    disable: Sequence[str] = option(
+        (), Flag("leave single rules out", "RULES", Takes.NAMES, scope=Scope.SHARED)
+    )
 
     def rule_set(self, task: Task) -> RuleSet:
         """The given rules, or else the task's. One that gives a label foreign to it is an error."""

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, NamedTuple
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.measures.signature import signature
 from normalizer.model.errors import AnnonormError
-from normalizer.model.notes import a_few, joined
-from normalizer.running.inventory import Inventory, check_named_labels
+from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
+from normalizer.model.notes import Note, Notes, a_few, joined, said_once
+from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
 from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
 from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
@@ -46,10 +48,13 @@ class Comparison:
         reference: Annotated | Input,
         hypotheses: Sequence[Annotated | Input],
         settings: JobSettings,
+        *,
+        reads_alike: bool = False,  # the job has no options for a hypothesis
     ) -> None:
         if not hypotheses:
             raise AnnonormError("There is no hypothesis to compare with the reference.")
         self._settings = settings
+        self._reads_alike = reads_alike
         self.reference = settings.reader.open(reference, "reference")
         self.task = settings.reader.task_of(self.reference.entries[0])
         self._systems: list[Input] = []
@@ -98,32 +103,36 @@ class Comparison:
         reference = sides.reference
         if reference.has_failed:
             raise AnnonormError("The reference cannot be read.", reference.findings)
-        notes = self.reference.note_lines() + reference.inventory.note_lines(self.reference.name)
+        on_reference = reference.inventory.all_notes + _foreign_labels(reference.labels, self.task)
+        if not self.task.labels:
+            on_reference += _markup(reference.inventory.markup)
+        subjects = subjects_of(self.reference, self.reference.name, on_reference)
         failures = list(self._unopened)
         values = {}
         scored = []
         for number, name in enumerate(distinct_names(self._systems)):
             side = sides.systems[number]
-            notes += self._systems[number].note_lines()
+            system = self._systems[number]
             if side.has_failed or side.value is None:
                 failures.append(_failure(name, side, self._settings))
+                subjects += subjects_of(system, name, Notes())
                 continue
             values[name] = side.value
             scored.append(side)
-            notes += side.inventory.note_lines(name)
-            notes += _foreign_labels_note(name, side.labels, self.task)
-            notes += _markup_note(name, side.inventory.markup - reference.inventory.markup)
+            on_system = side.inventory.all_notes + _foreign_labels(side.labels, self.task)
+            on_system += _markup(side.inventory.markup - reference.inventory.markup)
+            subjects += subjects_of(system, name, on_system, is_hypothesis=True)
+        if not self._reads_alike:
+            failures = list(map(_with_own_options, failures))
         if not values:
             message = "\n".join(failure.message for failure in failures)
             raise AnnonormError(message, [each for own in failures for each in own.findings])
 
         inventories = [reference.inventory, *(side.inventory for side in scored)]
-        notes += _foreign_labels_note(self.reference.name, reference.labels, self.task)
+        notes = said_once(subjects)
         notes += check_named_labels(self._settings.reader, [self.task], inventories)
         spelling = _spelling(reference, scored)
         notes += _respelling_note([reference, *scored], spelling)
-        if not self.task.labels:
-            notes += _markup_note(self.reference.name, reference.inventory.markup)
         options = self._settings.signature_fields()
         options["align"] = "words" if plan.align else ""
         options["missing"] = "deletions" if "missing-document" in plan.tolerated else ""
@@ -169,20 +178,20 @@ def _respelling_note(sides: Sequence[Side[Any]], spelling: dict[str, str]) -> li
     return [f"Labels that differ only in letter case are the same: {same}."] if same else []
 
 
-def _foreign_labels_note(name: str, labels: set[str], task: Task) -> list[str]:
+def _foreign_labels(labels: set[str], task: Task) -> Notes:
     foreign = sorted(label for label in labels if not task.accepts(label))
-    if not foreign:
-        return []
-    return [
-        f"{name}: these labels are not the task's, and are scored as they are: {a_few(foreign)}."
-    ]
+    note = Note(f"these labels are not the task's, and are scored as they are: {a_few(foreign)}.")
+    return Notes([note] if foreign else [])
 
 
-def _markup_note(name: str, elements: set[str]) -> list[str]:
-    if not elements:
-        return []
-    shown = a_few(sorted(elements), _ELEMENTS_SHOWN)
-    return [f"{name}: read as markup, not as entities: {shown}."]
+def _markup(elements: set[str]) -> Notes:
+    note = Note(f"read as markup, not as entities: {a_few(sorted(elements), _ELEMENTS_SHOWN)}.")
+    return Notes([note] if elements else [])
+
+
+def _with_own_options(failure: Failure) -> Failure:
+    findings = tuple(findings_for_hypothesis(failure.findings))
+    return replace(failure, message=for_hypothesis(failure.message), findings=findings)
 
 
 def _failure(name: str, side: Side[Any], settings: JobSettings) -> Failure:

@@ -10,7 +10,7 @@ from normalizer.formats.reader import Reader
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError, closest
 from normalizer.model.findings import CODES
-from normalizer.model.notes import Note, Notes, a_few, note_lines
+from normalizer.model.notes import Note, Notes, Subject, a_few, said_once
 from normalizer.model.spans import label_among, top_level
 from normalizer.model.sums import Partial
 from normalizer.tasks.datafiles import RULE_SETS
@@ -52,20 +52,25 @@ class Inventory(Partial):
         """Whether all of it could be read, and holds no entity at all."""
         return not self.labels and not self.broken_files
 
-    def note_lines(self, subject: str) -> list[str]:
-        """Each note as a line about the input."""
-        lines = note_lines(subject, self.notes)
-        if self.lacks_entities:
-            lines += note_lines(subject, Notes([_NO_ENTITIES]))
-        return lines
+    @property
+    def all_notes(self) -> Notes:
+        """Those on reading it and, if it holds no entity, one that says so."""
+        return self.notes + Notes([_NO_ENTITIES] if self.lacks_entities else [])
+
+
+def subjects_of(
+    given: Input, name: str, notes: Notes, *, is_hypothesis: bool = False
+) -> list[Subject]:
+    """An input by its path, for what was passed over in it, and by its name, for other notes."""
+    return [Subject(given.path or given.name, given.notes), Subject(name, notes, is_hypothesis)]
 
 
 def lines_on(inputs: Sequence[Input], inventories: dict[int, Inventory]) -> list[str]:
-    """What was passed over in each input, and the notes on what was read of it."""
-    lines = []
+    """What was passed over in the inputs, and the notes on what was read, each said once."""
+    subjects = []
     for number, given in enumerate(inputs):
-        lines += given.note_lines() + inventories[number].note_lines(given.name)
-    return lines
+        subjects += subjects_of(given, given.name, inventories[number].all_notes)
+    return said_once(subjects)
 
 
 def check_named_labels(

@@ -8,7 +8,7 @@ from normalizer.formats.reader import Reader
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.threads import cores
 from normalizer.running.runner import Progress, Runner
-from normalizer.settings import Flag, Takes, option
+from normalizer.settings import Flag, Scope, Takes, option
 from normalizer.tasks.task import load_task
 
 
@@ -18,7 +18,13 @@ class JobSettings(ReadingSettings, section="running"):
 
     jobs: int | None = option(
         None,
-        Flag("processes for many files (default: one a core, if it pays)", "N", parse=int, least=1),
+        Flag(
+            "processes for many files (default: one a core, if it pays)",
+            "N",
+            parse=int,
+            least=1,
+            scope=Scope.SHARED,
+        ),
     )
     executor: Executor | None = None
     progress: Progress | None = None
@@ -48,7 +54,7 @@ class JobSettings(ReadingSettings, section="running"):
         return replace(self.runner, processes=self.runner.processes or cores())
 
 
-STRICT_FLAG = Flag("fail on warnings too", takes=Takes.NOTHING)
+STRICT_FLAG = Flag("fail on warnings too", takes=Takes.NOTHING, scope=Scope.COMMAND)
 
 # For the settings of each job that writes corpus files.
 OUTPUT_FLAG = Flag("a file for one file, else a folder", "OUT", letter="o")

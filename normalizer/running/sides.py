@@ -144,7 +144,8 @@ def _sort_findings(findings: Sequence[Finding], tolerated: frozenset[str], side:
     """Put each finding of the pairing among a side's notes, or among those that stop it."""
     for finding in findings:
         if finding.severity == "warning":
-            side.inventory.notes[Note(f"paired by row. {finding.message} ({finding.place})")] += 1
+            note = Note(f"paired by row. {finding.message}", place=str(finding.place))
+            side.inventory.notes[note] += 1
         elif finding.code not in tolerated:
             side.findings.append(finding)
         elif finding.code == "missing-document":

@@ -58,10 +58,7 @@ class Catalogue(NamedTuple):
 
     def check(self, table: Table, path: str) -> None:
         """Refuse a table that breaks the schema, with every reason."""
-        errors = validator(self.schema).iter_errors(table)
-        faults = dict.fromkeys(_explained(error, table) for error in errors)
-        if faults:
-            raise AnnonormError("\n".join(f"{path}: {fault}" for fault in faults))
+        check_table(table, validator(self.schema), path)
 
 
 TASKS = Catalogue("task", SCHEMAS, "task")
@@ -75,6 +72,13 @@ def validator(name: str) -> "Draft202012Validator":
 
     schema = one_resource(SCHEMAS / f"{name}.schema.json").read()
     return Draft202012Validator(json.loads(schema))
+
+
+def check_table(table: Table, checker: "Draft202012Validator", path: str) -> None:
+    """Refuse a file's table if it breaks a schema, with every reason."""
+    faults = dict.fromkeys(_explained(error, table) for error in checker.iter_errors(table))
+    if faults:
+        raise AnnonormError("\n".join(f"{path}: {fault}" for fault in faults))
 
 
 def _table_in(path: Path) -> Table:

@@ -34,7 +34,7 @@ from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.results import Result, formats_of
 from normalizer.running.reviews import applying_command, check_log, write_log
 from normalizer.running.settings import JobSettings
-from normalizer.settings import Flag, option
+from normalizer.settings import Flag, Scope, option
 from normalizer.tasks.datafiles import NameOrPath
 
 TOP = 200
@@ -52,6 +52,7 @@ class AuditSettings(JobSettings):
             "N",
             parse=int,
             least=0,
+            scope=Scope.COMMAND,
         ),
     )
     log: NameOrPath | None = option(

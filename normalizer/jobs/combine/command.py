@@ -21,5 +21,6 @@ COMMAND = Command(
     settings=CombinationSettings,
     left_out=TWO_SIDED_OPTIONS,
     required=["output"],
+    unshared=("rules", "enable", "disable"),  # it applies rules only on request
     run=_run,
 )

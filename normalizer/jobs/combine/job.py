@@ -13,13 +13,14 @@ from normalizer.jobs.combine.merging import Merged, Merger
 from normalizer.jobs.combine.weighting import learn_weights
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
+from normalizer.model.notes import said_once
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
 from normalizer.running.comparison import distinct_names
 from normalizer.running.heeding import Witness
-from normalizer.running.inventory import check_named_labels, notes_on_rules
+from normalizer.running.inventory import check_named_labels, notes_on_rules, subjects_of
 from normalizer.running.paired_batches import total_over_pairs
 from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
@@ -175,7 +176,7 @@ def _refusal(first: str, losses: Counter[str]) -> AnnonormError:
 
 
 def _note_lines(merged: Merged, systems: Sequence[Input], names: Sequence[str]) -> list[str]:
-    lines = []
+    subjects = []
     for system, name in zip(systems, names, strict=True):
-        lines += system.note_lines() + merged.inventories[name].note_lines(name)
-    return lines
+        subjects += subjects_of(system, name, merged.inventories[name].all_notes)
+    return said_once(subjects)

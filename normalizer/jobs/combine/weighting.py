@@ -29,7 +29,7 @@ def learn_weights(
             f"--weights-from takes a reference, then {len(systems)} outputs or none."
         )
     request = Request("half")
-    comparison = Comparison(reference, outputs or systems, settings)
+    comparison = Comparison(reference, outputs or systems, settings, reads_alike=True)
     tolerated = [] if outputs else ["extra-document"]
     compared = comparison.run(partial(scorer_against, request), tolerated=tolerated)
     if compared.failures:

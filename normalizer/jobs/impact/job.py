@@ -23,7 +23,7 @@ from normalizer.running.comparison import Compared
 from normalizer.running.heeding import Witness
 from normalizer.running.inventory import notes_on_rules
 from normalizer.running.results import Failure, Result
-from normalizer.settings import Flag, option
+from normalizer.settings import Flag, Scope, option
 from normalizer.tasks.task import Costs
 
 Apply = Literal["both", "reference", "hypothesis"]
@@ -34,7 +34,13 @@ class ImpactSettings(DecisionSettings, RuleSettings, ScoreSettings):
     """The options of `impact`."""
 
     apply: Apply = option(
-        "both", Flag("the side to change (default: both)", choices=get_args(Apply), noun="side")
+        "both",
+        Flag(
+            "the side to change (default: both)",
+            choices=get_args(Apply),
+            noun="side",
+            scope=Scope.COMMAND,
+        ),
     )
 
 

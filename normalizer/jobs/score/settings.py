@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from normalizer.measures.scorecard import BREAKDOWNS, MEASURES, Request
 from normalizer.measures.significance import Resampler
 from normalizer.running.settings import JobSettings
-from normalizer.settings import Flag, Takes, option
+from normalizer.settings import Flag, Scope, Takes, option
 from normalizer.storage.listing import Location
 from normalizer.tasks.task import Costs, Task
 
@@ -20,7 +20,12 @@ class ScoreSettings(JobSettings, section="measuring"):
     """What is measured, and how."""
 
     costs: Costs | None = option(
-        None, Flag("of a wrong type or boundary (default: the task's)", choices=get_args(Costs))
+        None,
+        Flag(
+            "of a wrong type or boundary (default: the task's)",
+            choices=get_args(Costs),
+            scope=Scope.SHARED,
+        ),
     )
     measures: Sequence[str] = option(
         (),
@@ -30,6 +35,7 @@ class ScoreSettings(JobSettings, section="measuring"):
             Takes.NAMES,
             choices=(*MEASURES, _ALL),
             noun="measure",
+            scope=Scope.SHARED,
         ),
     )
     by: Sequence[str] = option(
@@ -40,15 +46,23 @@ class ScoreSettings(JobSettings, section="measuring"):
             Takes.NAMES,
             choices=BREAKDOWNS,
             noun="breakdown",
+            scope=Scope.SHARED,
         ),
     )
     # By document, in place of the files' metadata.
     categories: Mapping[str, str] | Location | None = option(
-        None, Flag("two columns: document and category", "FILE", is_input=True)
+        None, Flag("two columns: document and category", "FILE", is_input=True, scope=Scope.SHARED)
     )
-    errors: bool = option(False, Flag("list each error in context", takes=Takes.NOTHING))
+    errors: bool = option(
+        False, Flag("list each error in context", takes=Takes.NOTHING, scope=Scope.COMMAND)
+    )
     align: bool = option(
-        False, Flag("score ASR or OCR text against the clean reference", takes=Takes.NOTHING)
+        False,
+        Flag(
+            "score ASR or OCR text against the clean reference",
+            takes=Takes.NOTHING,
+            scope=Scope.COMMAND,
+        ),
     )
     missing: Missing = option(
         "error",
@@ -56,10 +70,12 @@ class ScoreSettings(JobSettings, section="measuring"):
             "what a missing document is (default: error)",
             choices=get_args(Missing),
             noun="choice for missing",
+            scope=Scope.SHARED,
         ),
     )
     significance: bool = option(
-        False, Flag("add bootstrap intervals and paired tests", takes=Takes.NOTHING)
+        False,
+        Flag("add bootstrap intervals and paired tests", takes=Takes.NOTHING, scope=Scope.COMMAND),
     )
     samples: int = option(
         Resampler.samples,
@@ -69,10 +85,18 @@ class ScoreSettings(JobSettings, section="measuring"):
             parse=int,
             least=100,
             most=1_000_000,
+            scope=Scope.COMMAND,
         ),
     )
     seed: int = option(
-        0, Flag("of the resampling (default: 0); implies --significance", "N", parse=int, least=0)
+        0,
+        Flag(
+            "of the resampling (default: 0); implies --significance",
+            "N",
+            parse=int,
+            least=0,
+            scope=Scope.COMMAND,
+        ),
     )
     details: bool = False  # keep what only a report shows: documents, and every change
 

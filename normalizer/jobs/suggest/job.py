@@ -19,7 +19,7 @@ from normalizer.running.comparison import Comparison
 from normalizer.running.outputs import check_output
 from normalizer.running.results import Failure, Result
 from normalizer.running.settings import JobSettings
-from normalizer.settings import Flag, option
+from normalizer.settings import Flag, Scope, option
 from normalizer.storage.resources import existing_file
 from normalizer.storage.transaction import save
 from normalizer.tasks.datafiles import NameOrPath
@@ -36,7 +36,14 @@ class SuggestionSettings(JobSettings):
         None, Flag("the rule file to write", "RULES.toml", letter="o")
     )
     seed: int = option(
-        0, Flag("of the folds and the interval (default: 0)", "N", parse=int, least=0)
+        0,
+        Flag(
+            "of the folds and the interval (default: 0)",
+            "N",
+            parse=int,
+            least=0,
+            scope=Scope.COMMAND,
+        ),
     )
 
 

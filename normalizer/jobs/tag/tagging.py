@@ -10,9 +10,9 @@ from normalizer.jobs.tag.choosing import Choice
 from normalizer.jobs.tag.marking import Marker
 from normalizer.jobs.tag.settings import TaggingSettings
 from normalizer.model.corpus import Corpus
-from normalizer.model.notes import note_lines
+from normalizer.model.notes import said_once
 from normalizer.running.batches import batches_of
-from normalizer.running.inventory import Inventory, check_named_labels
+from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
 from normalizer.running.runner import Runner
 from normalizer.running.settings import JobSettings
 from normalizer.running.versions import Keeper, with_versions
@@ -61,9 +61,10 @@ def run_tagger(
     runner = here if choice.stays_in_process else settings.runner_for_slow_work
     marked = runner.total(marker.mark, batches)
 
-    notes = list(choice.notes)
+    subjects = []
     for number, given in enumerate(opened):
-        notes += given.note_lines() + note_lines(given.name, marked.inventories[number].notes)
+        subjects += subjects_of(given, given.name, marked.inventories[number].notes)
+    notes = [*choice.notes, *said_once(subjects)]
     if marked.labels and not choice.has_mapped_labels:
         inventories = [Inventory(labels=marked.labels), *marked.inventories.values()]
         notes += check_named_labels(reader, {batch.task for batch in batches}, inventories)

@@ -10,18 +10,27 @@ from normalizer.formats.recognition import format_under_schema
 from normalizer.jobs.validate.checking import Checked, Checker
 from normalizer.jobs.validate.repeats import repeated_documents
 from normalizer.model.findings import CODES, Finding, Place, passes
-from normalizer.model.notes import joined
+from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
+from normalizer.model.notes import Subject, joined, said_once
 from normalizer.running.batches import batches_of
 from normalizer.running.inventory import check_named_labels
 from normalizer.running.paired_batches import total_over_pairs
 from normalizer.running.results import Result, formats_of, in_file_order
 from normalizer.running.settings import STRICT_FLAG, JobSettings
-from normalizer.settings import Flag, Takes, option
+from normalizer.settings import Flag, Scope, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
 
 
-def _codes(help: str) -> Flag:
-    return Flag(help, "CODES", Takes.NAMES, choices=CODES, noun="finding code")
+def _codes(help: str, opposes: str | None = None) -> Flag:
+    return Flag(
+        help,
+        "CODES",
+        Takes.NAMES,
+        choices=CODES,
+        noun="finding code",
+        scope=Scope.SHARED,
+        opposes=opposes,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +41,15 @@ class ValidationSettings(JobSettings):
         None, Flag("the reference, or the unannotated test text", "REFERENCE", is_input=True)
     )
     schema: NameOrPath | None = option(
-        None, Flag("a DTD, XSD or RELAX NG, or a folder of them", "FILE_OR_FOLDER", is_input=True)
+        None,
+        Flag(
+            "a DTD, XSD or RELAX NG, or a folder of them",
+            "FILE_OR_FOLDER",
+            is_input=True,
+            scope=Scope.SHARED,
+        ),
     )
-    select: Sequence[str] = option((), _codes("report only these codes"))
+    select: Sequence[str] = option((), _codes("report only these codes", opposes="ignore"))
     ignore: Sequence[str] = option((), _codes("leave these codes out"))
     strict: bool = option(False, STRICT_FLAG)
 
@@ -83,7 +98,7 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
         submissions = _whole_submissions(submissions, reference)
         checked = _check_against(reference, submissions, checker, settings)
 
-    passed_over = [line for submission in submissions for line in submission.note_lines()]
+    passed_over = said_once(Subject(own.path or own.name, own.notes) for own in submissions)
     on_labels = check_named_labels(checker.reader, checked.tasks, checked.inventories.values())
     findings = checked.findings + repeated_documents(checked.named_documents, checked.findings)
     for number, submission in enumerate(submissions):
@@ -91,10 +106,14 @@ def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
         seems_clean = number not in checked.with_errors and "no-entities" in wanted
         if seems_clean and checked.inventories[number].lacks_entities:
             findings.append(_without_entities(submission))
+    notes = sorted(checked.notes)
+    if settings.against is not None:
+        notes = list(map(for_hypothesis, notes))
+        findings = findings_for_hypothesis(findings)
     return ValidationResult(
         task=joined(task.name for task in checked.tasks),
         format=formats_of(submissions),
-        notes=passed_over + sorted(checked.notes) + on_labels,
+        notes=passed_over + notes + on_labels,
         files=checked.files,
         documents=checked.documents,
         entities=checked.entities,

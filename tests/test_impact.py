@@ -47,7 +47,10 @@ def test_what_a_rule_fixes_and_breaks(annonorm, write):
     assert [example["outcome"] for example in rule["examples"]] == ["broken", "broken", "fixed"]
     assert system["floor"] == 1.5 / 5
     assert annonorm.json("impact", reference, run)["reference_changed"] == 2
-    assert "broke a correct pair" in annonorm("impact", reference, run, "--apply", "hypothesis").out
+    command = "impact", reference, run, "--apply", "hypothesis"
+    assert annonorm(*command).out.startswith("The rules raise the SER by 10.00 points.\n")
+    assert "broke a correct pair" not in annonorm(*command).out
+    assert "broke a correct pair" in annonorm(*command, "--examples").out
 
 
 def test_a_change_of_ranking_is_said(annonorm):
@@ -96,3 +99,13 @@ def test_the_steps_in_order_add_up_where_a_rule_drops_reference_spans(write):
     run = normalizer.Document("d", "x, y", [(0, 2, "a"), (3, 4, "b")])
     (system,) = normalizer.impact(reference, run, rules=rules, details=True).systems
     assert [rule.ser_change_in_order for rule in system.rules] == [0.25, -0.5]
+
+
+def test_the_page_is_short_unless_more_is_asked(annonorm):
+    paths = [SAMPLES / "patent" / name for name in ("reference", "tagger", "patterns")]
+    brief = annonorm("impact", *paths).out
+    assert len(brief.splitlines()) <= 20
+    rows = [line.split() for line in brief.splitlines()]
+    assert ["brackets", "8", "3", "12", "0", "-8.57", "+8.57"] in rows
+    whole = annonorm("impact", *paths, "--per-system").out
+    assert "patterns: spans changed" in whole and "tagger before" in whole

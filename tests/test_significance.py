@@ -6,7 +6,7 @@ from conftest import SAMPLES
 from scipy import stats
 
 import normalizer
-from normalizer.measures.significance import FEWEST_UNITS, Resampler, Units
+from normalizer.measures.significance import FEWEST_UNITS, Resampler, Units, holm
 from normalizer.model import thresholds
 
 REFERENCE, TAGGER = SAMPLES / "patent/reference", SAMPLES / "patent/tagger"
@@ -67,8 +67,8 @@ def test_the_p_value_is_that_of_all_possible_swaps():
     other = random_units(2, 10)
 
     def difference(swapped):
-        first = np.where(swapped, [other.cost, other.size], [one.cost, one.size]).sum(axis=1)
-        second = np.where(swapped, [one.cost, one.size], [other.cost, other.size]).sum(axis=1)
+        first = np.where(swapped, [other.part, other.whole], [one.part, one.whole]).sum(axis=1)
+        second = np.where(swapped, [one.part, one.whole], [other.part, other.whole]).sum(axis=1)
         return round(abs(first[0] / first[1] - second[0] / second[1]), 9)
 
     differences = np.array([difference(swapped) for swapped in product([False, True], repeat=10)])
@@ -85,7 +85,7 @@ def test_no_p_value_is_zero():
 
 def test_only_units_with_reference_entities_make_enough():
     enough = random_units(0, FEWEST_UNITS)
-    too_few = Units("document", enough.cost, np.append(enough.size[1:], 0))
+    too_few = Units("document", enough.part, np.append(enough.whole[1:], 0))
     assert Resampler().interval(enough).units == FEWEST_UNITS
     assert Resampler().interval(too_few) is None
     assert Resampler().p_value(enough, too_few) is None
@@ -94,7 +94,7 @@ def test_only_units_with_reference_entities_make_enough():
 
 def test_empty_units_change_no_interval():
     units = random_units(0, 30)
-    padded = Units("document", np.append(units.cost, [0, 0]), np.append(units.size, [0, 0]))
+    padded = Units("document", np.append(units.part, [0, 0]), np.append(units.whole, [0, 0]))
     assert Resampler().interval(padded) == Resampler().interval(units)
 
 
@@ -130,3 +130,51 @@ def test_few_documents_are_resampled_by_a_named_unit(annonorm, write):
     path = write("a.txt", "<a>x</a>")
     result = annonorm.json("score", path, path, "--significance")
     assert result["systems"][0]["interval"] is None and "No interval" in result["notes"][0]
+
+
+def test_holm_raises_each_p_by_the_tests_that_are_left():
+    adjusted = holm([0.04, None, 0.01, 0.03, 0.5, 0.6])
+    assert adjusted == pytest.approx([0.12, None, 0.05, 0.12, 1, 1])
+
+
+def test_each_measure_gets_a_test_of_its_own():
+    """One system misses a quarter, and the other cuts half: the SER is the same, but not the F1."""
+    whole = [(0, 2, "a"), (2, 4, "a"), (4, 6, "a"), (6, 8, "a")]
+    cut = [(0, 1, "a"), (2, 3, "a"), *whole[2:]]
+    sides = [
+        [normalizer.Document(str(number), "x" * 8, spans) for number in range(30)]
+        for spans in (whole, whole[1:], cut)
+    ]
+    result = normalizer.score(*sides, measures="strict", samples=999)
+    (test,) = result.tests
+    assert (test.p_value, test.by_measure["ser"].p_value) == (1, 1)
+    assert test.by_measure["strict"].p_value == 0.001
+    assert test.by_measure["strict"].difference == pytest.approx(1 / 2 - 6 / 7)
+    interval = result.systems[0].intervals["strict"]
+    assert (interval.low, interval.high) == pytest.approx((6 / 7, 6 / 7))
+
+
+def test_the_interval_of_an_f1_agrees_with_scipy():
+    reference, run = campaign(np.random.default_rng(2), 300, [0.3])
+    score = normalizer.score_spans(reference, run, samples=20_000)
+
+    def f1(wanted, found, axis):
+        return 2 * found.sum(axis) / (wanted.sum(axis) + found.sum(axis))
+
+    sizes = [list(map(len, side)) for side in (reference, run)]
+    expected = stats.bootstrap(sizes, f1, paired=True, method="percentile", random_state=0)
+    interval = score.intervals["strict"]
+    assert (interval.low, interval.high) == pytest.approx(expected.confidence_interval, abs=0.001)
+
+
+@pytest.mark.parametrize("job", ["score", "impact"])
+def test_the_tables_name_the_measure_that_was_asked_for(annonorm, job):
+    runs = TAGGER, SAMPLES / "patent/patterns", REFERENCE
+    page = annonorm(job, REFERENCE, *runs, "--measures", "strict", "--significance").out
+    assert "Paired tests of Strict F1" in page and "Holm p" in page
+    assert "Paired tests of SER" not in page
+
+
+def test_too_few_samples_for_many_pairs_are_told():
+    result = normalizer.score(REFERENCE, *[TAGGER] * 4, samples=100)
+    assert "Among 6 pairs, 100 samples can give no adjusted p below 0.05" in result.notes[-1]

@@ -80,10 +80,12 @@ def test_figures_are_formatted():
     ]
 
 
-def test_csv_guards_names_but_not_figures_and_titles_only_several_tables():
+def test_csv_guards_names_but_not_figures_and_is_always_one_table():
     rows = "Name,Change\n'-a_b,-50.00\nall,0.00\n"
     assert as_csv([TABLE, [["A note."]]]) == rows
-    assert as_csv([TABLE, TABLE]) == f"Runs\n{rows}\nRuns\n{rows}"
+    other = Table("More", ["Name", "Size"], [["c", "3"]])
+    stacked = "Table,Name,Change,Size\nRuns,'-a_b,-50.00,\nRuns,all,0.00,\nMore,c,,3\n"
+    assert as_csv([TABLE, other]) == stacked
 
 
 def test_markdown():
@@ -291,8 +293,10 @@ def test_the_references_labels_are_taken_as_right():
 def test_each_column_shows_the_figure_of_its_heading(annonorm):
     options = *PATENT, "--measures", "all"
     [system, _] = annonorm.json("score", *options)["systems"]
-    tables = annonorm("score", *options, "--format", "csv").out.splitlines()
-    rows = [line.split(",")[1:] for line in tables if line.startswith(f"{system['name']},")]
+    tables = annonorm("score", *options, "--format", "markdown").out.splitlines()
+    rows = [
+        line[:-2].split(" | ")[1:] for line in tables if line.startswith(f"| {system['name']} |")
+    ]
     ser, strict, spatial, by_type, boundaries = rows
 
     def cells(record, counts, fractions=""):
@@ -301,13 +305,13 @@ def test_each_column_shows_the_figure_of_its_heading(annonorm):
 
     detection = "true_positives false_positives false_negatives", "precision recall f1"
     rates = cells(system, "", "ser precision recall f_measure")
-    assert ser == cells(system["counts"], "R H C T F TF I D") + rates
+    assert ser == cells(system["counts"], "R H C T F TF I D") + rates + [str(system["rank"])]
     macro = cells(system["strict_macro"], "", "precision recall f1")
     assert strict == cells(system["strict"], *detection) + macro
     assert spatial == cells(
         system["spatial"],
         "full_matches partial_matches wrong_hits complete_misses",
-        "full_precision partial_precision full_recall partial_recall",
+        "full_precision partial_precision full_recall partial_recall full_f1",
     )
     assert by_type == cells(system["type"], *detection)
     edges = "start_too_early start_too_late end_too_early end_too_late both_edges"
@@ -326,8 +330,8 @@ def test_confusion_has_the_reference_down_and_the_run_across(scored):
 
 
 def test_errors_are_exported_as_a_table(scored):
-    table = scored("<a>x y</a> z", "x <c>y</c> z", "--errors", "--format", "csv")
-    assert ",TF,a,⟦x y⟧ z,c,x ⟦y⟧ z\n" in table
+    table = scored("<a>x y</a> z", "x <c>y</c> z", "--errors", "--format", "markdown")
+    assert "| TF | a | ⟦x y⟧ z | c | x ⟦y⟧ z |\n" in table
 
 
 def test_the_leaderboard_shows_a_change_of_rank(annonorm, write):

@@ -82,7 +82,7 @@ def _notes_on(listing: Listing) -> Notes:
     if listing.links:
         notes[Note(f"links are not followed: {a_few(sorted(listing.links))}.")] = 1
     if listing.skipped:
-        notes[Note(f"not read, as they are no corpus files: {a_few(sorted(listing.skipped))}.")] = 1
+        notes[Note(f"not read as a part of this corpus: {a_few(sorted(listing.skipped))}.")] = 1
     return notes
 
 

@@ -68,12 +68,15 @@ def comparable(reference: Spans, hypothesis: Spans) -> tuple[Spans, Spans]:
     return reference, hypothesis
 
 
-def match(reference: Spans, hypothesis: Spans, objective: Objective) -> Matching:
+def match(
+    reference: Spans, hypothesis: Spans, objective: Objective, alternatives: Spans | None = None
+) -> Matching:
     """The best matching of spans that are `comparable` and lie on the same ink.
 
-    Its pairs come first, then its deletions, then its insertions.
+    Its pairs come first, then its deletions, then its insertions. `alternatives` are other forms
+    that the reference's spans may take.
     """
-    pairs = _best_pairs(reference, hypothesis, objective)
+    pairs = _best_pairs(reference, hypothesis, objective, alternatives)
     deleted = _unpaired(reference, pairs.reference)
     inserted = _unpaired(hypothesis, pairs.hypothesis)
     deletions = Matching(
@@ -94,11 +97,15 @@ def match(reference: Spans, hypothesis: Spans, objective: Objective) -> Matching
     )
 
 
-def _best_pairs(reference: Spans, hypothesis: Spans, objective: Objective) -> Matching:
+def _best_pairs(
+    reference: Spans, hypothesis: Spans, objective: Objective, alternatives: Spans | None
+) -> Matching:
     """The best matching, without its deletions and insertions."""
     reference_rows, reference = _pairable(reference)
     hypothesis_rows, hypothesis = _pairable(hypothesis)
     candidates = _candidates(reference, hypothesis)
+    if alternatives is not None:
+        candidates = _with_accepted_forms(candidates, hypothesis, alternatives)
 
     # Nearly all candidates have no rival, and need no weighing.
     is_chosen = _occurs_once(candidates.reference) & _occurs_once(candidates.hypothesis)
@@ -145,6 +152,25 @@ def _candidates(reference: Spans, hypothesis: Spans) -> Matching:
     if len(apart):
         return Matching._make(np.delete(column, apart) for column in candidates)
     return candidates
+
+
+def _with_accepted_forms(candidates: Matching, hypothesis: Spans, alternatives: Spans) -> Matching:
+    """The candidates, with better outcomes where the hypothesis's span is an alternative."""
+    _, alternatives = _pairable(alternatives.renamed(str.casefold, first=hypothesis.labels))
+    forms = _candidates(alternatives, hypothesis)
+
+    def span_has(pairs: Matching, *outcomes: int) -> Bools:
+        """Whether each candidate's span of the hypothesis has such an outcome in some pairs."""
+        rows = pairs.hypothesis[np.isin(pairs.outcome, outcomes)]
+        return mask(len(hypothesis), rows)[candidates.hypothesis]
+
+    is_accepted = span_has(forms, C)
+    # An alternative stands for a span of another type only if it overlaps none of its own.
+    is_other_type = ~span_has(candidates, C, F)
+    outcome = candidates.outcome.copy()
+    outcome[span_has(forms, T) & (outcome == TF)] = T
+    outcome[is_accepted & ((outcome == F) | is_other_type)] = C
+    return candidates._replace(outcome=outcome)
 
 
 def _occurs_once(rows: Ints) -> Bools:

@@ -33,7 +33,7 @@ IN_REFERENCE = Weights(C=1, T=1, F=1, TF=1, D=1)
 IN_HYPOTHESIS = Weights(C=1, T=1, F=1, TF=1, I=1)
 STRICT_HIT = Weights(C=1)
 TYPE_HIT = Weights(C=1, F=1)
-_FULL_MATCH = Weights(C=1, T=1)
+FULL_MATCH = Weights(C=1, T=1)
 _PARTIAL_MATCH = Weights(F=1, TF=1)
 
 
@@ -73,6 +73,15 @@ class Counts:
     D: int
 
 
+@dataclass(frozen=True)
+class HypothesisCounts:
+    """The wrong pairs that the hypothesis's spans of one row are in. Its precision counts these."""
+
+    T: int
+    F: int
+    TF: int
+
+
 class Rates(NamedTuple):
     """Precision, recall and their harmonic mean."""
 
@@ -83,7 +92,7 @@ class Rates(NamedTuple):
 
 @dataclass(frozen=True)
 class Sides:
-    """Outcomes seen from each side. They differ only for one label, where types are confused."""
+    """Outcomes seen from each side. They differ where a pair's two spans are in different rows."""
 
     reference: Row
     hypothesis: Row
@@ -113,6 +122,12 @@ class Sides:
             D=row[D],
         )
 
+    @property
+    def hypothesis_counts(self) -> HypothesisCounts:
+        """The wrong pairs, as the hypothesis sees them."""
+        row = self.hypothesis
+        return HypothesisCounts(T=row[T], F=row[F], TF=row[TF])
+
     def rates(self, credit: Sequence[float]) -> Rates:
         """Precision, recall and their harmonic mean, given the credit for each outcome."""
         precision = ratio(weigh(self.hypothesis, credit), self.hypothesis_size)
@@ -136,19 +151,22 @@ class Detection:
     precision: float | None
     recall: float | None
     f1: float | None
+    true_positives_in_hypothesis: int  # which the precision counts
 
     @classmethod
     def of(cls, sides: Sides, hit: Sequence[float]) -> "Detection":
         """The figures when the outcomes that weigh 1 in `hit` are hits."""
         hits = int(weigh(sides.reference, hit))
+        hypothesis_hits = int(weigh(sides.hypothesis, hit))
         rates = sides.rates(hit)
         return cls(
             true_positives=hits,
-            false_positives=sides.hypothesis_size - hits,
+            false_positives=sides.hypothesis_size - hypothesis_hits,
             false_negatives=sides.reference_size - hits,
             precision=rates.precision,
             recall=rates.recall,
             f1=rates.f_measure,
+            true_positives_in_hypothesis=hypothesis_hits,
         )
 
 
@@ -164,12 +182,16 @@ class Spatial:
     partial_precision: float | None
     full_recall: float | None
     partial_recall: float | None
+    full_f1: float | None
+    # The precisions count these.
+    full_matches_in_hypothesis: int
+    partial_matches_in_hypothesis: int
 
     @classmethod
     def of(cls, sides: Sides) -> "Spatial":
         """The figures for the outcomes of the spatial matching."""
         row = sides.reference
-        full = sides.rates(_FULL_MATCH)
+        full = sides.rates(FULL_MATCH)
         partial = sides.rates(_PARTIAL_MATCH)
         return cls(
             full_matches=row[C] + row[T],
@@ -180,6 +202,9 @@ class Spatial:
             partial_precision=partial.precision,
             full_recall=full.recall,
             partial_recall=partial.recall,
+            full_f1=full.f_measure,
+            full_matches_in_hypothesis=int(weigh(sides.hypothesis, FULL_MATCH)),
+            partial_matches_in_hypothesis=int(weigh(sides.hypothesis, _PARTIAL_MATCH)),
         )
 
 

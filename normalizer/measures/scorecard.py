@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.matching.pairs import OUTCOMES, TF, C, F, Matching, Objective, comparable, match
+from normalizer.measures import groups
 from normalizer.measures.figures import IN_REFERENCE
+from normalizer.measures.groups import Groups
 from normalizer.measures.mistakes import Mistake, list_mistakes
 from normalizer.measures.scenes import Scenery
 from normalizer.model.arrays import Ints, factorize, piece_of
+from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial, Stacked
 from normalizer.pairing.paired import PairedCorpora
@@ -19,7 +22,7 @@ from normalizer.tasks.task import Costs
 
 ENOUGH_DOCUMENTS = 20  # with entities, to resample by document
 MEASURES = ("ser", "strict", "spatial", "type", "confusion", "boundaries")
-BREAKDOWNS = ("label", "document", "category")
+BREAKDOWNS = ("label", "document", "category", "length", "seen")
 _SPATIAL_MEASURES = frozenset({"strict", "spatial", "type"})
 
 
@@ -34,6 +37,7 @@ class Request:
     errors: bool = False
     resampling: bool = False
     details: bool = False  # what only a report shows
+    seen: frozenset[bytes] = frozenset()  # the mentions of a training corpus
 
     @property
     def objectives(self) -> list[Objective]:
@@ -47,7 +51,7 @@ class Request:
 
 
 class Cell(NamedTuple):
-    """A kind of row in a matching. An absent side's label is empty."""
+    """A kind of row in a matching. An absent side's group is empty."""
 
     reference: str
     hypothesis: str
@@ -56,10 +60,11 @@ class Cell(NamedTuple):
 
 @dataclass
 class Tally(Partial):
-    """One matching's outcomes, by the labels of its two sides and by document."""
+    """One matching's outcomes, by the groups of its two sides and by document."""
 
-    labels: Counter[Cell]
+    cells: dict[str, Counter[Cell]]  # for each breakdown that sorts spans
     by_document: Stacked
+    by_unit: Stacked | None = None  # by paragraph or sentence; it is whole if documents are few
 
     @property
     def documents(self) -> Ints:
@@ -89,7 +94,6 @@ class Scorecard(Partial):
     tallies: dict[Objective, Tally]
     names: list[str] = field(default_factory=list)  # of the documents, for a breakdown
     categories: list[str | None] = field(default_factory=list)
-    by_unit: Stacked | None = None  # outcomes by paragraph or sentence, where documents are few
     unit_names: list[str] = field(default_factory=list)
     boundary_errors: Counter[str] = field(default_factory=Counter)
     noise: NoiseCounts | None = None
@@ -97,13 +101,8 @@ class Scorecard(Partial):
 
     @property
     def unit(self) -> str:
-        """What the rows of `units` are."""
+        """What the rows of the tallies' `by_unit` are."""
         return self.unit_names[0] if self.unit_names else "document"
-
-    @property
-    def units(self) -> Ints | None:
-        """A row for each unit, and a column for each outcome. It is whole if documents are few."""
-        return self.by_unit.array if self.by_unit else None
 
 
 class Gathered(NamedTuple):
@@ -133,8 +132,14 @@ def gather(
     wanted, given = comparable(
         paired.place_reference(reference), paired.place_hypothesis(hypothesis)
     )
-    matchings = {objective: match(wanted, given, objective) for objective in request.objectives}
-    tallies = {key: _tally(own, wanted, given, len(corpus)) for key, own in matchings.items()}
+    alternatives = paired.placed_alternatives()
+    matchings = {key: match(wanted, given, key, alternatives) for key in request.objectives}
+    groupings = _groupings(corpus, wanted, given, request)
+    tallies = {}
+    for objective, own in matchings.items():
+        cells = {name: _cells(own, grouping) for name, grouping in groupings.items()}
+        documents = own.column(wanted.document, given.document)
+        tallies[objective] = Tally(cells, _outcomes_by_part(documents, own, len(corpus)))
     card = Scorecard(tallies)
     matching = matchings[request.costs]
 
@@ -144,8 +149,9 @@ def gather(
         card.categories = [own.get("category") for own in metadata]
     if request.resampling and has_few_documents(tallies[request.costs].documents):
         unit_starts = corpus.ink.offsets(corpus.unit_starts())
-        units = piece_of(unit_starts, matching.column(wanted.start, given.start))
-        card.by_unit = _outcomes_by_group(units, matching, len(unit_starts))
+        for objective, own in matchings.items():
+            units = piece_of(unit_starts, own.column(wanted.start, given.start))
+            tallies[objective].by_unit = _outcomes_by_part(units, own, len(unit_starts))
         card.unit_names = [corpus.unit]
     if "boundaries" in request.measures or request.details:
         card.boundary_errors = _boundary_errors(matching, wanted, given)
@@ -160,28 +166,38 @@ def gather(
     return Gathered(card, matching)
 
 
-def _outcomes_by_group(groups: Ints, matching: Matching, size: int) -> Stacked:
-    cells = groups * len(OUTCOMES) + matching.outcome
+def _groupings(corpus: Corpus, wanted: Spans, given: Spans, request: Request) -> dict[str, Groups]:
+    groupings = {"label": groups.by_label(wanted, given)}
+    if "length" in request.by:
+        groupings["length"] = groups.by_length(corpus, wanted, given)
+    if "seen" in request.by:
+        groupings["seen"] = groups.by_novelty(corpus, wanted, given, request.seen)
+    return groupings
+
+
+def _outcomes_by_part(parts: Ints, matching: Matching, size: int) -> Stacked:
+    cells = parts * len(OUTCOMES) + matching.outcome
     counts = np.bincount(cells, minlength=size * len(OUTCOMES))
     return Stacked([counts.reshape(size, len(OUTCOMES))])
 
 
-def _tally(matching: Matching, wanted: Spans, given: Spans, documents: int) -> Tally:
-    # An absent side is -1, which picks the label that is added at the end.
-    names = (*wanted.labels, "")
+def _cells(matching: Matching, grouping: Groups) -> Counter[Cell]:
+    # An absent side is -1, which picks the group that is added at the end.
+    names = (*grouping.names, "")
     absent = len(names) - 1
-    reference_labels = np.append(wanted.label, absent)[matching.reference]
-    hypothesis_labels = np.append(given.label, absent)[matching.hypothesis]
-    label_pairs = reference_labels * len(names) + hypothesis_labels
-    codes, keys = factorize(label_pairs * len(OUTCOMES) + matching.outcome)
+    of_reference = np.append(grouping.reference, absent)[matching.reference]
+    of_hypothesis = np.append(grouping.hypothesis, absent)[matching.hypothesis]
+    # An accepted alternative counts as the span that it stands for.
+    of_hypothesis = np.where(matching.outcome == C, of_reference, of_hypothesis)
+    group_pairs = of_reference * len(names) + of_hypothesis
+    codes, keys = factorize(group_pairs * len(OUTCOMES) + matching.outcome)
 
-    labels = Counter[Cell]()
+    cells = Counter[Cell]()
     for key, count in zip(keys.tolist(), np.bincount(codes).tolist(), strict=True):
-        label_pair, outcome = divmod(key, len(OUTCOMES))
-        reference_label, hypothesis_label = divmod(label_pair, len(names))
-        labels[Cell(names[reference_label], names[hypothesis_label], outcome)] = count
-    owners = matching.column(wanted.document, given.document)
-    return Tally(labels, _outcomes_by_group(owners, matching, documents))
+        group_pair, outcome = divmod(key, len(OUTCOMES))
+        wanted, given = divmod(group_pair, len(names))
+        cells[Cell(names[wanted], names[given], outcome)] = count
+    return cells
 
 
 def _boundary_errors(matching: Matching, wanted: Spans, given: Spans) -> Counter[str]:

@@ -85,7 +85,11 @@ def signature(fingerprints: Iterable[int], settings: Mapping[str, str]) -> str:
 
     `fingerprints` are those of the reference's parts.
     """
-    total = sum(fingerprints) % 256**_HASH_BYTES
-    digits = total.to_bytes(_HASH_BYTES).hex()
-    fields = {"annonorm": VERSION, **settings, "ref": digits[:_SHOWN_DIGITS]}
+    fields = {"annonorm": VERSION, **settings, "ref": digits_of(sum(fingerprints))}
     return "|".join(f"{key}:{value}" for key, value in fields.items() if value)
+
+
+def digits_of(fingerprint: int) -> str:
+    """A fingerprint, or a sum of them, as a signature shows it."""
+    total: int = fingerprint % 256**_HASH_BYTES
+    return total.to_bytes(_HASH_BYTES).hex()[:_SHOWN_DIGITS]

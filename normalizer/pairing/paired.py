@@ -37,6 +37,11 @@ class PairedCorpora:
     findings: Sequence[Finding] = ()  # any error among them forbids scoring
     alignment: "Alignment | None" = None
     aligned: Ints = field(default_factory=lambda: NONE)  # the reference's documents that needed it
+    alternatives: Spans | None = None  # other forms of the reference's spans, on its text
+
+    def placed_alternatives(self) -> Spans | None:
+        """The alternatives, if there are any, on the reference's ink."""
+        return None if self.alternatives is None else self.place_reference(self.alternatives)
 
     def place_reference(self, spans: Spans) -> Spans:
         """Spans of the reference, on its ink."""

@@ -7,16 +7,18 @@ from functools import partial
 from typing import Any, Generic, NamedTuple
 
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.measures.signature import signature
+from normalizer.formats.reader import Reader
+from normalizer.measures.signature import digits_of, signature
 from normalizer.model.errors import AnnonormError
 from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
-from normalizer.model.notes import Note, Notes, a_few, joined, said_once
+from normalizer.model.notes import Note, Notes, Subject, a_few, joined, said_once
 from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
 from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
 from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
-from normalizer.running.sides import Measurer, Plan, Side, Sides, Value, compare_batch
+from normalizer.running.sides import ErrorCounter, Measurer, Plan, Side, Sides, Value, compare_batch
 from normalizer.settings import options_of
+from normalizer.storage.listing import is_location
 from normalizer.tasks.task import Task
 
 _ELEMENTS_SHOWN = 20  # an edition may use hundreds
@@ -26,6 +28,7 @@ class Compared(NamedTuple, Generic[Value]):
     """The outcome of a comparison."""
 
     systems: dict[str, Value]  # by name, without those that failed
+    validation_errors: dict[str, Counter[str]]  # by system and code, if they were counted
     failures: list[Failure]
     notes: list[str]
     inventories: list[Inventory]  # of the reference and the systems that did not fail
@@ -48,6 +51,7 @@ class Comparison:
         reference: Annotated | Input,
         hypotheses: Sequence[Annotated | Input],
         settings: JobSettings,
+        alternatives: Annotated | None = None,
         *,
         reads_alike: bool = False,  # the job has no options for a hypothesis
     ) -> None:
@@ -57,6 +61,9 @@ class Comparison:
         self._reads_alike = reads_alike
         self.reference = settings.reader.open(reference, "reference")
         self.task = settings.reader.task_of(self.reference.entries[0])
+        self._alternatives = None
+        if alternatives is not None:
+            self._alternatives = settings.reader.open(alternatives, "alternatives")
         self._systems: list[Input] = []
         self._unopened: list[Failure] = []
         for number, given in enumerate(hypotheses, 1):
@@ -64,7 +71,9 @@ class Comparison:
             try:
                 self._systems.append(settings.hypothesis_reader.open(given, name))
             except AnnonormError as error:
-                self._unopened.append(Failure(str(given), error.message))
+                self._unopened.append(
+                    Failure(str(given) if is_location(given) else name, error.message)
+                )
 
     @property
     def sides(self) -> list[Input]:
@@ -72,15 +81,24 @@ class Comparison:
         return [self.reference, *self._systems]
 
     def run(
-        self, measurer: Measurer[Value], *, align: bool = False, tolerated: Collection[str] = ()
+        self,
+        measurer: Measurer[Value],
+        *,
+        align: bool = False,
+        tolerated: Collection[str] = (),
+        count_errors: ErrorCounter | None = None,
     ) -> Compared[Value]:
         """Measure each system in batches, whose values must add up.
 
         `tolerated` lists the codes of unpaired documents that do not stop a system.
         """
-        plan = self._plan(measurer, align, tolerated)
+        plan = self._plan(measurer, align, tolerated)._replace(count_errors=count_errors)
+        others = list(self._systems)
+        if self._alternatives:
+            plan = plan._replace(alternatives_reader=self._reader_of(self._alternatives))
+            others.append(self._alternatives)
         work = partial(compare_batch, plan)
-        sides = total_over_pairs(self._settings.runner, work, self.reference, self._systems)
+        sides = total_over_pairs(self._settings.runner, work, self.reference, others)
         return self._concluded(plan, sides)
 
     def run_undivided(self, measurer: Measurer[Value]) -> Compared[Value]:
@@ -99,6 +117,13 @@ class Comparison:
             tolerated=frozenset(tolerated),
         )
 
+    def _reader_of(self, alternatives: Input) -> Reader:
+        """The reference's column and offsets say nothing of a file in another format."""
+        reader = self._settings.reader
+        if formats_of([alternatives]) == formats_of([self.reference]):
+            return reader
+        return replace(reader, settings=replace(reader.settings, column=None, offsets=None))
+
     def _concluded(self, plan: Plan, sides: Sides[Value]) -> Compared[Value]:
         reference = sides.reference
         if reference.has_failed:
@@ -107,8 +132,11 @@ class Comparison:
         if not self.task.labels:
             on_reference += _markup(reference.inventory.markup)
         subjects = subjects_of(self.reference, self.reference.name, on_reference)
+        if self._alternatives:
+            subjects += _on_alternatives(self._alternatives, sides.alternatives)
         failures = list(self._unopened)
         values = {}
+        validation_errors = {}
         scored = []
         for number, name in enumerate(distinct_names(self._systems)):
             side = sides.systems[number]
@@ -118,6 +146,7 @@ class Comparison:
                 subjects += subjects_of(system, name, Notes())
                 continue
             values[name] = side.value
+            validation_errors[name] = side.validation_errors
             scored.append(side)
             on_system = side.inventory.all_notes + _foreign_labels(side.labels, self.task)
             on_system += _markup(side.inventory.markup - reference.inventory.markup)
@@ -136,8 +165,11 @@ class Comparison:
         options = self._settings.signature_fields()
         options["align"] = "words" if plan.align else ""
         options["missing"] = "deletions" if "missing-document" in plan.tolerated else ""
+        if sides.alternatives.value is not None:
+            options["alternatives"] = digits_of(sides.alternatives.value)
         return Compared(
             systems=values,
+            validation_errors=validation_errors,
             failures=failures,
             notes=notes,
             inventories=inventories,
@@ -147,6 +179,13 @@ class Comparison:
             task=self.task.name,
             options=options,
         )
+
+
+def _on_alternatives(alternatives: Input, side: Side[int]) -> list[Subject]:
+    if side.has_failed:
+        message = "The alternatives cannot be read as spans of the reference's text."
+        raise AnnonormError(message, side.findings)
+    return subjects_of(alternatives, alternatives.name, side.inventory.all_notes)
 
 
 def distinct_names(systems: Sequence[Input]) -> list[str]:

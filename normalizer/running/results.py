@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from normalizer.formats.inputs import Input
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
+from normalizer.model.tabular import Tabular
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Tabular):
     """The base of every job's result."""
 
     task: str  # several, joined by commas, if the files differ
@@ -21,7 +22,7 @@ class Result:
 class Failure:
     """A submission that could not be scored."""
 
-    name: str
+    name: str = field(metadata={"column": "system"})
     message: str
     findings: tuple[Finding, ...] = ()
 

@@ -1,8 +1,9 @@
 """One batch of a comparison: read each side, pair it with the reference, and measure the pair."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.notes import Note
+from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora, pair
 from normalizer.running.inventory import Inventory
@@ -24,6 +26,7 @@ from normalizer.tasks.task import Task
 Value = TypeVar("Value")
 # Given the reference's part of a batch, it prepares what all systems share, and measures each.
 Measurer = Callable[[Corpus], Callable[[PairedCorpora], Value]]
+ErrorCounter = Callable[[Corpus, Task], Counter[str]]  # gives a run's validation errors, by code
 _LONGEST_BLANK_BYTES = 4  # longer spans are not searched for blank ones, which would take time
 
 _UNSHARED = Note(
@@ -41,6 +44,8 @@ class Plan(NamedTuple):
     measurer: Measurer[Any]
     align: bool
     tolerated: frozenset[str]  # the codes of unpaired documents that do not stop a system
+    count_errors: ErrorCounter | None = None
+    alternatives_reader: Reader | None = None  # if a batch's last system is the alternatives
 
 
 @dataclass
@@ -52,6 +57,7 @@ class Side(Partial, Generic[Value]):
     findings: list[Finding] = field(default_factory=list)  # each of which forbids scoring
     inventory: Inventory = field(default_factory=Inventory)
     labels: set[str] = field(default_factory=set)  # as they are scored
+    validation_errors: Counter[str] = field(default_factory=Counter)  # none of which stopped it
 
     @property
     def has_failed(self) -> bool:
@@ -72,6 +78,7 @@ class Sides(PairedPartial, Generic[Value]):
 
     reference: Side[None] = field(default_factory=Side)
     systems: dict[int, Side[Value]] = field(default_factory=dict)
+    alternatives: Side[int] = field(default_factory=Side)  # its value is their fingerprint
     fingerprint: int = 0  # of the reference
 
 
@@ -84,6 +91,9 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
         sides.reference.take_stock(reference)
         if sides.reference.has_failed:
             return sides
+        alternatives = _alternatives(plan, batch, reference, sides)
+        if sides.alternatives.has_failed:
+            return sides
         hashing = background.submit(fingerprint, reference)
         measure = plan.measurer(reference)
 
@@ -92,6 +102,8 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
             side.take_stock(hypothesis)
             if side.has_failed:
                 return
+            if plan.count_errors:
+                side.validation_errors = plan.count_errors(hypothesis, plan.task)
             by_order = batch.systems[number].by_order
             paired = pair(reference, hypothesis, by_order=by_order, align=plan.align)
             del hypothesis  # the pair may hold a lighter copy
@@ -99,9 +111,9 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
             _sort_findings(paired.findings, plan.tolerated, side)
             if not side.has_failed:
                 side.inventory.notes[_UNSHARED] = paired.count_unshared()
-                side.value = measure(paired)
+                side.value = measure(replace(paired, alternatives=alternatives))
 
-        for number in range(len(batch.systems)):
+        for number in range(len(batch.systems) - (alternatives is not None)):
             side = sides.systems[number] = Side()
             try:
                 compare_system(number, side)
@@ -110,6 +122,31 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
                 side.findings = list(error.findings)
         sides.fingerprint = hashing.result()
     return sides
+
+
+def _alternatives(
+    plan: Plan, batch: PairedBatch, reference: Corpus, sides: Sides[Any]
+) -> Spans | None:
+    """The batch's alternatives on the reference's text. A document need not have any."""
+    if plan.alternatives_reader is None:
+        return None
+    entries, by_order = batch.systems[-1]
+    corpus = _read(plan.alternatives_reader, entries, plan.task, reference)
+    side = sides.alternatives
+    side.take_stock(corpus)
+    if side.has_failed:
+        return None
+    paired = pair(reference, corpus, by_order=by_order)
+    sides.note_unpaired(len(batch.systems) - 1, paired.findings)
+    findings = [own for own in paired.findings if own.code != "missing-document"]
+    _sort_findings(findings, frozenset(), side)
+    if side.has_failed:
+        return None
+    placed = paired.place_hypothesis(paired.hypothesis.spans).in_order()
+    start, end = reference.ink.text_range(placed.start, placed.end)
+    spans = replace(placed, start=start, end=end)
+    side.value = fingerprint(reference.with_spans(spans))
+    return spans
 
 
 class _Hypotheses:
@@ -150,6 +187,7 @@ def _sort_findings(findings: Sequence[Finding], tolerated: frozenset[str], side:
             side.findings.append(finding)
         elif finding.code == "missing-document":
             side.inventory.notes[Note(f"{finding.message} Its entities are deletions.")] += 1
+            side.validation_errors[finding.code] += 1
 
 
 def _count_blank_spans(corpus: Corpus) -> int:

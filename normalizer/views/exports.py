@@ -11,10 +11,13 @@ _LATEX_RULE = "\\hline"
 
 
 def as_csv(page: Page) -> str:
-    """A page's tables alone, as CSV. A single one has no title, so that it loads as it is."""
+    """A page's tables alone, as one table that loads as it is."""
     tables = [block for block in page if isinstance(block, Table)]
-    titled = len(tables) > 1
-    return "\n".join(_csv_table(table, titled=titled) for table in tables)
+    table = tables[0] if len(tables) == 1 else _stacked(tables)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(_escaped(row, for_spreadsheet) for row in (table.columns, *table.rows))
+    return text.getvalue()
 
 
 def as_markdown(page: Page) -> str:
@@ -34,14 +37,15 @@ def _escaped(row: Sequence[str], escape: Callable[[str], str]) -> list[str]:
     return [cell if isinstance(cell, Number) else escape(cell) for cell in row]
 
 
-def _csv_table(table: Table, *, titled: bool) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    if titled and table.title:
-        writer.writerow([for_spreadsheet(table.title)])
-    writer.writerow(_escaped(table.columns, for_spreadsheet))
-    writer.writerows(_escaped(row, for_spreadsheet) for row in table.rows)
-    return text.getvalue()
+def _stacked(tables: Sequence[Table]) -> Table:
+    """All the rows under all the headings, each row after its table's title."""
+    headings = list(dict.fromkeys(heading for table in tables for heading in table.columns))
+    rows = []
+    for table in tables:
+        for row in table.rows:
+            cells = dict(zip(table.columns, row, strict=True))
+            rows.append([table.title, *(cells.get(heading, "") for heading in headings)])
+    return Table("", ["Table", *headings], rows)
 
 
 def _markdown_block(block: Block) -> str:

@@ -1,11 +1,11 @@
 """Results as JSON, in the shape that `schemas/output.schema.json` publishes."""
 
 import json
-from dataclasses import fields, is_dataclass
-from functools import cache
+from dataclasses import is_dataclass
 from typing import Any
 
 from normalizer.model.findings import Finding, Place
+from normalizer.model.records import published_fields
 
 
 def as_json(result: object) -> str:
@@ -19,14 +19,8 @@ def _json_object(record: Any) -> dict[str, Any]:
         return _finding_object(record)
     kind: type = type(record)
     if is_dataclass(record):
-        return {name: getattr(record, name) for name in _published_fields(kind)}
+        return {field.name: getattr(record, field.name) for field in published_fields(kind)}
     raise TypeError(f"{kind.__name__} has no JSON form.")
-
-
-@cache
-def _published_fields(kind: type) -> list[str]:
-    """A dataclass's fields, without those that have `{"json": False}` as their metadata."""
-    return [field.name for field in fields(kind) if field.metadata.get("json", True)]
 
 
 def _finding_object(finding: Finding) -> dict[str, Any]:

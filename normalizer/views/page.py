@@ -1,11 +1,12 @@
 """A report as a list of blocks, which each output format renders in its own way."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 Record = TypeVar("Record")
 
+DECIMALS = 2  # of a percentage, unless the user chooses
 _UNDEFINED = "n/a"
 _SMALLEST_IN_DECIMALS = 0.0005  # a smaller probability would read as 0.000
 
@@ -22,6 +23,20 @@ STYLES = {
 
 class Number(str):
     """A formatted figure: aligned right, and never escaped."""
+
+
+class Percentage(Number):
+    """A fraction in percent, which can be formatted anew. If `is_change`, it has a sign."""
+
+    fraction: float
+    is_change: bool
+
+    def __new__(cls, fraction: float, is_change: bool, decimals: int = DECIMALS) -> Self:
+        sign = "+" if is_change and fraction else ""
+        number = super().__new__(cls, f"{100 * fraction:{sign}.{decimals}f}")
+        number.fraction = fraction
+        number.is_change = is_change
+        return number
 
 
 class Piece(NamedTuple):
@@ -56,6 +71,11 @@ class Table:
         rows = [[column.cell(record) for column in columns] for record in records]
         return cls(title, headings, rows)
 
+    def with_column(self, heading: str, cells: Sequence[str]) -> "Table":
+        """The same table, with one more column at its end."""
+        rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
+        return replace(self, columns=[*self.columns, heading], rows=rows)
+
     def numeric_columns(self) -> list[bool]:
         """Whether each column holds figures."""
         return [
@@ -83,6 +103,20 @@ class Located(Protocol):
     def column(self) -> int: ...
 
 
+def with_decimals(page: Page, decimals: int) -> Page:
+    """The same page, with so many decimals in each percentage of its tables."""
+
+    def rounded(cell: str) -> str:
+        if isinstance(cell, Percentage):
+            return Percentage(cell.fraction, cell.is_change, decimals)
+        return cell
+
+    def table_rounded(table: Table) -> Table:
+        return replace(table, rows=[list(map(rounded, row)) for row in table.rows])
+
+    return [table_rounded(block) if isinstance(block, Table) else block for block in page]
+
+
 def place_text(record: Located) -> str:
     """A record's place as `path:line:column`, which editors can open."""
     return f"{record.path}:{record.line}:{record.column}"
@@ -97,16 +131,14 @@ def percent(value: float | None) -> Number:
     """A fraction as a percentage, without the sign."""
     if value is None:
         return Number(_UNDEFINED)
-    return Number(f"{100 * value:.2f}")
+    return Percentage(value, is_change=False)
 
 
 def points(value: float | None) -> Number:
     """The change in a fraction, in percentage points."""
     if value is None:
         return Number(_UNDEFINED)
-    if not value:
-        return Number("0.00")
-    return Number(f"{100 * value:+.2f}")
+    return Percentage(value or 0.0, is_change=True)  # which rids a zero of its sign
 
 
 def probability(value: float | None) -> Number:

@@ -64,9 +64,9 @@ class CombinationResult(Result):
 
     method: Method
     min_votes: int | None
-    proposed: dict[str, int]  # entities, by system
+    proposed: dict[str, int] = field(metadata={"keys": ["system"]})  # entities
     entities: int
-    weights: dict[str, dict[str, float]]  # by system and label
+    weights: dict[str, dict[str, float]] = field(metadata={"keys": ["system", "label"]})
     written: list[str]
     losses: dict[str, int]  # by kind of annotation
     documents: list[Document] = field(default_factory=list, metadata={"json": False})

@@ -12,7 +12,7 @@ def _run(call: Call[TableDisplay]) -> int:
     check_report(call, DiffSettings.layered(call.options))
     result = call.run(diff, details=display.report is not None)
     write_wanted_report(call, result)
-    emit(display.format, result, lambda: diff_page(result, as_table=display.format != "text"))
+    emit(display.format, result, lambda: diff_page(result, display.format))
     return FAULTY if result.differs else CLEAN
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from normalizer.jobs.diff.job import DiffCounts, DiffResult
 from normalizer.model.changes import Change
-from normalizer.model.mentions import Mention
+from normalizer.views.bare import bare_cells, bare_headings
 from normalizer.views.excerpts import marked
 from normalizer.views.page import (
     Block,
@@ -20,17 +20,18 @@ from normalizer.views.page import (
 )
 
 _HEADINGS = ["Label", "Same", "Moved", "Relabelled", "Both", "Added", "Removed"]
-_CHANGE_HEADINGS = ["Place", "Document", "Change", "Old label", "Old", "New label", "New"]
+_CHANGE_HEADINGS = ["Place", "Document", "Change", *bare_headings("Old"), *bare_headings("New")]
 
 
-def diff_page(result: DiffResult, *, as_table: bool) -> list[Block]:
-    """Every change, their counts by label, and the agreement."""
+def diff_page(result: DiffResult, format: str) -> list[Block]:
+    """Every change, their counts by label, and the agreement. A CSV has no room for the counts."""
     blocks: list[Block] = []
-    if as_table:
-        blocks.append(Table("Changes", _CHANGE_HEADINGS, list(map(_change_row, result.changes))))
-    else:
+    if format == "text":
         blocks.append([line for change in result.changes for line in _change_lines(change)])
-    blocks.append(label_table(result))
+    else:
+        blocks.append(Table("Changes", _CHANGE_HEADINGS, list(map(_change_row, result.changes))))
+    if format != "csv":
+        blocks.append(label_table(result))
     lines: list[Line] = [[sentence] for sentence in summary(result)]
     blocks.append([*lines, faint(f"Task {result.task}, read as {result.format}.")])
     return blocks
@@ -70,9 +71,5 @@ def _change_lines(change: Change) -> Iterator[Line]:
 
 
 def _change_row(change: Change) -> list[str]:
-    versions = [*_cells(change.before), *_cells(change.after)]
+    versions = [*bare_cells(change.before), *bare_cells(change.after)]
     return [place_text(change), change.document, change.verb, *versions]
-
-
-def _cells(mention: Mention) -> list[str]:
-    return [mention.label, mention.text if mention.label else ""]

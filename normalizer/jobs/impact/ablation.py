@@ -136,6 +136,7 @@ class Ablation:
 
         all_wanted, all_given = placed(reference.decided, hypothesis.decided)
         self._costs = costs
+        self._alternatives = paired.placed_alternatives()
         self._reference = _Versions(all_wanted, reference.considered, {})
         self._hypothesis = _Versions(all_given, hypothesis.considered, {})
         for selection in selections:
@@ -173,6 +174,6 @@ class Ablation:
         def outcomes_under(selection: Selection) -> Ints:
             wanted = self._reference.part_under(selection, in_reference)
             given = self._hypothesis.part_under(selection, in_hypothesis)
-            return match(wanted, given, self._costs).counts()
+            return match(wanted, given, self._costs, self._alternatives).counts()
 
         return Shift(outcomes_under(new) - outcomes_under(old))

@@ -1,6 +1,5 @@
 """`impact`: scores before and after the rules, and each rule's part in the change."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, get_args
@@ -11,10 +10,12 @@ from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.impact.deciding import Decider
 from normalizer.jobs.impact.effects import Effect, Learnability, RuleImpact, rule_impacts
 from normalizer.jobs.impact.measuring import ImpactCard, ImpactMeasurer
-from normalizer.jobs.score.scoring import PairedTest, Scoring
+from normalizer.jobs.score.scoring import PairedTest, Scoring, SignedResult
 from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.measures import figures
-from normalizer.measures.scores import SystemScore, ranks
+from normalizer.measures.scorecard import Request
+from normalizer.measures.scores import SystemScore, ranked
+from normalizer.measures.significance import Difference
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.ruleset import RuleSet
@@ -22,9 +23,8 @@ from normalizer.rules.settings import RuleSettings
 from normalizer.running.comparison import Compared
 from normalizer.running.heeding import Witness
 from normalizer.running.inventory import notes_on_rules
-from normalizer.running.results import Failure, Result
+from normalizer.running.results import Failure
 from normalizer.settings import Flag, Scope, option
-from normalizer.tasks.task import Costs
 
 Apply = Literal["both", "reference", "hypothesis"]
 
@@ -48,7 +48,7 @@ class ImpactSettings(DecisionSettings, RuleSettings, ScoreSettings):
 class SystemImpact:
     """What the rules do to one system's score."""
 
-    name: str
+    name: str = field(metadata={"column": "system"})
     before: SystemScore
     after: SystemScore
     floor: float | None  # the SER before, if every boundary error were gone
@@ -56,6 +56,7 @@ class SystemImpact:
     fixed: int
     broken: int
     p_value: float | None  # of the change in SER; only with `significance`
+    change_by_measure: dict[str, Difference]  # likewise
     rules: list[RuleImpact]
     changes: list[Effect] = field(default_factory=list)  # only with `details`
     # The doubts and blocked changes of both sides; only with `details`.
@@ -63,12 +64,9 @@ class SystemImpact:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImpactResult(Result):
+class ImpactResult(SignedResult):
     """What the rules do to the reference, and to each system's score."""
 
-    signature: str
-    costs: Costs
-    second_costs: Costs | None
     rule_set: str
     apply: Apply
     reference_changed: int
@@ -78,6 +76,8 @@ class ImpactResult(Result):
     tests: list[PairedTest] = field(default_factory=list)  # between the systems, after the rules
     failures: list[Failure] = field(default_factory=list)
     learnability: Learnability | None = None  # only with no system, if the reference changes
+
+    glance = ("system", "before_ser", "after_ser", "p_value", "floor", "fixed", "broken")
 
 
 def impact(
@@ -131,12 +131,8 @@ def _measure(
     witness = Witness.among(scoring.sides, scoring.task, settings, running)
     compared, habits = witness.heed(partial(_compare, scoring, measurer))
     cards = list(compared.systems.values())
-    systems = [
-        _system_impact(name, card, scoring, compared.spelling, details=settings.details)
-        for name, card in compared.systems.items()
-    ]
-    scores_before = [system.before for system in systems]
-    scores_after = [system.after for system in systems]
+    systems = _system_impacts(scoring, compared)
+    tests = scoring.tests({name: card.after for name, card in compared.systems.items()})
     on_rules = notes_on_rules(rules, settings.reader, [scoring.task], compared.inventories)
     rule_fields = {"rules": rule_set.signature, "apply": settings.apply}
     if measurer.decider:
@@ -147,17 +143,17 @@ def _measure(
     return ImpactResult(
         task=scoring.task.name,
         format=compared.format,
-        notes=compared.notes + on_rules + scoring.notes(cards[0].after),
+        notes=compared.notes + on_rules + scoring.notes(cards[0].after, tests),
         signature=compared.signature(**scoring.signature_fields, **rule_fields, **signature_fields),
         costs=scoring.request.costs,
         second_costs=scoring.request.second_costs,
         rule_set=rule_set.name,
         apply=settings.apply,
         reference_changed=cards[-1].counts.reference_changed,
-        ranking_changed=ranks(scores_before) != ranks(scores_after),
+        ranking_changed=any(system.before.rank != system.after.rank for system in systems),
         habits=habits,
         systems=systems,
-        tests=scoring.tests(scores_after, [card.after for card in cards]),
+        tests=tests,
         failures=compared.failures,
     )
 
@@ -180,23 +176,37 @@ def _compare(
     return compared, lessons
 
 
+def _system_impacts(scoring: Scoring, compared: Compared[ImpactCard]) -> list[SystemImpact]:
+    cards = compared.systems
+    before = [scoring.system(name, card.before, compared) for name, card in cards.items()]
+    after = [scoring.system(name, card.after, compared) for name, card in cards.items()]
+    changes = scoring.differences([(card.before, card.after) for card in cards.values()])
+    columns = (cards.values(), ranked(before, "ser"), ranked(after, "ser"), changes)
+    return list(map(partial(_system_impact, scoring.request), *columns))
+
+
 def _system_impact(
-    name: str, card: ImpactCard, scoring: Scoring, spelling: Mapping[str, str], *, details: bool
+    request: Request,
+    card: ImpactCard,
+    before: SystemScore,
+    after: SystemScore,
+    change: dict[str, Difference],
 ) -> SystemImpact:
-    costs = scoring.request.costs
+    costs = request.costs
     outcomes_before = card.before.tallies[costs].total
     outcomes_after = card.after.tallies[costs].total
     effects = [effect for rule in card.rules.values() for effect in rule.effects]
     return SystemImpact(
-        name=name,
-        before=scoring.system(name, card.before, spelling),
-        after=scoring.system(name, card.after, spelling),
+        name=before.name,
+        before=before,
+        after=after,
         floor=figures.floor(outcomes_before, costs),
         hypothesis_changed=card.counts.hypothesis_changed,
         fixed=card.counts.fixed,
         broken=card.counts.broken,
-        p_value=scoring.p_value_of_change(card.before, card.after),
+        p_value=change["ser"].p_value if change else None,
+        change_by_measure=change,
         rules=rule_impacts(card.rules, outcomes_before, outcomes_after, costs),
-        changes=effects if details else [],
+        changes=effects if request.details else [],
         notices=card.notices,
     )

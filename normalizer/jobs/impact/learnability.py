@@ -25,16 +25,26 @@ def learnability_of(
 ) -> Learnability:
     """Cross-validate again on the cleaned reference, in the folds that gave `run`."""
     task = settings.reader.task_of(reference.entries[0])
-    settings = replace(settings, task=task, significance=True, errors=False, details=False)
+    settings = replace(
+        settings,
+        task=task,
+        significance=True,
+        measures=(),
+        by=(),
+        train=None,
+        errors=False,
+        details=False,
+    )
     cleaned = _cleaned(held(reference, settings), measurer, settings)
     before = Scoring(reference, [run], settings)
     after = Scoring(cleaned, [baseline_of(cleaned, settings).run], settings)
     card_before = _card_of(before)
     card_after = _card_of(after)
+    (change,) = before.differences([(card_before, card_after)])
     return Learnability(
         ser_before=_ser_of(card_before, before.request.costs),
         ser_after=_ser_of(card_after, after.request.costs),
-        p_value=before.p_value_of_change(card_before, card_after),
+        p_value=change["ser"].p_value,
     )
 
 

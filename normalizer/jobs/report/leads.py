@@ -9,18 +9,18 @@ from normalizer.jobs.impact.job import ImpactResult
 from normalizer.jobs.impact.view import verdict
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.jobs.report.rows import Row
+from normalizer.jobs.report.tables import by_ser
 from normalizer.jobs.score.job import ScoreResult
-from normalizer.jobs.score.view import by_rank
+from normalizer.measures.significance import LEVEL
 from normalizer.views.page import counted, percent, probability
 
-_SIGNIFICANCE_LEVEL = 0.05
 _MOST_NAMES = 4
 _DECIMALS = 12  # of a mean, so that rounding breaks no tie
 
 
 def of_scores(result: ScoreResult) -> list[str]:
     """Which systems are best, and whether chance could explain a lead."""
-    best, *others = by_rank(result.systems)
+    best, *others = by_ser(result.systems)
     if best.ser is None:
         return ["The reference has no entities, so there is no Slot Error Rate."]
     entities = counted(best.counts.R, "entity")
@@ -33,10 +33,13 @@ def of_scores(result: ScoreResult) -> list[str]:
     sentences = [f"{best.name} has the lowest Slot Error Rate, {figure}."]
     second = others[0].name
     for test in result.tests:
-        is_unclear = test.p_value is not None and test.p_value >= _SIGNIFICANCE_LEVEL
+        p_value = test.by_measure["ser"].adjusted_p_value
+        is_unclear = p_value is not None and p_value >= LEVEL
         if is_unclear and {test.first, test.second} == {best.name, second}:
-            p_value = probability(test.p_value)
-            sentences.append(f"Its lead over {second} may be chance (p = {p_value}).")
+            kind = "p" if len(result.tests) == 1 else "Holm p"
+            sentences.append(
+                f"Its lead over {second} may be chance ({kind} = {probability(p_value)})."
+            )
     return sentences
 
 

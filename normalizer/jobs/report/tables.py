@@ -4,20 +4,74 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from normalizer.jobs.score.view import detail_tables
+from normalizer.jobs.score import details, families, leaderboard, resampling
+from normalizer.jobs.score import view as scores
+from normalizer.jobs.score.job import ScoreResult
+from normalizer.jobs.score.scoring import PairedTest
+from normalizer.jobs.score.view import NamedSystem
+from normalizer.measures.headlines import HEADLINES
+from normalizer.measures.scorecard import BREAKDOWNS
 from normalizer.measures.scores import SystemScore
+from normalizer.measures.significance import Interval
 from normalizer.model.findings import CODES, Finding
 from normalizer.model.mentions import Mention
-from normalizer.views.page import Located, Table, count, counted
+from normalizer.views.page import Located, Table, count, counted, percent
 
 _LISTED_AS_ROWS = ("needs-review", "change-blocked")
 _CONTEXT = 30  # characters on each side of an example
 
 
+def by_ser(systems: Sequence[SystemScore]) -> list[SystemScore]:
+    """The systems in the order of the page's charts, and equal ones by name."""
+    return sorted(systems, key=lambda system: (system.ser or 0, system.name))
+
+
+def ranking(result: ScoreResult) -> Table:
+    """Every system with its rank and the headline of each family, also those that failed."""
+    systems = leaderboard.by_rank(result.systems)
+    keys = [own.key for own in families.PUBLISHED.figures]
+    keys += [families.headline_key(own) for own in families.families_in(systems[0]) if own != "ser"]
+    layout = families.chosen_layout(keys, second_costs=None)
+    title = f"Ranked by {HEADLINES[result.ranked_by].title}"
+    table = leaderboard.with_ranks(
+        layout.table(title, "System", scores.with_names(systems)), systems
+    )
+    return leaderboard.with_validation(table, systems, result.failures)
+
+
+def counts_of(systems: Sequence[NamedSystem], second_costs: str | None) -> Table:
+    """The outcomes that make each SER."""
+    (layout,) = families.family_layouts(["ser"], second_costs)
+    return layout.table("", "System", systems)
+
+
+def breakdowns_of(system: SystemScore, second_costs: str | None) -> list[Table]:
+    """All the breakdowns of a system, in all the families of measures that it has."""
+    layouts = families.family_layouts(families.families_in(system), second_costs)
+    by = [name for name in BREAKDOWNS if name == "label" or system.breakdown(name)]
+    return scores.breakdown_tables([NamedSystem("Scores", system)], layouts, by, "html")
+
+
+def other_intervals(systems: Sequence[NamedSystem]) -> list[Table]:
+    """The intervals that no chart shows."""
+    others = [family for family in systems[0].score.intervals if family != "ser"]
+    return [resampling.intervals_table(systems, others)] if others else []
+
+
+def interval_text(interval: Interval) -> str:
+    """An interval's ends, as percentages."""
+    return f"{percent(interval.low)} to {percent(interval.high)}"
+
+
+def tests_of(tests: Sequence[PairedTest]) -> list[Table]:
+    """The paired tests of every measure that was tested."""
+    return resampling.pair_tables(tests, list(tests[0].by_measure))
+
+
 def details_of(systems: Sequence[SystemScore]) -> list[Table]:
     """The boundary errors and the word error rates, for the systems that have them."""
     has_boundaries = all(system.boundary_errors for system in systems)
-    return detail_tables(systems, ["boundaries"] if has_boundaries else [])
+    return details.detail_tables(systems, ["boundaries"] if has_boundaries else [])
 
 
 def spans_by_rule(by_rule: Mapping[str, int]) -> Table:

@@ -1,45 +1,87 @@
 """`annonorm score`, and the way in which it and `annonorm impact` run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import normalizer
 from normalizer.console.command import Call, Command, Operand, TableDisplay
-from normalizer.console.outcomes import check_report, status_after, write_wanted_report
+from normalizer.console.outcomes import check_report, status_after
 from normalizer.console.output import emit
+from normalizer.jobs.score.families import FAMILY_OF
 from normalizer.jobs.score.job import score
 from normalizer.jobs.score.settings import ScoreSettings
-from normalizer.jobs.score.view import View, score_page
-from normalizer.views.page import Page
+from normalizer.jobs.score.view import RANK, View, score_page
+from normalizer.model.errors import AnnonormError
+from normalizer.settings import Flag, Takes, option
+from normalizer.views.page import DECIMALS, Page, with_decimals
 
 Scores = TypeVar("Scores", bound=Any)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ScoreDisplay(TableDisplay):
+    """How scores are shown."""
+
+    figures_only: bool = option(
+        False, Flag("keep all text of the corpus out of --report", takes=Takes.NOTHING)
+    )
+    show: Sequence[str] = option(
+        (),
+        Flag(
+            "the table's columns, such as rank,ser,strict_f1",
+            "COLUMNS",
+            Takes.NAMES,
+            choices=(RANK, *FAMILY_OF),
+            noun="column",
+        ),
+    )
+    decimals: int = option(
+        DECIMALS,
+        Flag(f"of each percentage (default: {DECIMALS})", "N", parse=int, least=0, most=10),
+    )
+
+
 def run_scoring(
-    call: Call[TableDisplay],
+    call: Call[Any],
     settings: ScoreSettings,
     job: Callable[..., Scores],
     page: Callable[[Scores, View], Page],
 ) -> int:
     """Run a job that scores, with the options that others imply, and show its result."""
+    display: ScoreDisplay = call.display
+    has_report = display.report is not None
+    if display.figures_only and not has_report:
+        raise AnnonormError("--figures-only is a form of the report. Give --report FILE.html.")
     check_report(call, settings)
-    has_report = call.display.report is not None
-    sets_resampling = "samples" in call.options or "seed" in call.options
-    is_resampled = settings.significance or sets_resampling or has_report
-    lists_errors = settings.errors or has_report
-    result = call.run(job, significance=is_resampled, errors=lists_errors, details=has_report)
-    write_wanted_report(call, result)
-    view = View(
-        measures=settings.wanted_measures,
-        by=settings.by,
-        resampled=is_resampled,
-        errors=settings.errors,
-        flat=call.display.format != "text",
+    shown_families = [FAMILY_OF[key] for key in display.show if key != RANK]
+    settings = replace(
+        settings,
+        measures=[*settings.measures, *shown_families],
+        significance=settings.significance or has_report,
     )
-    emit(call.display.format, result, lambda: page(result, view))
+    result = call.run(
+        job,
+        measures=settings.measures,
+        significance=settings.significance,
+        errors=settings.errors or (has_report and not display.figures_only),
+        details=has_report,
+    )
+    if display.report:
+        normalizer.write_report(result, display.report, figures_only=display.figures_only)
+    view = View(
+        format=display.format,
+        measures=settings.named_measures,
+        shown=display.show,
+        by=settings.breakdowns,
+        resampled=settings.is_resampled,
+        errors=settings.errors,
+    )
+    emit(display.format, result, lambda: with_decimals(page(result, view), display.decimals))
     return status_after(result.failures)
 
 
-def _run(call: Call[TableDisplay]) -> int:
+def _run(call: Call[ScoreDisplay]) -> int:
     return run_scoring(call, ScoreSettings.layered(call.options), score, score_page)
 
 
@@ -47,6 +89,7 @@ COMMAND = Command(
     examples=[
         "annonorm score reference/ run.zip --errors",
         "annonorm score gold.conll runs/* --measures ser,strict --significance",
+        "annonorm score reference/ runs/* --format latex --decimals 1",
         "annonorm score conlleval-input.txt",
     ],
     operands=[
@@ -56,6 +99,6 @@ COMMAND = Command(
         ),
     ],
     settings=ScoreSettings,
-    display=TableDisplay,
+    display=ScoreDisplay,
     run=_run,
 )

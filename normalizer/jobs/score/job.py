@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.jobs.score.scoring import PairedTest, Scoring
+from normalizer.jobs.score.scoring import PairedTest, Scoring, SignedResult
 from normalizer.jobs.score.settings import ScoreSettings
+from normalizer.measures.headlines import with_headline
 from normalizer.measures.scenes import Scenery
 from normalizer.measures.scorecard import Request, Scorecard, gather
-from normalizer.measures.scores import SystemScore
+from normalizer.measures.scores import SystemScore, ranked
 from normalizer.model.corpus import Corpus
 from normalizer.pairing.paired import PairedCorpora
-from normalizer.running.results import Failure, Result
-from normalizer.tasks.task import Costs
+from normalizer.running.results import Failure
 
 # Where conlleval's input has its tags.
 _REFERENCE_COLUMN = -2
@@ -22,15 +22,15 @@ _HYPOTHESIS_COLUMN = -1
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreResult(Result):
+class ScoreResult(SignedResult):
     """Each system's scores, and the signature with which to reproduce them."""
 
-    signature: str
-    costs: Costs
-    second_costs: Costs | None
+    ranked_by: str  # the family of measures whose headline gives the ranks
     systems: list[SystemScore]  # in the order given, without those that failed
     tests: list[PairedTest] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+
+    glance = ("system", "rank", "ser", "precision", "recall", "f_measure", "strict_f1", "type_f1")
 
 
 def score(
@@ -54,19 +54,20 @@ def score(
             )
     scoring = Scoring(reference, hypotheses, settings)
     compared = scoring.compare(partial(scorer_against, scoring.request))
-    cards = list(compared.systems.values())
-    systems = [
-        scoring.system(name, card, compared.spelling) for name, card in compared.systems.items()
-    ]
+    cards = compared.systems
+    systems = [scoring.system(name, card, compared) for name, card in cards.items()]
+    ranked_by = with_headline(scoring.request.measures)[0]
+    tests = scoring.tests(cards)
     return ScoreResult(
         task=scoring.task.name,
         format=compared.format,
-        notes=compared.notes + scoring.notes(cards[0]),
+        notes=compared.notes + scoring.notes(cards[systems[0].name], tests),
         signature=compared.signature(**scoring.signature_fields),
         costs=scoring.request.costs,
         second_costs=scoring.request.second_costs,
-        systems=systems,
-        tests=scoring.tests(systems, cards),
+        ranked_by=ranked_by,
+        systems=ranked(systems, ranked_by),
+        tests=tests,
         failures=compared.failures,
     )
 

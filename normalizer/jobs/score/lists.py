@@ -1,7 +1,7 @@
 """Scoring lists of tags and of spans, which have no text."""
 
-from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from normalizer.formats.columns.taglists import TagLists
 from normalizer.formats.inputs import Input
 from normalizer.formats.standoff.spanlists import SpanLists, listed, read_span_lists
 from normalizer.jobs.score.job import score
+from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.measures.scores import SystemScore
-from normalizer.model.corpus import Corpus
+from normalizer.model.corpus import Corpus, Tokens
 from normalizer.model.errors import AnnonormError
 
 Tags = Iterable[Iterable[Any]]  # names or numbers, in lists or in arrays
@@ -38,7 +39,11 @@ def score_tags(
     _check_sizes(*sides)
     is_skipped = sides[0].rows_with(SKIPPED)
     wanted, given = (TagLists.of(side.without(is_skipped).named(names)) for side in sides)
-    system = _score_corpora({"reference": wanted.corpus(), "hypothesis": given.corpus()}, options)
+    reference_corpus = wanted.corpus()
+    if "length" in _breakdowns(options):  # each character of the placeholder text is a token
+        starts = np.arange(len(reference_corpus.text))
+        reference_corpus = replace(reference_corpus, tokens=Tokens(starts, starts + 1))
+    system = _score_corpora({"reference": reference_corpus, "hypothesis": given.corpus()}, options)
     return TagScore(
         **{field.name: getattr(system, field.name) for field in fields(system)},
         reference_repairs=wanted.count_illegal(wanted),
@@ -50,7 +55,16 @@ def score_spans(reference: SpanLists, hypothesis: SpanLists, **options: Any) -> 
     """Score a list of spans for each document, which needs no text. Ends are exclusive."""
     sides = {"reference": listed(reference), "hypothesis": listed(hypothesis)}
     _check_lengths(*sides.values())
+    if "length" in _breakdowns(options):
+        raise AnnonormError("Lengths count words, which need the text. Give `score` documents.")
     return _score_corpora(read_span_lists(sides), options)
+
+
+def _breakdowns(options: Mapping[str, Any]) -> Sequence[str]:
+    settings = ScoreSettings.layered(options)
+    if settings.train is not None or settings.alternatives is not None:
+        raise AnnonormError("`train` and `alternatives` need the text. Give `score` documents.")
+    return settings.breakdowns
 
 
 def _score_corpora(corpora: Mapping[str, Corpus], options: Mapping[str, Any]) -> SystemScore:

@@ -1,18 +1,27 @@
 """The steps that `score` and `impact` share, from the inputs to the scores and their tests."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.jobs.score.categories import read_categories
 from normalizer.jobs.score.settings import ScoreSettings
+from normalizer.jobs.score.training import Training, read_training
+from normalizer.jobs.validate.counting import count_errors
 from normalizer.measures.figures import difference
+from normalizer.measures.headlines import HEADLINES, Ratio, with_headline
 from normalizer.measures.scorecard import Scorecard
 from normalizer.measures.scores import SystemScore, system_score
-from normalizer.measures.significance import FEWEST_UNITS, Resampler, Units
+from normalizer.measures.signature import digits_of
+from normalizer.measures.significance import FEWEST_UNITS, LEVEL, Difference, Units, holm
 from normalizer.running.comparison import Compared, Comparison
+from normalizer.running.results import Result
 from normalizer.running.sides import Measurer, Value
+from normalizer.tasks.task import Costs
+
+Pair = tuple[Scorecard, Scorecard]
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,17 @@ class PairedTest:
     first: str
     second: str
     ser_difference: float | None  # the second's SER less the first's
-    p_value: float | None
+    p_value: float | None  # of that
+    by_measure: dict[str, Difference]  # for the SER, and the headline of each family asked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignedResult(Result):
+    """The base of a result that has scores, with what it takes to reproduce them."""
+
+    signature: str
+    costs: Costs
+    second_costs: Costs | None
 
 
 class Scoring:
@@ -36,16 +55,21 @@ class Scoring:
     ) -> None:
         self._settings = settings
         self._categories = _categories_of(settings)
-        self._resampler = Resampler(settings.samples, settings.seed)
-        self._comparison = Comparison(reference, hypotheses, settings)
+        self._resampler = settings.resampler
+        self._comparison = Comparison(reference, hypotheses, settings, settings.alternatives)
+        self._training = Training()
+        if settings.train is not None:
+            self._training = read_training(settings.train, settings)
         self.task = self._comparison.task
         self.sides = self._comparison.sides
-        self.request = settings.request(self.task)
+        self.request = settings.request(self.task, frozenset(self._training.mentions))
 
     def compare(self, measurer: Measurer[Value]) -> Compared[Value]:
         """Measure each system against the reference."""
         tolerated = ["missing-document"] if self._settings.missing == "deletions" else []
-        return self._comparison.run(measurer, align=self._settings.align, tolerated=tolerated)
+        return self._comparison.run(
+            measurer, align=self._settings.align, tolerated=tolerated, count_errors=count_errors
+        )
 
     @property
     def signature_fields(self) -> dict[str, str]:
@@ -54,40 +78,49 @@ class Scoring:
         if self.request.resampling:
             fields["samples"] = str(self._resampler.samples)
             fields["seed"] = str(self._resampler.seed)
+        if self._training.mentions:
+            fields["train"] = digits_of(self._training.fingerprint)
         return fields
 
-    def system(self, name: str, card: Scorecard, spelling: Mapping[str, str]) -> SystemScore:
-        """One system's scores, with their interval if that is wanted."""
-        interval = self._resampler.interval(self._units(card)) if self.request.resampling else None
-        return system_score(
-            name,
-            card,
-            self.request,
-            spelling=spelling,
-            categories=self._categories,
-            interval=interval,
+    def system(self, name: str, card: Scorecard, compared: Compared[Any]) -> SystemScore:
+        """One system's scores, with their intervals if those are wanted."""
+        score = system_score(
+            name, card, self.request, spelling=compared.spelling, categories=self._categories
+        )
+        intervals = {}
+        for family, ratio in self._tested.items():
+            if interval := self._resampler.interval(Units.of(card, ratio)):
+                intervals[family] = interval
+        return replace(
+            score,
+            interval=intervals.get("ser"),
+            intervals=intervals,
+            validation_errors=dict(sorted(compared.validation_errors[name].items())),
         )
 
-    def tests(self, scores: Sequence[SystemScore], cards: Sequence[Scorecard]) -> list[PairedTest]:
+    def tests(self, cards: Mapping[str, Scorecard]) -> list[PairedTest]:
         """A test for each pair of systems, if tests are wanted."""
         if not self.request.resampling:
             return []
-        systems = zip(scores, map(self._units, cards), strict=True)
-        tests = []
-        for (first, first_units), (second, second_units) in combinations(systems, 2):
-            p_value = self._resampler.p_value(first_units, second_units)
-            gap = difference(first.ser, second.ser)
-            tests.append(PairedTest(first.name, second.name, gap, p_value))
-        return tests
+        pairs = list(combinations(cards, 2))
+        differences = self.differences([(cards[first], cards[second]) for first, second in pairs])
+        return [
+            PairedTest(first, second, own["ser"].difference, own["ser"].p_value, own)
+            for (first, second), own in zip(pairs, differences, strict=True)
+        ]
 
-    def p_value_of_change(self, before: Scorecard, after: Scorecard) -> float | None:
-        """The test between two versions of one system, if tests are wanted."""
-        if not self.request.resampling:
-            return None
-        units = self._units(before)
-        return self._resampler.p_value(units, self._units(after, like=units))
+    def differences(self, pairs: Sequence[Pair]) -> list[dict[str, Difference]]:
+        """For each pair, a test of each measure. It has none unless tests are wanted."""
+        by_pair: list[dict[str, Difference]] = [{} for _ in pairs]
+        for family, ratio in self._tested.items():
+            p_values = [self._p_value(pair, ratio) for pair in pairs]
+            rows = zip(by_pair, pairs, p_values, holm(p_values), strict=True)
+            for own, pair, p_value, adjusted in rows:
+                first, second = (ratio.of(card.tallies[ratio.objective].total) for card in pair)
+                own[family] = Difference(difference(first, second), p_value, adjusted)
+        return by_pair
 
-    def notes(self, card: Scorecard) -> list[str]:
+    def notes(self, card: Scorecard, tests: Sequence[PairedTest]) -> list[str]:
         """What limits the breakdown and the resampling, as any system's scorecard shows it."""
         notes = []
         known = set(card.names)
@@ -98,11 +131,19 @@ class Scoring:
             count = f"{len(unknown):,}"
             notes.append(f"Categories name {count} unknown documents, such as '{unknown[0]}'.")
         if self.request.resampling:
-            notes += _resampling_notes(self._units(card))
+            notes += _resampling_notes(Units.of(card, self._tested["ser"]))
+            notes += _resolution_notes(len(tests), self._resampler.samples)
         return notes
 
-    def _units(self, card: Scorecard, like: Units | None = None) -> Units:
-        return Units.of(card, self.request.costs, like)
+    @property
+    def _tested(self) -> dict[str, Ratio]:
+        families = ["ser", *with_headline(self.request.measures)] if self.request.resampling else []
+        return {family: HEADLINES[family].ratio(self.request.costs) for family in families}
+
+    def _p_value(self, pair: Pair, ratio: Ratio) -> float | None:
+        first, second = pair
+        units = Units.of(first, ratio)
+        return self._resampler.p_value(units, Units.of(second, ratio, like=units))
 
 
 def _categories_of(settings: ScoreSettings) -> Mapping[str, str]:
@@ -119,3 +160,14 @@ def _resampling_notes(units: Units) -> list[str]:
     if units.name != "document":
         return [f"The corpus has too few documents, so it was resampled by {units.name}."]
     return []
+
+
+def _resolution_notes(pairs: int, samples: int) -> list[str]:
+    """No p-value is below one in the samples, and Holm's method multiplies that by the pairs."""
+    needed = round(pairs / LEVEL)
+    if samples >= needed:
+        return []
+    return [
+        f"Among {pairs:,} pairs, {samples:,} samples can give no adjusted p below {LEVEL}. "
+        f"Give --samples {10 * needed}."
+    ]

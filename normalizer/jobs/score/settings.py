@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from normalizer.formats.inputs import Annotated
 from normalizer.measures.scorecard import BREAKDOWNS, MEASURES, Request
 from normalizer.measures.significance import Resampler
+from normalizer.model.errors import AnnonormError
 from normalizer.running.settings import JobSettings
 from normalizer.settings import Flag, Scope, Takes, option
 from normalizer.storage.listing import Location
@@ -41,7 +43,7 @@ class ScoreSettings(JobSettings, section="measuring"):
     by: Sequence[str] = option(
         (),
         Flag(
-            "break down by label, document or category",
+            f"break down by {', '.join(BREAKDOWNS)}",
             "NAMES",
             Takes.NAMES,
             choices=BREAKDOWNS,
@@ -55,6 +57,21 @@ class ScoreSettings(JobSettings, section="measuring"):
     )
     errors: bool = option(
         False, Flag("list each error in context", takes=Takes.NOTHING, scope=Scope.COMMAND)
+    )
+    train: Annotated | None = option(
+        None,
+        Flag(
+            "the training corpus, whose mentions are seen",
+            "PATH",
+            is_input=True,
+            scope=Scope.COMMAND,
+        ),
+    )
+    alternatives: Annotated | None = option(
+        None,
+        Flag(
+            "other spans that count as the reference's", "PATH", is_input=True, scope=Scope.SHARED
+        ),
     )
     align: bool = option(
         False,
@@ -77,8 +94,8 @@ class ScoreSettings(JobSettings, section="measuring"):
         False,
         Flag("add bootstrap intervals and paired tests", takes=Takes.NOTHING, scope=Scope.COMMAND),
     )
-    samples: int = option(
-        Resampler.samples,
+    samples: int | None = option(
+        None,
         Flag(
             f"resamples (default: {Resampler.samples}); implies --significance",
             "N",
@@ -88,8 +105,8 @@ class ScoreSettings(JobSettings, section="measuring"):
             scope=Scope.COMMAND,
         ),
     )
-    seed: int = option(
-        0,
+    seed: int | None = option(
+        None,
         Flag(
             "of the resampling (default: 0); implies --significance",
             "N",
@@ -100,22 +117,43 @@ class ScoreSettings(JobSettings, section="measuring"):
     )
     details: bool = False  # keep what only a report shows: documents, and every change
 
-    @property
-    def wanted_measures(self) -> Sequence[str]:
-        """The families of measures, each by its own name."""
-        if _ALL in self.measures:
-            return MEASURES
-        return self.measures or ("ser",)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "seen" in self.by and self.train is None:
+            raise AnnonormError("--by seen needs the training corpus: give it with --train.")
 
-    def request(self, task: Task) -> Request:
-        """What is to be computed for files of a task."""
+    @property
+    def named_measures(self) -> Sequence[str]:
+        """The families of measures that the user asks for, each by its own name."""
+        return MEASURES if _ALL in self.measures else self.measures
+
+    @property
+    def breakdowns(self) -> Sequence[str]:
+        """Those that are named, and those that other options imply."""
+        sources = {"category": self.categories, "seen": self.train}
+        implied = [name for name, source in sources.items() if source is not None]
+        return tuple(dict.fromkeys([*self.by, *implied]))
+
+    @property
+    def is_resampled(self) -> bool:
+        """Whether intervals and tests are wanted."""
+        return self.significance or self.samples is not None or self.seed is not None
+
+    @property
+    def resampler(self) -> Resampler:
+        """What draws the samples."""
+        return Resampler(self.samples or Resampler.samples, self.seed or Resampler.seed)
+
+    def request(self, task: Task, seen: frozenset[bytes]) -> Request:
+        """What is to be computed for files of a task, given the training corpus's mentions."""
         costs = self.costs or task.costs
         return Request(
             costs=costs,
             second_costs=task.second_costs if task.second_costs != costs else None,
-            measures=self.wanted_measures,
-            by=(*self.by, "category") if self.categories else self.by,
+            measures=self.named_measures or ("ser",),
+            by=self.breakdowns,
             errors=self.errors,
-            resampling=self.significance,
+            resampling=self.is_resampled,
             details=self.details,
+            seen=seen,
         )

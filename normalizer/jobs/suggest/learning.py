@@ -14,6 +14,7 @@ from normalizer.jobs.suggest.conventions import systematic_edges
 from normalizer.jobs.suggest.observations import Observation
 from normalizer.jobs.suggest.samples import TrainingSample, right_edges_under
 from normalizer.matching.pairs import C, F
+from normalizer.measures.headlines import HEADLINES
 from normalizer.measures.scorecard import Request, Scorecard, gather
 from normalizer.measures.significance import FEWEST_UNITS, Interval, Resampler, Units
 from normalizer.model.arrays import Bools, Floats, Ints, piece_of
@@ -133,7 +134,7 @@ def cross_validate(
     """
     systems = [sample.system for sample in samples]
     evidence_before = [_score(system, system.corpus.spans, costs) for system in systems]
-    units = Units.of(evidence_before[0], costs)
+    units = Units.of(evidence_before[0], HEADLINES["ser"].ratio(costs))
     if not units.are_enough:
         return None
     held_out = _held_out_spans(samples, built_in, _assign_folds(systems, units, seed))
@@ -143,7 +144,7 @@ def cross_validate(
 
     before = _add_up(evidence_before, costs, units)
     after = _add_up(evidence_after, costs, units)
-    entities_by_unit = units.size * len(systems)
+    entities_by_unit = units.whole * len(systems)
     savings = Units(units.name, before.cost_by_unit - after.cost_by_unit, entities_by_unit)
     interval = Resampler(seed=seed).interval(savings)
     assert interval is not None  # as the units are enough
@@ -166,7 +167,8 @@ def _score(system: BoundaryPairs, spans: Spans, costs: Costs) -> Scorecard:
 
 
 def _add_up(by_system: Sequence[Scorecard], costs: Costs, units: Units) -> _Totals:
-    unit_costs = [Units.of(evidence, costs, units).cost for evidence in by_system]
+    ser = HEADLINES["ser"].ratio(costs)
+    unit_costs = [Units.of(evidence, ser, units).part for evidence in by_system]
     outcomes = np.sum([evidence.tallies[costs].total for evidence in by_system], axis=0)
     return _Totals(
         cost_by_unit=np.sum(unit_costs, axis=0),
@@ -179,7 +181,7 @@ def _assign_folds(systems: Sequence[BoundaryPairs], units: Units, seed: int) -> 
     """The fold of each span of each system. Units that hold an entity are dealt out at random."""
     reference = systems[0].pairing.reference
     starts = reference.bounds[:-1] if units.name == "document" else reference.unit_starts()
-    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(units.size))
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(units.whole))
     fold_of_unit = np.zeros(len(starts), np.int64)
     fold_of_unit[shuffled] = np.arange(len(shuffled)) % FOLDS
     inked_starts = reference.ink.offsets(starts)

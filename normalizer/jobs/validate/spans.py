@@ -19,15 +19,20 @@ _BRACKETS = Pairs(BRACKETS)
 def span_faults(corpus: Corpus, task: Task) -> Iterator[Fault]:
     """The faults in the ranges of a corpus's spans. An empty span has no other."""
     stripped = corpus.spans.stripped(corpus.text)
-    is_alive = corpus.spans.label != DROPPED
-    is_blank = stripped.start == stripped.end
-    yield from _empty_spans(corpus, np.flatnonzero(is_alive & is_blank))
-
-    rows = np.flatnonzero(is_alive & ~is_blank)
+    yield from span_errors(corpus, task, stripped)
+    rows = np.flatnonzero((stripped.label != DROPPED) & (stripped.start < stripped.end))
     yield from _edge_whitespace(corpus, stripped, rows)
     yield from _cut_words(corpus, rows)
-    yield from _overlaps(corpus, stripped, rows, nesting=task.nesting)
     yield from _unbalanced_brackets(corpus, rows)
+
+
+def span_errors(corpus: Corpus, task: Task, stripped: Spans) -> Iterator[Fault]:
+    """Only the faults that are errors, given the spans without whitespace at their edges."""
+    is_alive = stripped.label != DROPPED
+    is_blank = stripped.start == stripped.end
+    yield from _empty_spans(corpus, np.flatnonzero(is_alive & is_blank))
+    rows = np.flatnonzero(is_alive & ~is_blank)
+    yield from _overlaps(corpus, stripped, rows, nesting=task.nesting)
 
 
 def faults_at(

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from normalizer.jobs.tag.job import tag as tag
     from normalizer.jobs.validate.job import ValidationResult as ValidationResult
     from normalizer.jobs.validate.job import validate as validate
+    from normalizer.jobs.validate.verdicts import Verdict as Verdict
     from normalizer.measures.scores import SystemScore as SystemScore
     from normalizer.model.document import Document as Document
     from normalizer.model.document import Span as Span
@@ -58,6 +59,7 @@ _MODULES = {
     "jobs.suggest.job": ("suggest", "SuggestionResult"),
     "jobs.tag.job": ("tag", "TaggingResult"),
     "jobs.validate.job": ("validate", "ValidationResult"),
+    "jobs.validate.verdicts": ("Verdict",),
     "measures.scores": ("SystemScore",),
     "model.document": ("Document", "Span"),
     "model.errors": ("AnnonormError",),

@@ -103,7 +103,7 @@ def test_entities(path, expected):
         ("xml/dtd/standalone.xml", []),
         ("xml/xsd/a.xml --schema xml/xsd/schemas", []),
         ("xml/misdeclared.xml", ["misdecoded-text"]),
-        ("xml/empty-file/run --against xml/empty-file/test", ["malformed-xml"]),
+        ("xml/empty-file/run --against xml/empty-file/test", ["empty-file"]),
     ],
 )
 def test_findings(annonorm, arguments, codes):

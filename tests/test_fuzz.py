@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import normalizer
 from normalizer import AnnonormError
+from normalizer.running.folding import unfolded
 
 SEEDS = {
     "xml": {
@@ -124,7 +125,7 @@ def check_broken_corpus(folder, error, options):
         assert str(folder) in error.message or "--" in error.message
         return
     validated = normalizer.validate(folder, **options)
-    assert set(error.findings) <= set(validated.findings) and not validated.ok
+    assert set(error.findings) <= set(unfolded(validated.findings)) and not validated.ok
     assert normalizer.audit(folder, **options).findings
     with pytest.raises(AnnonormError):
         normalizer.score(folder, folder, **options)

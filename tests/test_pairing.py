@@ -89,7 +89,8 @@ def row_findings(annonorm, write):
 
     def row_findings(reference, run):
         paths = write("h.conll", run), "--against", write("r.conll", reference)
-        findings = annonorm.json("validate", *paths, "--ignore", "no-entities")["findings"]
+        ignoring = "--ignore", "no-entities,untouched-text"
+        findings = annonorm.json("validate", *paths, *ignoring)["findings"]
         return [(finding["code"], finding["line"], finding["message"]) for finding in findings]
 
     return row_findings

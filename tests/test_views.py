@@ -281,7 +281,7 @@ def test_a_label_is_misspelt_if_a_like_one_is_ten_times_as_common(common, uses, 
 
 def test_the_references_labels_are_taken_as_right():
     [finding] = normalizer.validate(labelled("persn"), against=labelled("person")).findings
-    assert finding.message == "'persn' is rare, and much like 'person'."
+    assert finding.message == "The reference has no 'persn', but it has 'person'."
 
     reference = labelled("perso.n", *["person"] * 10)
     assert not normalizer.validate(reference, against=reference).findings

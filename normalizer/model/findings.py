@@ -1,7 +1,7 @@
 """Located faults, and the stable codes that name them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
@@ -23,6 +23,15 @@ def _fatal(meaning: str, hint: str) -> Code:
 CODES: dict[str, Code] = {
     # Reading a file
     "unreadable-file": _fatal("A file cannot be opened.", "Check the path and its permissions."),
+    "unreadable-submission": _fatal(
+        "A submission cannot be opened, or read as it was asked to be.",
+        "Send the annotated files, in a folder or an archive that opens.",
+    ),
+    "empty-file": _fatal("A file that should hold text is empty.", "Check that it was written."),
+    "truncated-file": _fatal(
+        "A file stops inside its markup, or before the reference's text does.",
+        "Check that it was written and sent whole, with every document.",
+    ),
     "undecodable": _fatal(
         "The bytes are not in the expected encoding.",
         "Save the file as UTF-8, or name its encoding with --encoding.",
@@ -138,6 +147,11 @@ CODES: dict[str, Code] = {
         "A label or element looks like a misspelling of a label.",
         "Spell each label in one way.",
     ),
+    "foreign-label": Code(
+        "warning",
+        "The task lists no labels, and the reference never uses this one.",
+        "Use the reference's labels, or read this one as another with --map.",
+    ),
     "empty-span": Code(
         "error", "A span holds nothing, or only whitespace.", "Remove it, or put its text inside."
     ),
@@ -178,6 +192,26 @@ CODES: dict[str, Code] = {
         "The submission's text is not the reference's.",
         "Annotate the text as given. For ASR or OCR output, score with --align.",
     ),
+    "wrong-encoding": Code(
+        "error",
+        "A wrong encoding has changed the text.",
+        "Make the file again, and have each tool read and write UTF-8.",
+    ),
+    "wrong-ids": Code(
+        "error",
+        "The reference's documents stand under other ids.",
+        "Keep the ids and the file names of the test text.",
+    ),
+    "wrong-documents": Code(
+        "error",
+        "The documents are other texts than the reference's, or are out of step with them.",
+        "Check that this is the output for this test set.",
+    ),
+    "untouched-text": Code(
+        "error",
+        "The submission is the test text, without any entity.",
+        "Send the annotated files. If these are, their entities are not in the expected form.",
+    ),
     "altered-rows": Code(
         "warning",
         "A column file has altered tokens or lost its document markers.",
@@ -217,27 +251,66 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Cause:
+    """What was recognised to lie behind a finding. Findings with equal causes can be made one."""
+
+    code: str
+    message: str
+    hint: str = ""
+    summary: str = ""  # in a few words, where the code's own would not do
+    subject: str = ""  # the label that it concerns
+    place: Place | None = field(default=None, compare=False)  # if it is not the finding's
+    is_of_file: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
-    """A fault for a user to read. `related` is a second place, such as the reference's."""
+    """A fault for a user to read. `related` is a second place, such as the reference's.
+
+    One that names a cause holds the findings that follow from it as its `effects`.
+    """
 
     code: str
     place: Place
     message: str
     hint: str
     related: Place | None = None
+    effects: tuple["Finding", ...] = field(default=(), repr=False)
+    submission: str | None = None  # its name, where several were checked
+    cause: Cause | None = field(default=None, repr=False, compare=False, metadata={"json": False})
+    # The document that it concerns.
+    subject: str = field(default="", repr=False, compare=False, metadata={"json": False})
 
     @classmethod
     def at(
-        cls, place: Place, code: str, message: str, hint: str = "", related: Place | None = None
+        cls,
+        place: Place,
+        code: str,
+        message: str,
+        hint: str = "",
+        related: Place | None = None,
+        *,
+        cause: Cause | None = None,
+        subject: str = "",
     ) -> "Finding":
         """A finding at a place, with its code's hint unless it is given another."""
         hint = hint or CODES[code].hint
-        return cls(code=code, place=place, message=message, hint=hint, related=related)
+        return cls(code, place, message, hint, related, cause=cause, subject=subject)
 
     @property
     def severity(self) -> Severity:
         """Whether this is an error or a warning."""
         return CODES[self.code].severity
+
+    @property
+    def origin(self) -> Place:
+        """Where its cause lies."""
+        return (self.cause and self.cause.place) or self.place
+
+    @property
+    def repeats(self) -> list["Finding"]:
+        """Those of its effects that are the same fault, each at a place to mend."""
+        return [effect for effect in self.effects if effect.code == self.code]
 
     @property
     def order(self) -> tuple[str, int, int, str]:
@@ -261,6 +334,7 @@ class Fault(NamedTuple):
     message: str
     hint: str = ""
     related: tuple[int, int] | None = None
+    cause: Cause | None = None
 
 
 def passes(findings: Iterable[Finding], *, strict: bool) -> bool:

@@ -73,7 +73,7 @@ def flattened(item: Any) -> Record:
         return {"count" if isinstance(item, int) else "value": item}
     values = dict(_values(type(item), item))
     if isinstance(item, Finding):
-        values["severity"] = item.severity
+        values |= {"severity": item.severity, "effects": len(item.effects)}
     return {"system": values["system"]} | values if "system" in values else values
 
 

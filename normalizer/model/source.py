@@ -197,7 +197,9 @@ class Source:
         findings = []
         for place, fault in zip(places, faults, strict=True):
             related = next(related_places) if fault.related else None
-            findings.append(Finding.at(place, fault.code, fault.message, fault.hint, related))
+            findings.append(
+                Finding.at(place, fault.code, fault.message, fault.hint, related, cause=fault.cause)
+            )
         return findings
 
     def files_with(self, faults: Sequence[Fault]) -> Ints:

@@ -1,6 +1,6 @@
 """Which document of the hypothesis answers which document of the reference."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,11 +8,14 @@ import numpy as np
 
 from normalizer.model.arrays import Ints, ints, mask
 from normalizer.model.corpus import Corpus
-from normalizer.model.findings import Finding
+from normalizer.model.findings import Cause, Finding
+from normalizer.pairing.causes import inks_of, truncation
 
 NO_PARTNER = -1
+_FEWEST_CUT_OFF = 3  # documents; the last one or two may be missing for any reason
 
 _Keys = Sequence[Hashable]  # one for each document; documents with equal keys are partners
+_Causes = dict[int, Cause]  # by document
 
 
 class DocumentPairs(NamedTuple):
@@ -55,8 +58,10 @@ def has_ids(corpus: Corpus) -> bool:
 
 def unpaired_findings(reference: Corpus, hypothesis: Corpus, pairs: DocumentPairs) -> list[Finding]:
     """A finding for each document, of either side, that has no partner."""
-    missing = _missing_findings(reference, pairs.missing)
-    extra = _extra_findings(reference, hypothesis, pairs.extra)
+    of_missing, of_extra = _renamed(reference, hypothesis, pairs)
+    of_missing |= _cut_off(reference, hypothesis, pairs)
+    missing = _missing_findings(reference, pairs.missing, of_missing)
+    extra = _extra_findings(reference, hypothesis, pairs.extra, of_extra)
     return [*missing, *extra]
 
 
@@ -106,13 +111,63 @@ def _numbered(keys: _Keys) -> _Keys:
     return numbered
 
 
-def _missing_findings(reference: Corpus, missing: Ints) -> Iterator[Finding]:
+def _renamed(
+    reference: Corpus, hypothesis: Corpus, pairs: DocumentPairs
+) -> tuple[_Causes, _Causes]:
+    """The missing documents and the extra ones that have the same text."""
+    if not (len(pairs.missing) and len(pairs.extra)):
+        return {}, {}
+    wanted_inks = inks_of(reference)
+    given_inks = inks_of(hypothesis)
+    missing_with = defaultdict(list)
+    for document in reversed(pairs.missing.tolist()):
+        missing_with[wanted_inks[document]].append(document)
+    partners = {}
+    for document in pairs.extra.tolist():
+        ink = given_inks[document]
+        if ink and missing_with[ink]:
+            partners[document] = missing_with[ink].pop()
+    if not partners:
+        return {}, {}
+
+    given, wanted = next(iter(partners.items()))
+    example = f"'{hypothesis.names[given]}' for '{reference.names[wanted]}'"
+    message = f"Documents have the reference's text under another name, such as {example}."
+    [place] = hypothesis.document_places(ints([given]))
+    cause = Cause("wrong-ids", message, place=place)
+    return dict.fromkeys(partners.values(), cause), dict.fromkeys(partners, cause)
+
+
+def _cut_off(reference: Corpus, hypothesis: Corpus, pairs: DocumentPairs) -> _Causes:
+    """The last documents of a reference's file, where one file has just those before them."""
+    if len(pairs.extra):
+        return {}
+    causes: _Causes = {}
+    answer = np.full(len(reference), NO_PARTNER)
+    answer[pairs.partner] = np.arange(len(pairs.partner))
+    files, lacking = np.unique(reference.files[pairs.missing], return_counts=True)
+    for file, count in zip(files.tolist(), lacking.tolist(), strict=True):
+        start, end = np.searchsorted(reference.files, [file, file + 1]).tolist()
+        answers = answer[start : end - count]
+        if count < _FEWEST_CUT_OFF or not len(answers) or NO_PARTNER in answers:
+            continue
+        own_file = int(hypothesis.files[answers[0]])
+        if np.array_equal(answers, np.flatnonzero(hypothesis.files == own_file)):
+            causes |= dict.fromkeys(range(end - count, end), truncation(hypothesis, own_file))
+    return causes
+
+
+def _missing_findings(reference: Corpus, missing: Ints, causes: _Causes) -> Iterator[Finding]:
     for document, place in zip(missing, reference.document_places(missing), strict=True):
-        message = f"Document '{reference.names[document]}' was not submitted."
-        yield Finding.at(place, "missing-document", message)
+        name = reference.names[document]
+        message = f"Document '{name}' was not submitted."
+        cause = causes.get(document)
+        yield Finding.at(place, "missing-document", message, cause=cause, subject=name)
 
 
-def _extra_findings(reference: Corpus, hypothesis: Corpus, extra: Ints) -> Iterator[Finding]:
+def _extra_findings(
+    reference: Corpus, hypothesis: Corpus, extra: Ints, causes: _Causes
+) -> Iterator[Finding]:
     if not len(extra):
         return
     uses = Counter(hypothesis.names)
@@ -124,4 +179,5 @@ def _extra_findings(reference: Corpus, hypothesis: Corpus, extra: Ints) -> Itera
             yield Finding.at(place, "repeated-document", message)
         else:
             message = f"The reference has no document '{name}'."
-            yield Finding.at(place, "extra-document", message)
+            cause = causes.get(document)
+            yield Finding.at(place, "extra-document", message, cause=cause, subject=name)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.formats.misdecoding import is_misdecoded
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Ints, ints
 from normalizer.model.corpus import Corpus
-from normalizer.model.findings import Finding, Place
+from normalizer.model.findings import CODES, Cause, Finding, Place
+from normalizer.pairing.causes import TextExaminer
 from normalizer.pairing.documents import NO_PARTNER
 
 _MOST_EDITS = 2_000  # beyond which two texts are simply different
@@ -71,10 +71,16 @@ def text_findings(
     given_starts, given_ends = _ink_ranges(hypothesis, changed)
     differences: list[_Difference] = []
     owners: list[int] = []
+    causes: list[Cause | None] = []
+    examiner = TextExaminer(reference, hypothesis)
     for index, document in enumerate(changed.tolist()):
         wanted = reference.ink.data[wanted_starts[index] : wanted_ends[index]]
         given = hypothesis.ink.data[given_starts[index] : given_ends[index]]
-        for difference in _differences(wanted, given, every_change):
+        diagnosis = examiner.diagnosis(int(partner[document]), document)
+        for difference in _differences(wanted, given, every_change and diagnosis.has_places):
+            old = wanted[difference.reference_start : difference.reference_end]
+            new = given[difference.hypothesis_start : difference.hypothesis_end]
+            causes.append(diagnosis.cause_of(old, new))
             differences.append(difference)
             owners.append(document)
 
@@ -91,28 +97,16 @@ def text_findings(
         starts=ints(difference.hypothesis_start for difference in differences),
         ends=ints(difference.hypothesis_end for difference in differences),
     )
-    findings = []
-    causes = {
-        document: _misdecoded_side(reference, int(partner[document]), hypothesis, document)
-        for document in changed.tolist()
-    }
-    for document, old, new in zip(owners, old_passages, new_passages, strict=True):
-        message = f"Here is {new.quotation} where the reference has {old.quotation}."
-        hint = ""
-        if causes[document] and not (old.quotation + new.quotation).isascii():
-            message += f" {causes[document]} is UTF-8 that was read as Latin-1 or Windows-1252."
-            hint = "Declare the encoding that the file is saved in, and read it so in every tool."
-        findings.append(Finding.at(new.place, "changed-text", message, hint, old.place))
-    return findings
+    return list(map(_changed_text, old_passages, new_passages, causes))
 
 
-def _misdecoded_side(reference: Corpus, wanted: int, hypothesis: Corpus, given: int) -> str:
-    """Which of two documents is misdecoded, as the subject of a sentence, if only one is."""
-    in_reference = is_misdecoded(reference.text, *reference.bounds[wanted : wanted + 2])
-    in_hypothesis = is_misdecoded(hypothesis.text, *hypothesis.bounds[given : given + 2])
-    if in_reference == in_hypothesis:
-        return ""
-    return "The reference" if in_reference else "This text"
+def _changed_text(old: _Passage, new: _Passage, cause: Cause | None) -> Finding:
+    message = f"Here is {new.quotation} where the reference has {old.quotation}."
+    hint = ""
+    if cause and cause.code == "wrong-encoding":
+        message += f" {cause.message}"
+        hint = cause.hint or CODES[cause.code].hint
+    return Finding.at(new.place, "changed-text", message, hint, old.place, cause=cause)
 
 
 def _ink_ranges(corpus: Corpus, documents: Ints) -> tuple[Ints, Ints]:
@@ -195,6 +189,10 @@ def _passages(corpus: Corpus, documents: Ints, starts: Ints, ends: Ints) -> list
     last_character = np.maximum(utf8.character_start(text, document_end), document_start)
     starts = np.where(starts < document_end, starts, last_character)
     source_starts, source_ends = corpus.origin.locate(starts, np.maximum(ends, starts))
+    # An empty document has no character that leads to its file.
+    is_empty = document_start == document_end
+    source_starts = np.where(is_empty, corpus.anchors[documents], source_starts)
+    source_ends = np.where(is_empty, source_starts, source_ends)
     places = corpus.source.places(source_starts, source_ends)
     return [
         _Passage(place, _quoted(excerpt)) for place, excerpt in zip(places, excerpts, strict=True)

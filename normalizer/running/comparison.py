@@ -12,6 +12,7 @@ from normalizer.measures.signature import digits_of, signature
 from normalizer.model.errors import AnnonormError
 from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
 from normalizer.model.notes import Note, Notes, Subject, a_few, joined, said_once
+from normalizer.running.folding import folded
 from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
 from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
 from normalizer.running.results import Failure, formats_of
@@ -235,7 +236,8 @@ def _with_own_options(failure: Failure) -> Failure:
 
 def _failure(name: str, side: Side[Any], settings: JobSettings) -> Failure:
     flags = {declared.key for declared in options_of(type(settings))}
-    codes = {finding.code for finding in side.findings}
+    findings = folded(side.findings, side.documents)
+    codes = {finding.code for finding in findings}
     if codes == {"missing-document"}:
         reason = "It lacks documents."
         if "missing" in flags:
@@ -246,6 +248,8 @@ def _failure(name: str, side: Side[Any], settings: JobSettings) -> Failure:
             reason += " If it is ASR or OCR output: --align."
     elif side.errors:
         reason = side.errors[0]
+    elif findings[0].effects:
+        reason = findings[0].message
     else:
         reason = "It has faults that forbid scoring."
-    return Failure(name, f"{name} was not scored. {reason}", tuple(side.findings))
+    return Failure(name, f"{name} was not scored. {reason}", tuple(findings))

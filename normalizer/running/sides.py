@@ -19,6 +19,7 @@ from normalizer.model.notes import Note
 from normalizer.model.spans import Spans
 from normalizer.model.sums import Partial
 from normalizer.pairing.paired import PairedCorpora, pair
+from normalizer.running.causes import with_causes
 from normalizer.running.inventory import Inventory
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
 from normalizer.tasks.task import Task
@@ -53,6 +54,7 @@ class Side(Partial, Generic[Value]):
     """What became of the reference, or of one system."""
 
     value: Value | None = None
+    documents: int = 0
     errors: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)  # each of which forbids scoring
     inventory: Inventory = field(default_factory=Inventory)
@@ -66,7 +68,8 @@ class Side(Partial, Generic[Value]):
 
     def take_stock(self, corpus: Corpus) -> None:
         """Note what reading it showed."""
-        self.findings = corpus.fatal_findings()
+        self.documents = len(corpus)
+        self.findings = with_causes(corpus.fatal_findings(), corpus)
         self.inventory = Inventory.of(corpus)
         self.inventory.notes[Note.on_findings("empty-span")] = _count_blank_spans(corpus)
         self.labels = set(corpus.spans.labels_used())
@@ -106,9 +109,10 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
                 side.validation_errors = plan.count_errors(hypothesis, plan.task)
             by_order = batch.systems[number].by_order
             paired = pair(reference, hypothesis, by_order=by_order, align=plan.align)
+            differences = with_causes(paired.findings, hypothesis, reference)
             del hypothesis  # the pair may hold a lighter copy
-            sides.note_unpaired(number, paired.findings)
-            _sort_findings(paired.findings, plan.tolerated, side)
+            sides.note_unpaired(number, differences)
+            _sort_findings(differences, plan.tolerated, side)
             if not side.has_failed:
                 side.inventory.notes[_UNSHARED] = paired.count_unshared()
                 side.value = measure(replace(paired, alternatives=alternatives))

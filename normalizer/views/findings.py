@@ -20,11 +20,15 @@ def finding_blocks(findings: Sequence[Finding], *, every: bool = False) -> list[
     """A paragraph for each finding.
 
     A long list ends with a count by code. Unless `every` is set, it shows only the first few
-    findings of each code, and counts the rest.
+    findings of each code, and counts the rest. With `every`, effects follow their cause.
     """
     is_long = len(findings) > _SHORT_LIST
     shown = _first_of_each_code(findings) if is_long and not every else findings
-    blocks: list[Block] = [finding_lines(finding) for finding in shown]
+    blocks: list[Block] = []
+    for finding in shown:
+        blocks.append(finding_lines(finding))
+        if every:
+            blocks += map(finding_lines, finding.effects)
     if hidden := len(findings) - len(shown):
         notice = f"{hidden:,} more; `validate --all` and --format json list every one."
         blocks.append([faint(notice)])
@@ -68,6 +72,10 @@ def finding_lines(finding: Finding) -> list[Line]:
     if finding.related:
         lines.append(faint(f"  see {finding.related}"))
         lines += _snippet_lines(finding.related)
+    if len(finding.effects) > 1:
+        totals = Counter(effect.code for effect in finding.effects).most_common()
+        listed = ", ".join(f"{total:,} × {code}" for code, total in totals)
+        lines.append(faint(f"  stands for {listed}"))
     lines.append([Piece("  hint: ", "faint"), finding.hint])
     return lines
 

@@ -33,10 +33,14 @@ class Annotation(NamedTuple):
 
 
 def finding_annotations(findings: Iterable[Finding]) -> list[Annotation]:
-    """Each finding as the terminal shows it, since the log shows only an annotation's message."""
+    """Each finding as the terminal shows it, since the log shows only an annotation's message.
+
+    A fault that is repeated is annotated at each of its places.
+    """
     return [
         Annotation(own.severity, finding_lines(own), f"annonorm ({own.code})", own.place)
-        for own in findings
+        for finding in findings
+        for own in finding.repeats or [finding]
     ]
 
 

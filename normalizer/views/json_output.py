@@ -31,6 +31,8 @@ def _finding_object(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "hint": finding.hint,
         "related": _place_object(finding.related) if finding.related else None,
+        "effects": list(map(_finding_object, finding.effects)),
+        "submission": finding.submission,
     }
 
 

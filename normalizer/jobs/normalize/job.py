@@ -88,7 +88,7 @@ class NormalizationResult(Result):
     changes: list[Change]  # one for each rule that changes a span, where the log has their sum
     findings: list[Finding]  # what was left alone, and why
     habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
-    written: bool  # whether the changes were saved
+    written: bool = field(compare=False)  # whether the changes were saved
     strict: bool = field(default=False, metadata={"json": False})
     documents: list[Document] = field(default_factory=list, metadata={"json": False})
     review: Review | None = field(default=None, metadata={"json": False})  # only with `details`

@@ -16,28 +16,43 @@ from normalizer.jobs.validate.spans import span_faults
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
-from normalizer.model.findings import CODES, Fault, Finding
+from normalizer.model.findings import CODES, Fault, Finding, Place
 from normalizer.model.source import Source
 from normalizer.running.batches import Batch
+from normalizer.running.causes import with_causes
 from normalizer.running.inventory import Inventory
 from normalizer.running.paired_batches import PairedBatch, PairedPartial
-from normalizer.running.results import has_errors
 from normalizer.tasks.task import Task
+
+_NEVER_IGNORED = {"unreadable-submission"}  # or what was never checked would pass
+_CAUSE_CODES = {"empty-file", "truncated-file", "wrong-encoding", "wrong-ids", "wrong-documents"}
+_DIFFERENCE_CODES = {
+    "missing-document",
+    "extra-document",
+    "repeated-document",
+    "changed-text",
+    "altered-rows",
+}
 
 
 @dataclass
 class Checked(PairedPartial):
-    """What some batches hold, and what is wrong with them."""
+    """What some batches of one submission hold, and what is wrong with them."""
 
     tasks: list[Task] = field(default_factory=list)
     files: int = 0
     documents: int = 0
     entities: int = 0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # none rests on the reference's spans
     named_documents: list[NamedDocuments] = field(default_factory=list)
     notes: set[str] = field(default_factory=set)
-    with_errors: set[int] = field(default_factory=set)  # submissions
-    inventories: dict[int, Inventory] = field(default_factory=dict)  # by submission
+    inventory: Inventory = field(default_factory=Inventory)
+    refusals: list[AnnonormError] = field(default_factory=list)  # of batches that were not read
+    compared_documents: int = 0  # of the reference
+    similar_labels: list[Finding] = field(default_factory=list)
+    blind_similar_labels: list[Finding] = field(default_factory=list)  # without the reference's
+    reference_labels: set[str] = field(default_factory=set)  # where the task lists none
+    first_uses: dict[str, list[Place]] = field(default_factory=dict)  # of each label, in each batch
 
 
 class Checker(NamedTuple):
@@ -47,30 +62,72 @@ class Checker(NamedTuple):
     reader: Reader
     select: Sequence[str]
     ignore: Sequence[str]
+    is_tolerant: bool = False  # a submission that cannot be read does not stop the job
+    is_reporting: bool = False  # to the entrants
 
-    def check_alone(self, batch: Batch) -> Checked:
-        """Check files by themselves."""
-        corpus, findings = self._read(batch.entries, batch.task, reference=None)
-        return self._summed_up(batch.input, batch.task, corpus, findings)
+    def check_alone(self, batch: Batch) -> dict[int, Checked]:
+        """Check files by themselves. The result stands under the number of their input."""
+        return {batch.input: self._check(batch.entries, batch.task, reference=None)}
 
-    def check_answers(self, submission: int, task: Task, batch: PairedBatch) -> Checked:
+    def check_answers(self, task: Task, batch: PairedBatch) -> Checked:
         """Check a submission's files, also against the text that they should answer."""
         reference = self.reference_reader.read(batch.reference, task)
         if fatal := reference.fatal_findings():
             raise AnnonormError("The reference cannot be read.", fatal)
         (answers,) = batch.systems
-        corpus, findings = self._read(answers.entries, task, reference)
-        differences = _differences(reference, corpus, by_order=answers.by_order)
-        wanted = self.wanted_codes(task)
-        findings += [finding for finding in differences if finding.code in wanted]
-        checked = self._summed_up(submission, task, corpus, findings)
-        checked.note_unpaired(submission, differences)
+        return self._check(answers.entries, task, reference, by_order=answers.by_order)
+
+    def wanted_codes(self, task: Task | None) -> set[str]:
+        """The codes of the findings to report in files of a task."""
+        selected = set(self.select) or CODES.keys() - (task.ignore if task else ())
+        return (selected - set(self.ignore)) | _NEVER_IGNORED
+
+    def _sought_codes(self, task: Task) -> set[str]:
+        """A cause shows only in its effects, whatever their codes."""
+        if _CAUSE_CODES.isdisjoint(self.select):
+            return self.wanted_codes(task)
+        return CODES.keys() - set(self.ignore)
+
+    def _check(
+        self, entries: Sequence[Entry], task: Task, reference: Corpus | None, by_order: bool = False
+    ) -> Checked:
+        try:
+            corpus, findings = self._read(entries, task, reference)
+        except AnnonormError as error:
+            if not self.is_tolerant:
+                raise
+            return Checked(tasks=[task], refusals=[error])
+        checked = self._summed_up(task, corpus)
+        checked.similar_labels = [own for own in findings if own.code == "similar-label"]
+        checked.blind_similar_labels = list(checked.similar_labels)
+        findings = [own for own in findings if own.code != "similar-label"]
+        if reference is None:
+            checked.findings = with_causes(findings, corpus)
+            return checked
+
+        from normalizer.pairing.paired import pair  # 4 ms that only --against needs
+
+        differences = pair(reference, corpus, by_order=by_order, every_change=True).findings
+        findings = with_causes([*findings, *differences], corpus, reference)
+        findings = _without_excused(findings, reference, corpus, by_order=by_order)
+        checked.note_unpaired(0, findings)
+        sought = self._sought_codes(task)
+        checked.findings = [own for own in findings if own.code in sought]
+        checked.compared_documents = len(reference)
+        if not task.labels:
+            self._note_labels(checked, corpus, task, reference)
         return checked
 
-    def wanted_codes(self, task: Task) -> set[str]:
-        """The codes of the findings to report in files of a task."""
-        selected = set(self.select) or CODES.keys() - task.ignore
-        return selected - set(self.ignore)
+    def _note_labels(self, checked: Checked, corpus: Corpus, task: Task, reference: Corpus) -> None:
+        """Where the reference's labels stand in for a task's."""
+        checked.reference_labels = set(reference.spans.labels_used())
+        spans = corpus.spans
+        for label in spans.labels_used().keys() - checked.reference_labels:
+            first_row = int(np.argmax(spans.label == spans.labels.index(label)))
+            checked.first_uses[label] = corpus.span_places(ints([first_row]))
+        if self.is_reporting:
+            blind = [own for own in label_faults(corpus, task, {}) if own.code == "similar-label"]
+            checked.blind_similar_labels = self._findings(corpus, task, blind)
 
     def _read(
         self, entries: Sequence[Entry], task: Task, reference: Corpus | None
@@ -98,24 +155,20 @@ class Checker(NamedTuple):
         return corpus, findings
 
     def _findings(self, corpus: Corpus, task: Task, faults: Sequence[Fault]) -> list[Finding]:
-        wanted = self.wanted_codes(task)
-        return corpus.source.findings([fault for fault in faults if fault.code in wanted])
+        sought = self._sought_codes(task)
+        return corpus.source.findings([fault for fault in faults if fault.code in sought])
 
-    def _summed_up(
-        self, submission: int, task: Task, corpus: Corpus, findings: list[Finding]
-    ) -> Checked:
+    def _summed_up(self, task: Task, corpus: Corpus) -> Checked:
         checked = Checked(
             tasks=[task],
             files=len(corpus.source.files),
             documents=len(corpus),
             entities=len(corpus.spans.alive),
-            findings=findings,
-            with_errors={submission} if has_errors(findings) else set(),
             notes=set(corpus.notes),
-            inventories={submission: Inventory.of(corpus)},
+            inventory=Inventory.of(corpus),
         )
         if "repeated-document" in self.wanted_codes(task):
-            checked.named_documents = [NamedDocuments.of(corpus, submission)]
+            checked.named_documents = [NamedDocuments.of(corpus)]
         return checked
 
 
@@ -140,22 +193,27 @@ def _in_well_decoded_files(corpus: Corpus, faults: list[Fault]) -> list[Fault]:
     misdecoded = [fault for fault in corpus.faults if fault.code == "misdecoded-text"]
     if not misdecoded:
         return faults
-    doubtful = set(corpus.source.files_with(misdecoded).tolist())
-    return corpus.source.faults_outside(doubtful, faults)
+    source = corpus.source
+    names = {source.files[file].name for file in source.files_with(misdecoded).tolist()}
+    doubtful = {number for number, file in enumerate(source.files) if file.name in names}
+    return source.faults_outside(doubtful, faults)
 
 
-def _differences(reference: Corpus, corpus: Corpus, *, by_order: bool) -> list[Finding]:
+def _without_excused(
+    findings: list[Finding], reference: Corpus, corpus: Corpus, *, by_order: bool
+) -> list[Finding]:
     """A broken file's text is no guide, so its documents are neither compared nor missed."""
-    from normalizer.pairing.paired import pair  # 4 ms that only --against needs
-
-    findings = pair(reference, corpus, by_order=by_order, every_change=True).findings
     broken = {corpus.source.files[file].name for file in corpus.broken_files().tolist()}
     if not broken:
-        return list(findings)
+        return findings
     excused = {file.path for file in corpus.source.files if file.name in broken}
-    excused |= {file.path for file in reference.source.files if by_order or file.name in broken}
-    return [
-        finding
-        for finding in findings
-        if excused.isdisjoint(place.path for place in (finding.place, finding.related) if place)
-    ]
+    wanted = {file.path: file.name for file in reference.source.files}
+    # One broken file may have held any document, unless it has the name of a reference's file.
+    may_hold_any = by_order and not broken <= set(wanted.values())
+    excused |= {path for path, name in wanted.items() if may_hold_any or name in broken}
+
+    def is_excused(finding: Finding) -> bool:
+        paths = (place.path for place in (finding.place, finding.related) if place)
+        return finding.code in _DIFFERENCE_CODES and not excused.isdisjoint(paths)
+
+    return [finding for finding in findings if not is_excused(finding)]

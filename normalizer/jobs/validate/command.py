@@ -28,6 +28,7 @@ def _run(call: Call[_Display]) -> int:
 COMMAND = Command(
     examples=[
         "annonorm validate submission.zip --against test-text/",
+        "annonorm validate a.zip b.zip --against test-text/ --reports reports/",
         "annonorm validate patents/ --schema dtds/ --ignore mid-word",
     ],
     operands=[Operand("PATH")],

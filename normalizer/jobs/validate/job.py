@@ -1,21 +1,22 @@
 """`validate`: every fault of every file."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from normalizer.formats.inputs import Annotated, Input
-from normalizer.formats.recognition import format_under_schema
 from normalizer.jobs.validate.checking import Checked, Checker
-from normalizer.jobs.validate.repeats import repeated_documents
-from normalizer.model.findings import CODES, Finding, Place, passes
-from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
+from normalizer.jobs.validate.submissions import Submission, open_submissions
+from normalizer.jobs.validate.verdicts import Judgement, Verdict, judged
+from normalizer.model.findings import CODES, Finding, passes
+from normalizer.model.hints import for_hypothesis
 from normalizer.model.notes import Subject, joined, said_once
 from normalizer.running.batches import batches_of
 from normalizer.running.inventory import check_named_labels
 from normalizer.running.paired_batches import total_over_pairs
-from normalizer.running.results import Result, formats_of, in_file_order
+from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import STRICT_FLAG, JobSettings
 from normalizer.settings import Flag, Scope, Takes, option
 from normalizer.tasks.datafiles import NameOrPath
@@ -52,6 +53,14 @@ class ValidationSettings(JobSettings):
     select: Sequence[str] = option((), _codes("report only these codes", opposes="ignore"))
     ignore: Sequence[str] = option((), _codes("leave these codes out"))
     strict: bool = option(False, STRICT_FLAG)
+    reports: NameOrPath | None = option(
+        None, Flag("write a report for each submission, to send to its entrant", "FOLDER")
+    )
+
+    @property
+    def expects_entries(self) -> bool:
+        """Whether the options show that the inputs are a campaign's submissions."""
+        return self.against is not None or self.reports is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +70,12 @@ class ValidationResult(Result):
     files: int
     documents: int
     entities: int
-    findings: list[Finding]
+    findings: list[Finding]  # by submission, with the causes first
+    submissions: list[Verdict]
     strict: bool = field(default=False, metadata={"json": False})
+    is_campaign: bool = field(default=False, metadata={"json": False})  # of several entrants
+
+    glance = ("submission", "path", "line", "column", "severity", "code", "message")
 
     @property
     def ok(self) -> bool:
@@ -70,88 +83,112 @@ class ValidationResult(Result):
         return passes(self.findings, strict=self.strict)
 
 
-def validate(*inputs: Annotated, **options: Any) -> ValidationResult:
+def validate(*inputs: Annotated | Input, **options: Any) -> ValidationResult:
     """Check files, folders or documents; with `against`, also as answers to that text.
 
-    The options are the fields of `ValidationSettings`.
+    Each input is a submission, with a verdict of its own. The options are the fields of
+    `ValidationSettings`.
     """
     settings = ValidationSettings.layered(options)
+    if settings.reports is not None:
+        from normalizer.running.outputs import check_output  # 3 ms that only reports need
+
+        check_output(os.fspath(settings.reports), inputs, settings)
+    checker = _checker(settings, len(inputs))
+    reference = None
+    if settings.against is not None:
+        reference = settings.reader.open(settings.against, "reference")
+    submissions = open_submissions(inputs, reference, checker)
+    opened = [own.input for own in submissions if own.input]
+    by_input = dict(zip(opened, _check(opened, reference, checker, settings), strict=True))
+    checks = [by_input[own.input] if own.input else Checked() for own in submissions]
+
+    tasks = [task for checked in checks for task in checked.tasks]
+    notes = said_once(Subject(given.path or given.name, given.notes) for given in opened)
+    on_reading = sorted({note for checked in checks for note in checked.notes})
+    notes += map(for_hypothesis, on_reading) if reference else on_reading
+    if inventories := [checked.inventory for checked in checks if checked.files]:
+        notes += check_named_labels(checker.reader, tasks, inventories)
+    judgements = [
+        judged(submission, checked, checker, strict=settings.strict, is_run=bool(reference))
+        for submission, checked in zip(submissions, checks, strict=True)
+    ]
+    verdicts = [own.verdict for own in judgements]
+    if settings.reports is not None:
+        from normalizer.jobs.validate.reports import write_reports
+
+        read = [*opened, reference] if reference else opened
+        paths = write_reports(os.fspath(settings.reports), judgements, read, settings)
+        verdicts = [replace(own, report=path) for own, path in zip(verdicts, paths, strict=True)]
+        notes += _withheld_notes(judgements)
+    return ValidationResult(
+        task=joined(task.name for task in tasks),
+        format=formats_of(opened),
+        notes=notes,
+        files=sum(own.files for own in verdicts),
+        documents=sum(own.documents for own in verdicts),
+        entities=sum(own.entities for own in verdicts),
+        findings=_findings_of(judgements),
+        submissions=verdicts,
+        strict=settings.strict,
+        is_campaign=len(verdicts) > 1 and _are_entries(submissions, settings),
+    )
+
+
+def _checker(settings: ValidationSettings, inputs: int) -> Checker:
     schema = None
     if settings.schema is not None:
         from normalizer.formats.inline.schema_files import open_schema  # lxml takes 14 ms
 
         schema = open_schema(settings.schema)
-    submissions = settings.hypothesis_reader.open_all(inputs)
-    if schema is not None:
-        submissions = [_under_schema(submission) for submission in submissions]
-    checker = Checker(
+    return Checker(
         reference_reader=replace(settings.reader, schema=schema),
         reader=replace(settings.hypothesis_reader, schema=schema),
         select=settings.select,
         ignore=settings.ignore,
-    )
-    if settings.against is None:
-        batches = batches_of(submissions, checker.reader)
-        checked = settings.runner.total(checker.check_alone, batches)
-    else:
-        reference = settings.reader.open(settings.against, "reference")
-        submissions = _whole_submissions(submissions, reference)
-        checked = _check_against(reference, submissions, checker, settings)
-
-    passed_over = said_once(Subject(own.path or own.name, own.notes) for own in submissions)
-    on_labels = check_named_labels(checker.reader, checked.tasks, checked.inventories.values())
-    findings = checked.findings + repeated_documents(checked.named_documents, checked.findings)
-    for number, submission in enumerate(submissions):
-        wanted = checker.wanted_codes(checker.reader.task_of(submission.entries[0]))
-        seems_clean = number not in checked.with_errors and "no-entities" in wanted
-        if seems_clean and checked.inventories[number].lacks_entities:
-            findings.append(_without_entities(submission))
-    notes = sorted(checked.notes)
-    if settings.against is not None:
-        notes = list(map(for_hypothesis, notes))
-        findings = findings_for_hypothesis(findings)
-    return ValidationResult(
-        task=joined(task.name for task in checked.tasks),
-        format=formats_of(submissions),
-        notes=passed_over + notes + on_labels,
-        files=checked.files,
-        documents=checked.documents,
-        entities=checked.entities,
-        findings=in_file_order(findings),
-        strict=settings.strict,
+        is_tolerant=inputs > 1 or settings.expects_entries,
+        is_reporting=settings.reports is not None,
     )
 
 
-def _check_against(
-    reference: Input, submissions: list[Input], checker: Checker, settings: JobSettings
-) -> Checked:
-    task = checker.reference_reader.task_of(reference.entries[0])
-    if not task.labels:  # the unannotated test text may be in a format that tells less
-        task = checker.reader.task_of(submissions[0].entries[0])
-    checked = Checked()
-    for number, submission in enumerate(submissions):
-        work = partial(checker.check_answers, number, task)
-        checked += total_over_pairs(settings.runner, work, reference, [submission])
-    return checked
+def _check(
+    inputs: list[Input], reference: Input | None, checker: Checker, settings: JobSettings
+) -> list[Checked]:
+    """What each input holds, and what is wrong with it."""
+    if not inputs:
+        return []
+    if reference is None:
+        by_input = settings.runner.total(checker.check_alone, batches_of(inputs, checker.reader))
+        return [by_input[number] for number in range(len(inputs))]
+    reference_task = checker.reference_reader.task_of(reference.entries[0])
+    checks = []
+    for given in inputs:
+        # The unannotated test text may be in a format that tells less.
+        task = reference_task if reference_task.labels else checker.reader.task_of(given.entries[0])
+        work = partial(checker.check_answers, task)
+        checks.append(total_over_pairs(settings.runner, work, reference, [given]))
+    return checks
 
 
-def _without_entities(submission: Input) -> Finding:
-    first_path = next((file.path for file in submission.files()), submission.name)
-    message = f"{submission.path or submission.name} holds no entity."
-    return Finding.at(Place(first_path, line=1, column=1), "no-entities", message)
+def _findings_of(judgements: Sequence[Judgement]) -> list[Finding]:
+    if len(judgements) == 1:
+        return judgements[0].findings
+    return [
+        replace(finding, submission=own.verdict.name)
+        for own in judgements
+        for finding in own.findings
+    ]
 
 
-def _under_schema(given: Input) -> Input:
-    entries = [entry.read_as(format_under_schema(entry.format)) for entry in given.entries]
-    return replace(given, entries=entries)
+def _are_entries(submissions: Sequence[Submission], settings: ValidationSettings) -> bool:
+    """Loose files by themselves are rather the parts of one corpus."""
+    are_whole = all(own.input is None or own.input.is_folder for own in submissions)
+    return are_whole or settings.expects_entries
 
 
-def _whole_submissions(submissions: list[Input], reference: Input) -> list[Input]:
-    """Against a folder, the files that were named one by one make a single submission."""
-    loose = [given for given in submissions if given.path and not given.is_folder]
-    if not reference.is_folder or len(loose) < 2:
-        return submissions
-    entries = [entry for given in loose for entry in given.entries]
-    entries.sort(key=lambda entry: entry.name)
-    others = [given for given in submissions if given not in loose]
-    return [*others, replace(loose[0], entries=entries, is_folder=True)]
+def _withheld_notes(judgements: Sequence[Judgement]) -> list[str]:
+    return [
+        f"{own.verdict.name}: its report leaves out what the reference's labels show."
+        for own in judgements
+        if own.findings != own.blind_findings
+    ]

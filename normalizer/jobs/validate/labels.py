@@ -9,7 +9,7 @@ import numpy as np
 from normalizer.jobs.validate.spans import faults_at
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import closest, suggestion
-from normalizer.model.findings import Fault
+from normalizer.model.findings import Cause, Fault
 from normalizer.tasks.task import Task
 
 _RARER = 10  # times, for a label to pass for a misspelling of a like one
@@ -28,6 +28,11 @@ class _Complaint(NamedTuple):
     message: str
     hint: str = ""
 
+    @property
+    def cause(self) -> Cause:
+        summary = f"{self.code.replace('-', ' ')} '{self.label}'"
+        return Cause(self.code, self.message, self.hint, summary, subject=self.label)
+
 
 def label_faults(corpus: Corpus, task: Task, of_reference: Mapping[str, int]) -> Iterator[Fault]:
     """A fault for each span whose label is unknown or misspelt, and each element much like one.
@@ -38,9 +43,10 @@ def label_faults(corpus: Corpus, task: Task, of_reference: Mapping[str, int]) ->
     reported = {fault.start for fault in corpus.faults if fault.code == "unknown-label"}
     for complaint in _complaints(spans.labels_used(), task, of_reference):
         rows = np.flatnonzero(spans.label == spans.labels.index(complaint.label))
+        cause = complaint.cause
         for fault in faults_at(corpus, complaint.code, rows, complaint.message, complaint.hint):
             if fault.start not in reported:
-                yield fault
+                yield fault._replace(cause=cause)
     yield from _misspelt_elements(corpus, task)
 
 
@@ -58,6 +64,8 @@ def _complaints(
             known = [name for name in common if uses[name] >= fewest_uses or name in of_reference]
             if like := _meant_label(label, known):
                 message = f"'{label}' is rare, and much like '{like}'."
+                if like in of_reference:
+                    message = f"The reference has no '{label}', but it has '{like}'."
                 yield _Complaint(label, "similar-label", message)
 
 

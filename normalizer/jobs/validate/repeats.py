@@ -16,16 +16,15 @@ _Spot = tuple[str, int, int]  # a path, a line and a column
 class NamedDocuments(NamedTuple):
     """The documents of one batch that have an id, and where each starts."""
 
-    submission: int
     ids: list[str]
     starts: Coordinates
 
     @classmethod
-    def of(cls, corpus: Corpus, submission: int) -> "NamedDocuments":
+    def of(cls, corpus: Corpus) -> "NamedDocuments":
         """Those of a corpus."""
         named = [number for number, given in enumerate(corpus.ids) if given is not None]
         ids = [corpus.names[number] for number in named]
-        return cls(submission, ids, corpus.source.coordinates(corpus.anchors[ints(named)]))
+        return cls(ids, corpus.source.coordinates(corpus.anchors[ints(named)]))
 
 
 def repeated_documents(
@@ -35,13 +34,13 @@ def repeated_documents(
     places = (finding.place for finding in known if finding.code == "repeated-document")
     reported = {(place.path, place.line, place.column) for place in places}
     documents_in_file = Counter(path for batch in batches for path in batch.starts.paths)
-    first_uses: dict[tuple[int, str, str], _Spot] = {}
+    first_uses: dict[tuple[str, str], _Spot] = {}
     findings = []
     for batch in batches:
         for name, path, line, column in zip(batch.ids, *batch.starts, strict=True):
             spot = (path, line, column)
             scope = path if documents_in_file[path] > 1 else os.path.dirname(path)
-            first_use = first_uses.setdefault((batch.submission, scope, name), spot)
+            first_use = first_uses.setdefault((scope, name), spot)
             if first_use is not spot and spot not in reported:
                 findings.append(_repetition(name, spot, first_use))
     return findings

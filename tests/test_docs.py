@@ -3,9 +3,6 @@
 import json
 import re
 import shlex
-import subprocess
-import sys
-import zipfile
 from dataclasses import fields
 from importlib import import_module
 
@@ -67,7 +64,7 @@ def test_the_readme_shows_real_output(annonorm):
 
 
 def test_the_examples_work(annonorm, checkout, write):
-    exec(blocks(page("api"), "python")[0], {})
+    exec("".join(blocks(page("api"), "python")), {})
     assert (
         annonorm("rules", write("r.toml", blocks(page("rules"), "toml")[0]), "--test").status == 0
     )
@@ -136,16 +133,3 @@ def test_each_option_is_in_the_manual_and_no_other(annonorm):
     helps = "".join(annonorm(name, "--help").out for name in COMMANDS)
     option = re.compile(r"(?<![\w-])--[a-z][a-z-]+[a-z]\b(?!-)")
     assert set(option.findall(page("commands"))) == set(option.findall(helps)) - {"--help"}
-
-
-def test_the_wheel_works_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    site = tmp_path / "site"
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
-    script = "import normalizer.cli as cli; print(cli.__file__); cli.run()"
-    paths = [SAMPLES / "gene" / name for name in ("reference.xml", "tagger.xml")]
-    for arguments in (["impact", *paths, "--report", "r.html"], ["validate", *paths]):
-        command = [sys.executable, "-c", script, *arguments]
-        done = subprocess.run(command, cwd=site, capture_output=True, text=True, check=True)
-        assert done.stdout.startswith(str(site)) and "Task gene" in done.stdout

@@ -29,7 +29,7 @@ class ScoreDisplay(TableDisplay):
     show: Sequence[str] = option(
         (),
         Flag(
-            "the table's columns, such as rank,ser,strict_f1",
+            "the table's columns, such as ser,strict_f1,rank",
             "COLUMNS",
             Takes.NAMES,
             choices=(RANK, *FAMILY_OF),

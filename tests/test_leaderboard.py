@@ -101,3 +101,12 @@ def test_figures_only_needs_a_page_of_scores(annonorm, tmp_path):
     assert "Give --report" in annonorm("score", *PATENT, "--figures-only").err
     with pytest.raises(normalizer.AnnonormError, match="Only the pages of"):
         normalizer.write_report(normalizer.audit(PATENT[0]), tmp_path / "a.html", figures_only=True)
+
+
+@pytest.mark.parametrize("job", ["score", "impact"])
+@pytest.mark.parametrize("format", ["csv", "markdown", "latex"])
+def test_a_report_adds_nothing_to_an_exported_table(annonorm, tmp_path, job, format):
+    command = job, *PATENT, "--format", format
+    with_report = annonorm(*command, "--report", tmp_path / "page.html").out
+    assert with_report.count("\n") == annonorm(*command).out.count("\n")
+    assert "bootstrap" not in with_report and "Paired" not in with_report

@@ -62,7 +62,7 @@ def impact_page(
     if view.resampled:
         blocks.append(intervals_table(named, view.headlines))
         blocks += change_tables(systems, view.headlines)
-    blocks += pair_tables(result.tests, view.headlines, ", after the rules")
+        blocks += pair_tables(result.tests, view.headlines, ", after the rules")
     if examples:
         blocks.append(example_lines(systems))
     if view.errors:

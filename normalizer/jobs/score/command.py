@@ -55,15 +55,11 @@ def run_scoring(
         raise AnnonormError("--figures-only is a form of the report. Give --report FILE.html.")
     check_report(call, settings)
     shown_families = [FAMILY_OF[key] for key in display.show if key != RANK]
-    settings = replace(
-        settings,
-        measures=[*settings.measures, *shown_families],
-        significance=settings.significance or has_report,
-    )
+    settings = replace(settings, measures=[*settings.measures, *shown_families])
     result = call.run(
         job,
         measures=settings.measures,
-        significance=settings.significance,
+        significance=settings.significance or has_report,
         errors=settings.errors or (has_report and not display.figures_only),
         details=has_report,
     )
@@ -74,7 +70,8 @@ def run_scoring(
         measures=settings.named_measures,
         shown=display.show,
         by=settings.breakdowns,
-        resampled=settings.is_resampled,
+        # An exported table holds only what was asked for, whatever the report needs.
+        resampled=settings.is_resampled or (has_report and display.format == "text"),
         errors=settings.errors,
     )
     emit(display.format, result, lambda: with_decimals(page(result, view), display.decimals))

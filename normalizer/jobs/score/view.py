@@ -72,7 +72,7 @@ def score_page(result: ScoreResult, view: View) -> list[Block]:
     blocks += details.detail_tables(systems, view.measures, as_rows=shares_csv)
     if view.resampled:
         blocks.append(intervals_table(with_names(systems), view.headlines))
-    blocks += pair_tables(result.tests, view.headlines)
+        blocks += pair_tables(result.tests, view.headlines)
     return [*blocks, closing]
 
 

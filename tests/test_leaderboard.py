@@ -110,3 +110,29 @@ def test_a_report_adds_nothing_to_an_exported_table(annonorm, tmp_path, job, for
     with_report = annonorm(*command, "--report", tmp_path / "page.html").out
     assert with_report.count("\n") == annonorm(*command).out.count("\n")
     assert "bootstrap" not in with_report and "Paired" not in with_report
+
+
+@pytest.fixture
+def rivals(write):
+    """A reference, the better run by the SER, and the better one by the strict F1."""
+    texts = {
+        "ref": "<x>a b</x> <x>c d</x> <x>e f</x>",
+        "near": "<x>a</x> b <x>c</x> d <x>e</x> f",
+        "exact": "<x>a b</x> c d e f",
+    }
+    return [write(f"{name}.txt", text) for name, text in texts.items()]
+
+
+@pytest.mark.parametrize(
+    ("columns", "best", "measure"),
+    [("H,strict_f1", "exact", "Strict F1"), ("strict_f1,ser", "near", "SER"), ("H", "near", "SER")],
+)
+def test_chosen_columns_rank_by_the_measure_among_them(annonorm, rivals, columns, best, measure):
+    outcome = annonorm("score", *rivals, "--show", f"{columns},rank", "--format", "csv")
+    assert table(outcome).System[0] == best
+    assert f"Ranked by {measure}." in outcome.err
+
+
+def test_no_chosen_column_is_dropped_in_silence(annonorm, rivals):
+    assert "no other costs" in annonorm("score", *rivals, "--show", "second_ser").err
+    assert "Recall" in annonorm("impact", *rivals, "--show", "recall").out

@@ -55,7 +55,7 @@ def impact_page(
         blocks += tables or [[faint("No rule changed a span.")]]
     named = before_and_after(systems)
     layouts = view.layouts(result.second_costs)
-    if per_system or view.measures:
+    if per_system or view.measures or view.shown:
         blocks += scores.system_tables(named, layouts)
     blocks += scores.breakdown_tables(named, layouts, view.by, view.format)
     blocks += detail_tables(after, view.measures, as_rows=view.format == "csv")

@@ -9,7 +9,6 @@ from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import ScoreResult
 from normalizer.jobs.score.scoring import PairedTest
 from normalizer.jobs.score.view import NamedSystem
-from normalizer.measures.headlines import HEADLINES
 from normalizer.measures.scorecard import BREAKDOWNS
 from normalizer.measures.scores import SystemScore
 from normalizer.measures.significance import Interval
@@ -32,7 +31,7 @@ def ranking(result: ScoreResult) -> Table:
     keys = [own.key for own in families.PUBLISHED.figures]
     keys += [families.headline_key(own) for own in families.families_in(systems[0]) if own != "ser"]
     layout = families.chosen_layout(keys, second_costs=None)
-    title = f"Ranked by {HEADLINES[result.ranked_by].title}"
+    title = leaderboard.ranked_by(result.ranked_by)
     table = leaderboard.with_ranks(
         layout.table(title, "System", scores.with_names(systems)), systems
     )

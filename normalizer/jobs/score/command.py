@@ -8,7 +8,7 @@ import normalizer
 from normalizer.console.command import Call, Command, Operand, TableDisplay
 from normalizer.console.outcomes import check_report, status_after
 from normalizer.console.output import emit
-from normalizer.jobs.score.families import FAMILY_OF
+from normalizer.jobs.score.families import FAMILY_OF, families_to_show
 from normalizer.jobs.score.job import score
 from normalizer.jobs.score.settings import ScoreSettings
 from normalizer.jobs.score.view import RANK, View, score_page
@@ -54,8 +54,7 @@ def run_scoring(
     if display.figures_only and not has_report:
         raise AnnonormError("--figures-only is a form of the report. Give --report FILE.html.")
     check_report(call, settings)
-    shown_families = [FAMILY_OF[key] for key in display.show if key != RANK]
-    settings = replace(settings, measures=[*settings.measures, *shown_families])
+    settings = replace(settings, measures=[*settings.measures, *families_to_show(display.show)])
     result = call.run(
         job,
         measures=settings.measures,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from normalizer.measures.headlines import HEADLINES
 from normalizer.measures.scores import Score
+from normalizer.model.errors import AnnonormError
 from normalizer.views.page import Number, Table, count, percent
 
 # The rows of a table: each the name of a system, a label, a category or a document, and its score.
@@ -81,6 +82,7 @@ _COUNTS = [
     Figure("in_hypothesis.F", "F(H)", "counts.F"),
 ]
 _SER = Figure("ser", "SER")
+_SECOND_SER = "second_ser"
 _RATES = [Figure("precision", "Prec"), Figure("recall", "Rec"), Figure("f_measure", "F-m")]
 _MACRO = [
     Figure("strict_macro.precision", "Macro P"),
@@ -113,7 +115,7 @@ PUBLISHED = Layout(
 
 
 def _layouts(second_costs: str | None) -> dict[str, Layout]:
-    second_ser = [Figure("second_ser", second_costs.title())] if second_costs else []
+    second_ser = [Figure(_SECOND_SER, second_costs.title())] if second_costs else []
     return {
         "ser": Layout("", [*_COUNTS, _SER, *second_ser, *_RATES]),
         "strict": Layout("Strict", [*_detection_figures("strict"), *_MACRO]),
@@ -133,6 +135,15 @@ def _qualified(family: str, figure: Figure) -> Figure:
 FAMILY_OF = {
     figure.key: family for family, layout in _layouts("second").items() for figure in layout.figures
 }
+
+
+def families_to_show(keys: Sequence[str]) -> list[str]:
+    """The families to ask for, so that a score has some figures.
+
+    Those of the SER's family are always there, and only the SER itself makes it rank the systems.
+    """
+    families = {key: FAMILY_OF[key] for key in keys if key in FAMILY_OF}
+    return [family for key, family in families.items() if family != "ser" or key == _SER.key]
 
 
 def family_layouts(measures: Sequence[str], second_costs: str | None) -> list[Layout]:
@@ -156,6 +167,8 @@ def chosen_layout(keys: Sequence[str], second_costs: str | None) -> Layout:
     every = merged_layout(list(FAMILY_OF.values()), second_costs)
     by_key = {own.key: own._replace(only_unlike=None) for own in every.figures}
     by_key |= {own.key: own for own in PUBLISHED.figures}
+    if _SECOND_SER in keys and not second_costs:
+        raise AnnonormError(f"There is no {_SECOND_SER} to show: the task has no other costs.")
     return Layout("", [by_key[key] for key in keys if key in by_key])
 
 

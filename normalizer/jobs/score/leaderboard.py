@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from normalizer.measures.headlines import HEADLINES
 from normalizer.measures.scores import SystemScore
 from normalizer.running.results import Failure
 from normalizer.views.page import Number, Table, count, counted
@@ -13,6 +14,11 @@ _NOT_SCORED = "not scored"
 def by_rank(systems: Sequence[SystemScore]) -> list[SystemScore]:
     """The systems from the best to the worst, and equal ones by name."""
     return sorted(systems, key=lambda system: (system.rank, system.name))
+
+
+def ranked_by(family: str) -> str:
+    """The words that say which headline gives the ranks."""
+    return f"Ranked by {HEADLINES[family].title}"
 
 
 def with_ranks(table: Table, systems: Sequence[SystemScore]) -> Table:

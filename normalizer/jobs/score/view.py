@@ -61,6 +61,8 @@ def score_page(result: ScoreResult, view: View) -> list[Block]:
     """What was asked for of a result."""
     systems = leaderboard.by_rank(result.systems)
     closing = legend(result, systems)
+    if RANK in view.shown:  # the chosen columns need not say by what
+        closing = [faint(f"{leaderboard.ranked_by(result.ranked_by)}."), *closing]
     if view.errors and view.format == "csv":
         return [bare_errors(systems), closing]
 

@@ -136,3 +136,15 @@ def test_chosen_columns_rank_by_the_measure_among_them(annonorm, rivals, columns
 def test_no_chosen_column_is_dropped_in_silence(annonorm, rivals):
     assert "no other costs" in annonorm("score", *rivals, "--show", "second_ser").err
     assert "Recall" in annonorm("impact", *rivals, "--show", "recall").out
+
+
+@pytest.mark.parametrize(("job", "first"), [("score", "Scores"), ("impact", "Leaderboard")])
+def test_each_row_of_a_stacked_csv_names_its_table(annonorm, job, first):
+    titles = table(annonorm(job, *PATENT, "--significance", "--format", "csv")).Table
+    assert titles[0] == first and all(titles)
+
+
+def test_a_breakdown_names_the_only_run_that_was_scored(annonorm, campaign):
+    reference, zeta, *_, failed = campaign
+    outcome = annonorm("score", reference, zeta, failed, "--by", "label", "--format", "csv")
+    assert list(table(outcome).System) == ["zeta", "zeta"]

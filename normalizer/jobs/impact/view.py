@@ -48,7 +48,7 @@ def impact_page(
         return [bare_errors(after), closing]
 
     blocks: list[Block] = [[[sentence] for sentence in [answer(result), *verdict(result)]]]
-    blocks.append(leaderboard(result, resampled=view.resampled))
+    blocks.append(leaderboard(result, view.csv_title("Leaderboard"), resampled=view.resampled))
     if per_system or view.format != "csv":
         groups = [[system] for system in systems] if per_system else [systems]
         tables = [table for table in map(rule_table, groups) if table.rows]
@@ -56,7 +56,7 @@ def impact_page(
     named = before_and_after(systems)
     layouts = view.layouts(result.second_costs)
     if per_system or view.measures or view.shown:
-        blocks += scores.system_tables(named, layouts)
+        blocks += scores.system_tables(named, layouts, view)
     blocks += scores.breakdown_tables(named, layouts, view.by, view.format)
     blocks += detail_tables(after, view.measures, as_rows=view.format == "csv")
     if view.resampled:
@@ -84,7 +84,7 @@ def before_and_after(systems: Sequence[SystemImpact]) -> list[scores.NamedSystem
     return named
 
 
-def leaderboard(result: ImpactResult, *, resampled: bool) -> Table:
+def leaderboard(result: ImpactResult, title: str = "", *, resampled: bool) -> Table:
     """A row for each system: with a p-value if `resampled`, and a rank if there are several."""
     systems = in_rank_order(result)
     hidden = set()
@@ -93,7 +93,7 @@ def leaderboard(result: ImpactResult, *, resampled: bool) -> Table:
     if len(systems) == 1:
         hidden.add("Rank")
     columns = [column for column in _LEADERBOARD_COLUMNS if column.heading not in hidden]
-    table = Table.of("", columns, systems)
+    table = Table.of(title, columns, systems)
     return with_validation(table, [system.after for system in systems], result.failures)
 
 

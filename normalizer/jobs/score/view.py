@@ -37,6 +37,10 @@ class View(NamedTuple):
         """The families that are resampled."""
         return with_headline(self.measures)
 
+    def csv_title(self, title: str) -> str:
+        """The title of a table that needs none, but where a CSV stacks it with others."""
+        return title if self.format == "csv" else ""
+
     def layouts(self, second_costs: str | None) -> list[Layout]:
         """The tables in which scores are shown."""
         if self.shown:
@@ -84,12 +88,12 @@ def _score_tables(result: ScoreResult, systems: Sequence[SystemScore], view: Vie
     is_alone = len(systems) == 1 and not result.failures
     if is_alone and not view.is_for_print:  # the totals of its breakdowns are all that it needs
         by = view.by if view.by and view.format == "csv" else ["label", *view.by]
-        return breakdown_tables(named, layouts, by, view.format)
+        return breakdown_tables(named, layouts, by, view.format, is_alone=True)
 
     breakdowns = breakdown_tables(named, layouts, view.by, view.format)
     if breakdowns and view.format == "csv":
         return breakdowns
-    tables = system_tables(named, layouts)
+    tables = system_tables(named, layouts, view)
     if tables:
         if RANK in view.shown or not (view.shown or view.is_for_print):
             tables[0] = leaderboard.with_ranks(tables[0], systems)
@@ -102,18 +106,28 @@ def with_names(systems: Sequence[SystemScore]) -> list[NamedSystem]:
     return [NamedSystem(system.name, system) for system in systems]
 
 
-def system_tables(systems: Sequence[NamedSystem], layouts: Sequence[Layout]) -> list[Table]:
+def system_tables(
+    systems: Sequence[NamedSystem], layouts: Sequence[Layout], view: View
+) -> list[Table]:
     """A table in each layout, with a row for each system."""
-    return [layout.table("", "System", systems) for layout in layouts]
+    return [layout.table(view.csv_title("Scores"), "System", systems) for layout in layouts]
 
 
 def breakdown_tables(
-    systems: Sequence[NamedSystem], layouts: Sequence[Layout], by: Sequence[str], format: str
+    systems: Sequence[NamedSystem],
+    layouts: Sequence[Layout],
+    by: Sequence[str],
+    format: str,
+    *,
+    is_alone: bool = False,
 ) -> list[Table]:
-    """The breakdowns that `by` names. A CSV has all systems in one table of each."""
+    """The breakdowns that `by` names.
+
+    A CSV has all systems in one table of each, and names them unless only one was given.
+    """
     wanted = [(name, layout) for name in dict.fromkeys(by) for layout in layouts]
     if format == "csv":
-        return [_all_in_one(systems, name, layout) for name, layout in wanted]
+        return [_all_in_one(systems, name, layout, is_alone) for name, layout in wanted]
     return [
         layout.table(system.name, name.title(), _rows(system.score, name), has_total=True)
         for system in systems
@@ -121,11 +135,13 @@ def breakdown_tables(
     ]
 
 
-def _all_in_one(systems: Sequence[NamedSystem], breakdown: str, layout: Layout) -> Table:
+def _all_in_one(
+    systems: Sequence[NamedSystem], breakdown: str, layout: Layout, is_alone: bool
+) -> Table:
     rows = {name: _rows(score, breakdown) for name, score in systems}
     all_rows = [row for own in rows.values() for row in own]
     table = layout.table(f"By {breakdown}", breakdown.title(), all_rows)
-    if len(systems) == 1:
+    if is_alone:
         return table
     names = [name for name, own in rows.items() for _ in own]
     named_rows = [[name, *row] for name, row in zip(names, table.rows, strict=True)]

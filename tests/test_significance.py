@@ -178,3 +178,14 @@ def test_the_tables_name_the_measure_that_was_asked_for(annonorm, job):
 def test_too_few_samples_for_many_pairs_are_told():
     result = normalizer.score(REFERENCE, *[TAGGER] * 4, samples=100)
     assert "Among 6 pairs, 100 samples can give no adjusted p below 0.05" in result.notes[-1]
+
+
+def test_insertions_do_not_make_a_small_reference_enough_for_an_f1():
+    def corpus(marked):
+        spans = [[(0, 1, "x")] * (number < marked) for number in range(30)]
+        return [normalizer.Document(str(number), "a", own) for number, own in enumerate(spans)]
+
+    result = normalizer.score(corpus(3), corpus(30), corpus(15), measures="strict", seed=0)
+    assert "No interval or test" in result.notes[0]
+    assert [system.intervals for system in result.systems] == [{}, {}]
+    assert result.tests[0].by_measure["strict"].p_value is None

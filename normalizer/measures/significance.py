@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from normalizer.measures.figures import IN_REFERENCE
 from normalizer.measures.headlines import Ratio
 from normalizer.measures.scorecard import Scorecard, has_few_documents
 from normalizer.model import thresholds
@@ -50,6 +51,7 @@ class Units:
     name: str
     part: Floats
     whole: Floats
+    entities: Ints | None = None  # of the reference, unless they are the whole
 
     @classmethod
     def of(cls, card: Scorecard, ratio: Ratio, like: "Units | None" = None) -> "Units":
@@ -66,12 +68,13 @@ class Units:
             outcomes = tally.by_unit.array
         part = outcomes @ np.array(ratio.part, float)
         whole = outcomes @ np.array(ratio.whole, float)
-        return cls(name, part, whole)
+        return cls(name, part, whole, outcomes @ IN_REFERENCE)
 
     @property
     def are_enough(self) -> bool:
-        """Whether so many units have entities that resampling them means something."""
-        return bool(np.count_nonzero(self.whole) >= FEWEST_UNITS)
+        """Whether so many units have reference entities that resampling means something."""
+        entities = self.whole if self.entities is None else self.entities
+        return bool(np.count_nonzero(entities) >= FEWEST_UNITS)
 
 
 class _Kinds(NamedTuple):

@@ -148,3 +148,17 @@ def test_a_breakdown_names_the_only_run_that_was_scored(annonorm, campaign):
     reference, zeta, *_, failed = campaign
     outcome = annonorm("score", reference, zeta, failed, "--by", "label", "--format", "csv")
     assert list(table(outcome).System) == ["zeta", "zeta"]
+
+
+def test_a_page_leads_with_the_measure_that_ranks(annonorm, rivals, tmp_path):
+    page = tmp_path / "page.html"
+    annonorm("score", *rivals, "--measures", "strict", "--report", page)
+    text = page.read_text()
+    assert "exact has the highest Strict F1, 50.00%, on 3 entities." in text
+    assert "Higher is better." in text and '"unit">Strict F1, %' in text
+
+
+def test_a_page_of_impact_corrects_for_the_number_of_systems(annonorm, tmp_path):
+    page = tmp_path / "page.html"
+    annonorm("impact", *PATENT, "--report", page)
+    assert "Paired tests of SER, before and after" in page.read_text()

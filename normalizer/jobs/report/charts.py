@@ -72,13 +72,13 @@ class Share(NamedTuple):
     width: float
 
 
-def score_axis(scores: Iterable[SystemScore]) -> Axis:
-    """An axis that holds each score's SER and its interval."""
+def score_axis(scores: Iterable[SystemScore], family: str) -> Axis:
+    """An axis that holds the headline of a family in each score, and its interval."""
     values = []
     for score in scores:
-        values.append(score.ser)
-        if score.interval:
-            values += [score.interval.low, score.interval.high]
+        values.append(score.headline(family))
+        if interval := score.intervals.get(family):
+            values += [interval.low, interval.high]
     return Axis(values)
 
 

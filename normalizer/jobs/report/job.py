@@ -23,7 +23,8 @@ from normalizer.jobs.report.rows import Row, effect_rows, error_rows
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.details import confusion_table
 from normalizer.jobs.score.job import ScoreResult
-from normalizer.jobs.score.leaderboard import on_validation
+from normalizer.jobs.score.leaderboard import by_rank, on_validation
+from normalizer.measures.headlines import HEADLINES
 from normalizer.model.errors import AnnonormError
 from normalizer.model.mentions import CONTEXT_BYTES
 from normalizer.model.review import Review
@@ -80,7 +81,7 @@ def _without_text(result: Reportable) -> Reportable:
 
 def _rows_of(result: Reportable) -> list[Row]:
     if isinstance(result, ScoreResult):
-        return list(error_rows(tables.by_ser(result.systems)))
+        return list(error_rows(by_rank(result.systems)))
     if isinstance(result, ImpactResult):
         systems = impact.in_rank_order(result)
         return [*effect_rows(systems), *error_rows([system.after for system in systems])]
@@ -111,6 +112,8 @@ def _environment() -> Environment:
         "tables": tables,
         "scores": scores,
         "confusion_table": confusion_table,
+        "by_rank": by_rank,
+        "headlines": HEADLINES,
         "on_validation": on_validation,
         "impact": impact,
         "rule_table": rule_table,

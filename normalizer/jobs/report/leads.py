@@ -9,8 +9,9 @@ from normalizer.jobs.impact.job import ImpactResult
 from normalizer.jobs.impact.view import verdict
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.jobs.report.rows import Row
-from normalizer.jobs.report.tables import by_ser
 from normalizer.jobs.score.job import ScoreResult
+from normalizer.jobs.score.leaderboard import by_rank
+from normalizer.measures.headlines import HEADLINES
 from normalizer.measures.significance import LEVEL
 from normalizer.views.page import counted, percent, probability
 
@@ -20,20 +21,25 @@ _DECIMALS = 12  # of a mean, so that rounding breaks no tie
 
 def of_scores(result: ScoreResult) -> list[str]:
     """Which systems are best, and whether chance could explain a lead."""
-    best, *others = by_ser(result.systems)
+    best, *others = by_rank(result.systems)
     if best.ser is None:
         return ["The reference has no entities, so there is no Slot Error Rate."]
-    entities = counted(best.counts.R, "entity")
-    figure = f"{percent(best.ser)}%, on {entities} at {result.costs}-point costs"
+    family = result.ranked_by
+    figure = f"{percent(best.headline(family))}%, on {counted(best.counts.R, 'entity')}"
+    if HEADLINES[family].is_error_rate:
+        measure, extreme = "Slot Error Rate", "lowest"
+        figure += f" at {result.costs}-point costs"
+    else:
+        measure, extreme = HEADLINES[family].title, "highest"
     if not others:
-        return [f"{best.name} has a Slot Error Rate of {figure}."]
-    if tied := [other.name for other in others if other.ser == best.ser]:
-        return [f"{_listed([best.name, *tied])} tie for the lowest Slot Error Rate, {figure}."]
+        return [f"{best.name} has a {measure} of {figure}."]
+    if tied := [other.name for other in others if other.rank == best.rank]:
+        return [f"{_listed([best.name, *tied])} tie for the {extreme} {measure}, {figure}."]
 
-    sentences = [f"{best.name} has the lowest Slot Error Rate, {figure}."]
+    sentences = [f"{best.name} has the {extreme} {measure}, {figure}."]
     second = others[0].name
     for test in result.tests:
-        p_value = test.by_measure["ser"].adjusted_p_value
+        p_value = test.by_measure[family].adjusted_p_value
         is_unclear = p_value is not None and p_value >= LEVEL
         if is_unclear and {test.first, test.second} == {best.name, second}:
             kind = "p" if len(result.tests) == 1 else "Holm p"

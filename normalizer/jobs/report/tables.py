@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
+from normalizer.jobs.impact.job import SystemImpact
+from normalizer.jobs.impact.view import change_tables
 from normalizer.jobs.score import details, families, leaderboard, resampling
 from normalizer.jobs.score import view as scores
 from normalizer.jobs.score.job import ScoreResult
@@ -18,11 +20,6 @@ from normalizer.views.page import Located, Table, count, counted, percent
 
 _LISTED_AS_ROWS = ("needs-review", "change-blocked")
 _CONTEXT = 30  # characters on each side of an example
-
-
-def by_ser(systems: Sequence[SystemScore]) -> list[SystemScore]:
-    """The systems in the order of the page's charts, and equal ones by name."""
-    return sorted(systems, key=lambda system: (system.ser or 0, system.name))
 
 
 def ranking(result: ScoreResult) -> Table:
@@ -51,9 +48,9 @@ def breakdowns_of(system: SystemScore, second_costs: str | None) -> list[Table]:
     return scores.breakdown_tables([NamedSystem("Scores", system)], layouts, by, "html")
 
 
-def other_intervals(systems: Sequence[NamedSystem]) -> list[Table]:
-    """The intervals that no chart shows."""
-    others = [family for family in systems[0].score.intervals if family != "ser"]
+def other_intervals(systems: Sequence[NamedSystem], charted: str) -> list[Table]:
+    """The intervals of all families but the one in the chart."""
+    others = [family for family in systems[0].score.intervals if family != charted]
     return [resampling.intervals_table(systems, others)] if others else []
 
 
@@ -62,9 +59,16 @@ def interval_text(interval: Interval) -> str:
     return f"{percent(interval.low)} to {percent(interval.high)}"
 
 
-def tests_of(tests: Sequence[PairedTest]) -> list[Table]:
-    """The paired tests of every measure that was tested."""
-    return resampling.pair_tables(tests, list(tests[0].by_measure))
+def tests_of(tests: Sequence[PairedTest], charted: str) -> list[Table]:
+    """The paired tests of every family that was tested, from the one in the chart."""
+    tested = sorted(tests[0].by_measure, key=lambda family: family != charted)
+    return resampling.pair_tables(tests, tested)
+
+
+def changes_of(systems: Sequence[SystemImpact]) -> list[Table]:
+    """The tests of before against after, unless the leaderboard's one p-value is all of them."""
+    tested = list(systems[0].change_by_measure)
+    return change_tables(systems, tested) if len(systems) * len(tested) > 1 else []
 
 
 def details_of(systems: Sequence[SystemScore]) -> list[Table]:

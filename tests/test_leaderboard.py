@@ -162,3 +162,15 @@ def test_a_page_of_impact_corrects_for_the_number_of_systems(annonorm, tmp_path)
     page = tmp_path / "page.html"
     annonorm("impact", *PATENT, "--report", page)
     assert "Paired tests of SER, before and after" in page.read_text()
+
+
+def test_a_result_at_a_prompt_hides_no_faulty_run(campaign):
+    result = normalizer.score(*campaign, measures="spatial")
+    for shown in (repr(result), result._repr_html_(), repr(normalizer.impact(*campaign))):
+        assert "failures=[1]" in shown and "validation_errors=[1]" in shown
+    assert "spatial_full_f1" in repr(result)
+
+
+def test_one_system_of_impact_prints_without_its_changes():
+    (system,) = normalizer.impact(*PATENT[:2], details=True).systems
+    assert system.changes and "Effect(" not in repr(system)

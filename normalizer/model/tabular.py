@@ -20,6 +20,7 @@ class Tabular:
     """The base of a dataclass that has tables. It shows its figures and its first table."""
 
     glance: ClassVar[Sequence[str]] = ()  # the columns to show, if not the first few
+    caveats: ClassVar[Sequence[str]] = ()  # the tables to count, as the first one does not tell all
 
     def __init_subclass__(cls) -> None:
         # `dataclass` leaves a class its own `__repr__`, but replaces one that is only inherited.
@@ -73,6 +74,8 @@ class Tabular:
             for name, value in main_values(self).items()
             if value != []
         ]
+        sizes = {name: len(self.records(name)) for name in self.caveats}
+        values += [f"{name}=[{size:,}]" for name, size in sizes.items() if size]
         return f"{type(self).__name__}({', '.join(values)})"
 
     def _signpost(self) -> str:

@@ -57,10 +57,10 @@ class SystemImpact:
     broken: int
     p_value: float | None  # of the change in SER; only with `significance`
     change_by_measure: dict[str, Difference]  # likewise
-    rules: list[RuleImpact]
-    changes: list[Effect] = field(default_factory=list)  # only with `details`
+    rules: list[RuleImpact] = field(repr=False)
+    changes: list[Effect] = field(default_factory=list, repr=False)  # only with `details`
     # The doubts and blocked changes of both sides; only with `details`.
-    notices: list[Effect] = field(default_factory=list, metadata={"json": False})
+    notices: list[Effect] = field(default_factory=list, repr=False, metadata={"json": False})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,7 @@ class ImpactResult(SignedResult):
     learnability: Learnability | None = None  # only with no system, if the reference changes
 
     glance = ("system", "before_ser", "after_ser", "p_value", "floor", "fixed", "broken")
+    caveats = ("failures", "after.validation_errors")
 
 
 def impact(

@@ -30,7 +30,11 @@ class ScoreResult(SignedResult):
     tests: list[PairedTest] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
-    glance = ("system", "rank", "ser", "precision", "recall", "f_measure", "strict_f1", "type_f1")
+    glance = (
+        *("system", "rank", "ser", "precision", "recall", "f_measure"),
+        *("strict_f1", "spatial_full_f1", "type_f1"),
+    )
+    caveats = ("failures", "validation_errors")
 
 
 def score(

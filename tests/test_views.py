@@ -305,7 +305,7 @@ def test_each_column_shows_the_figure_of_its_heading(annonorm):
 
     detection = "true_positives false_positives false_negatives", "precision recall f1"
     rates = cells(system, "", "ser precision recall f_measure")
-    assert ser == cells(system["counts"], "R H C T F TF I D") + rates + [str(system["rank"])]
+    assert ser == cells(system["counts"], "R H C T F TF I D") + rates
     macro = cells(system["strict_macro"], "", "precision recall f1")
     assert strict == cells(system["strict"], *detection) + macro
     assert spatial == cells(

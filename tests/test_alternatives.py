@@ -1,6 +1,7 @@
 """Accepted alternatives to the reference's spans."""
 
 import json
+import random
 
 import pytest
 from conftest import xml
@@ -130,3 +131,22 @@ def test_biocreative_agrees_with_its_script_on_a_run_of_accepted_forms(corpora):
         run.append(Document(document.id, document.text, list(forms.values())))
     assert normalizer.score(folder, run).systems[0].ser > 0.15
     assert normalizer.score(folder, run, alternatives=folder / "ALTGENE.eval").systems[0].ser == 0
+
+
+def test_a_nested_reference_as_its_own_alternatives_changes_nothing():
+    chance = random.Random(0)
+
+    def corpus():
+        def span():
+            start, end = sorted(chance.sample(range(5), 2))
+            return start, end, chance.choice("xy")
+
+        return [
+            normalizer.Document(str(number), "abcd", [span() for _ in range(3)])
+            for number in range(200)
+        ]
+
+    reference, run = corpus(), corpus()
+    plain = normalizer.score(reference, run, measures="all")
+    lenient = normalizer.score(reference, run, measures="all", alternatives=reference)
+    assert lenient.systems == plain.systems

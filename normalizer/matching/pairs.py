@@ -105,7 +105,8 @@ def _best_pairs(
     hypothesis_rows, hypothesis = _pairable(hypothesis)
     candidates = _candidates(reference, hypothesis)
     if alternatives is not None:
-        candidates = _with_accepted_forms(candidates, hypothesis, alternatives)
+        others = _other_forms(reference, alternatives, hypothesis.labels)
+        candidates = _with_accepted_forms(candidates, hypothesis, others)
 
     # Nearly all candidates have no rival, and need no weighing.
     is_chosen = _occurs_once(candidates.reference) & _occurs_once(candidates.hypothesis)
@@ -154,9 +155,15 @@ def _candidates(reference: Spans, hypothesis: Spans) -> Matching:
     return candidates
 
 
+def _other_forms(reference: Spans, alternatives: Spans, labels: Sequence[str]) -> Spans:
+    """The alternatives that repeat no reference span, which would stand for those around it too."""
+    _, alternatives = _pairable(alternatives.renamed(str.casefold, first=labels))
+    pairs = _candidates(reference, alternatives)
+    return alternatives[~mask(len(alternatives), pairs.hypothesis[pairs.outcome == C])]
+
+
 def _with_accepted_forms(candidates: Matching, hypothesis: Spans, alternatives: Spans) -> Matching:
     """The candidates, with better outcomes where the hypothesis's span is an alternative."""
-    _, alternatives = _pairable(alternatives.renamed(str.casefold, first=hypothesis.labels))
     forms = _candidates(alternatives, hypothesis)
 
     def span_has(pairs: Matching, *outcomes: int) -> Bools:

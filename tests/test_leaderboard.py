@@ -167,7 +167,7 @@ def test_a_page_of_impact_corrects_for_the_number_of_systems(annonorm, tmp_path)
 def test_a_result_at_a_prompt_hides_no_faulty_run(campaign):
     result = normalizer.score(*campaign, measures="spatial")
     for shown in (repr(result), result._repr_html_(), repr(normalizer.impact(*campaign))):
-        assert "failures=[1]" in shown and "validation_errors=[1]" in shown
+        assert "failures=[1" in shown and "validation_errors=[1" in shown
     assert "spatial_full_f1" in repr(result)
 
 

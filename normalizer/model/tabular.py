@@ -75,7 +75,7 @@ class Tabular:
             if value != []
         ]
         sizes = {name: len(self.records(name)) for name in self.caveats}
-        values += [f"{name}=[{size:,}]" for name, size in sizes.items() if size]
+        values += [f"{name}={_length(size)}" for name, size in sizes.items() if size]
         return f"{type(self).__name__}({', '.join(values)})"
 
     def _signpost(self) -> str:
@@ -102,12 +102,16 @@ def _wrapped(text: str) -> list[str]:
     )
 
 
+def _length(size: int) -> str:
+    return "[1 item]" if size == 1 else f"[{size:,} items]"
+
+
 def _shown(value: Any, longest: int) -> str:
     """A value on one line: a ratio rounded, a list by its length, and a long text cut."""
     if isinstance(value, float):
         return f"{value:.4f}"
     if isinstance(value, list):
-        return f"[{len(value):,}]"
+        return _length(len(value))
     text = str(value)
     text = text if text.isprintable() else repr(text)
     return text if len(text) <= longest else f"{text[: longest - 1]}…"

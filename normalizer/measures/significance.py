@@ -51,7 +51,7 @@ class Units:
     name: str
     part: Floats
     whole: Floats
-    entities: Ints | None = None  # of the reference, unless they are the whole
+    entities: Floats | None = None  # of the reference, unless they are the whole
 
     @classmethod
     def of(cls, card: Scorecard, ratio: Ratio, like: "Units | None" = None) -> "Units":
@@ -68,7 +68,8 @@ class Units:
             outcomes = tally.by_unit.array
         part = outcomes @ np.array(ratio.part, float)
         whole = outcomes @ np.array(ratio.whole, float)
-        return cls(name, part, whole, outcomes @ IN_REFERENCE)
+        entities = outcomes @ np.array(IN_REFERENCE, float)
+        return cls(name, part, whole, entities)
 
     @property
     def are_enough(self) -> bool:

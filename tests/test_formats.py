@@ -62,7 +62,7 @@ def test_faults_of_column_files(annonorm, write):
     assert annonorm.findings(path) == [("tag-sequence", 3, 3)]
     assert (
         annonorm.counts(path, path) == {"C": 2}
-        and "1 × tag-sequence" in annonorm("score", path, path).err
+        and "2 × tag-sequence" in annonorm("score", path, path).err
     )
     assert annonorm.counts(*[write("b.conll", rows("a b", "S-PER S-PER"))] * 2) == {"C": 2}
     path = write("c.conll", "a O\nb B-X\nc\nd 0\ne O\n")

@@ -96,7 +96,7 @@ def test_rule_cases(shared, write):
 def test_goldbloom(shared):
     paths = (shared / "cases" / f"goldbloom-{side}.txt" for side in ("reference", "hypothesis"))
     system = normalizer.score(*paths, measures=["spatial"]).systems[0]
-    assert (*astuple(system.spatial), system.ser) == (5, 3, 1, 2, 5 / 9, 3 / 9, 0.5, 0.3, 0.5)
+    assert (*astuple(system.spatial)[:8], system.ser) == (5, 3, 1, 2, 5 / 9, 3 / 9, 0.5, 0.3, 0.5)
 
 
 def test_published_f1_on_wnut(corpora):

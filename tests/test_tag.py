@@ -266,7 +266,7 @@ def test_a_label_without_a_name_is_not_taken_for_one(tagged, write):
         ({"Oslo": ""}, "has no label"),
         ({"Oslo": 3}, "not a string"),
         ({" ": "loc"}, "is no name"),
-        (["Oslo"], "a mapping of names"),
+        (["Oslo"], "takes a name or a path"),
     ],
 )
 def test_faulty_names_in_memory_are_refused(tagged, names, message):

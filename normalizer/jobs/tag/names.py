@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from normalizer.formats.decoding import read_source
 from normalizer.model.errors import AnnonormError
 from normalizer.model.span_objects import label_fault
-from normalizer.storage.listing import Location, is_location, one_resource
+from normalizer.storage.listing import Location, one_resource
 
 
 def checked_names(
@@ -14,8 +14,6 @@ def checked_names(
 ) -> Mapping[str, str]:
     """Each name's label, from a mapping or from a file."""
     if not isinstance(names, Mapping):
-        if not is_location(names):
-            raise TypeError("Expected a path, a binary stream, or a mapping of names to labels.")
         names = _read_names(names, encoding, labels)
     for name, label in names.items():
         if not isinstance(name, str) or not name.strip():

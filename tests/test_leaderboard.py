@@ -174,3 +174,10 @@ def test_a_result_at_a_prompt_hides_no_faulty_run(campaign):
 def test_one_system_of_impact_prints_without_its_changes():
     (system,) = normalizer.impact(*PATENT[:2], details=True).systems
     assert system.changes and "Effect(" not in repr(system)
+
+
+def test_a_run_that_cannot_be_opened_shows_no_folder(annonorm, campaign, tmp_path):
+    page = tmp_path / "page.html"
+    arguments = *campaign[:2], tmp_path / "lost.zip", "--report", page, "--figures-only"
+    table = annonorm("score", *arguments, "--format", "markdown").out
+    assert "| lost.zip |" in table and str(tmp_path) not in table + page.read_text()

@@ -1,5 +1,6 @@
 """Comparing a reference with its hypotheses, for any job that measures them."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from normalizer.formats.inputs import Annotated, Input
 from normalizer.formats.reader import Reader
 from normalizer.measures.signature import digits_of, signature
 from normalizer.model.errors import AnnonormError
+from normalizer.model.findings import Finding
 from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
 from normalizer.model.notes import Note, Notes, Subject, a_few, joined, said_once
 from normalizer.running.folding import folded
@@ -19,7 +21,6 @@ from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
 from normalizer.running.sides import ErrorCounter, Measurer, Plan, Side, Sides, Value, compare_batch
 from normalizer.settings import options_of
-from normalizer.storage.listing import is_location
 from normalizer.tasks.task import Task
 
 _ELEMENTS_SHOWN = 20  # an edition may use hundreds
@@ -72,9 +73,9 @@ class Comparison:
             try:
                 self._systems.append(settings.hypothesis_reader.open(given, name))
             except AnnonormError as error:
-                self._unopened.append(
-                    Failure(str(given) if is_location(given) else name, error.message)
-                )
+                if isinstance(given, str | os.PathLike):
+                    name = os.path.basename(os.path.abspath(given))
+                self._unopened.append(Failure(name, error.message))
 
     @property
     def sides(self) -> list[Input]:
@@ -139,6 +140,7 @@ class Comparison:
         values = {}
         validation_errors = {}
         scored = []
+        scored_inputs = []
         for number, name in enumerate(distinct_names(self._systems)):
             side = sides.systems[number]
             system = self._systems[number]
@@ -149,6 +151,7 @@ class Comparison:
             values[name] = side.value
             validation_errors[name] = side.validation_errors
             scored.append(side)
+            scored_inputs.append(system)
             on_system = side.inventory.all_notes + _foreign_labels(side.labels, self.task)
             on_system += _markup(side.inventory.markup - reference.inventory.markup)
             subjects += subjects_of(system, name, on_system, is_hypothesis=True)
@@ -174,7 +177,7 @@ class Comparison:
             failures=failures,
             notes=notes,
             inventories=inventories,
-            format=formats_of(self.sides),
+            format=formats_of([self.reference, *scored_inputs]),
             spelling=spelling,
             fingerprint=sides.fingerprint,
             task=self.task.name,
@@ -185,8 +188,15 @@ class Comparison:
 def _on_alternatives(alternatives: Input, side: Side[int]) -> list[Subject]:
     if side.has_failed:
         message = "The alternatives cannot be read as spans of the reference's text."
-        raise AnnonormError(message, side.findings)
+        findings = folded(side.findings, side.documents)
+        raise AnnonormError(message, list(map(_without_advice_to_align, findings)))
     return subjects_of(alternatives, alternatives.name, side.inventory.all_notes)
+
+
+def _without_advice_to_align(finding: Finding) -> Finding:
+    if finding.code != "changed-text":
+        return finding
+    return replace(finding, hint="Mark the alternatives in the reference's own text.")
 
 
 def distinct_names(systems: Sequence[Input]) -> list[str]:
@@ -248,7 +258,7 @@ def _failure(name: str, side: Side[Any], settings: JobSettings) -> Failure:
             reason += " If it is ASR or OCR output: --align."
     elif side.errors:
         reason = side.errors[0]
-    elif findings[0].effects:
+    elif findings[0].cause or len(findings) == 1:
         reason = findings[0].message
     else:
         reason = "It has faults that forbid scoring."

@@ -34,6 +34,11 @@ _UNSHARED = Note(
     "an entity is not scored, as only one side has the note, deletion or list that holds it.",
     is_counted=True,
 )
+_MISSING = Note(
+    "a document was not submitted, and its entities are deletions. `annonorm validate --against` "
+    "names them.",
+    is_counted=True,
+)
 
 
 class Plan(NamedTuple):
@@ -190,7 +195,7 @@ def _sort_findings(findings: Sequence[Finding], tolerated: frozenset[str], side:
         elif finding.code not in tolerated:
             side.findings.append(finding)
         elif finding.code == "missing-document":
-            side.inventory.notes[Note(f"{finding.message} Its entities are deletions.")] += 1
+            side.inventory.notes[_MISSING] += 1
             side.validation_errors[finding.code] += 1
 
 

@@ -208,7 +208,8 @@ class _RowFinder:
         elif SENTENCE_BOUNDARY in cells[:1] or _is_empty_row(cells, layout):
             self._is_blank[line] = True
         elif len(cells) != layout.width and not _is_short_row(cells, layout):
-            message = f"This row has {len(cells)} columns; the file has {layout.width}."
+            columns = "1 column" if len(cells) == 1 else f"{len(cells)} columns"
+            message = f"This row has {columns}; the file has {layout.width}."
             if layout.dialect.is_quoted and text.count('"') % 2:
                 message += " A quote is not closed on its line."
             self._faults.append(Fault("ragged-row", start, end, message))

@@ -138,7 +138,7 @@ def _nerwip(lines: Lines) -> dict[str, str]:
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 # A format's suffix, how it writes a document, and how it wraps a file's documents.
-_IN_ONE_FILE: dict[str, tuple[str, Callable[[str, Lines], str], str]] = {
+IN_ONE_FILE: dict[str, tuple[str, Callable[[str, Lines], str], str]] = {
     "xml": (".xml", _xml, _DECLARATION + "<patents>\n{}</patents>\n"),
     "tagged": (".txt", _tagged, "{}"),
     "conll": (".conll", _conll, "{}"),
@@ -151,7 +151,7 @@ _IN_ONE_FILE: dict[str, tuple[str, Callable[[str, Lines], str], str]] = {
     "trs": (".trs", _trs, _DECLARATION + "<Trans>\n{}</Trans>\n"),
 }
 _IN_SEVERAL_FILES = {"brat": _brat, "nerwip": _nerwip}
-FORMATS = (*_IN_ONE_FILE, *_IN_SEVERAL_FILES)
+FORMATS = (*IN_ONE_FILE, *_IN_SEVERAL_FILES)
 
 
 def has_shape(format: str, shape: str) -> bool:
@@ -162,7 +162,7 @@ def write_corpus(folder: Path, format: str, shape: str, entities: int, seed: int
     """A path for each side. Files that an earlier run left in the folder are used again."""
     folder = folder / f"{format}-{shape}-{entities}-{seed}"
     is_folder = shape == "files" or format in _IN_SEVERAL_FILES
-    paths = [folder / (side if is_folder else side + _IN_ONE_FILE[format][0]) for side in SIDES]
+    paths = [folder / (side if is_folder else side + IN_ONE_FILE[format][0]) for side in SIDES]
     if (folder / "done").exists():
         return paths
     # XML has the Quaero patents' 150 bytes for each citation; the rest, shorter sentences.
@@ -189,7 +189,7 @@ def _files(
                 for end, text in _IN_SEVERAL_FILES[format](lines).items()
             )
         return
-    suffix, write, wrapper = _IN_ONE_FILE[format]
+    suffix, write, wrapper = IN_ONE_FILE[format]
     if is_folder:
         yield from (
             (path / (n + suffix), wrapper.format(write(n, lines))) for n, lines in documents.items()

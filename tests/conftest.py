@@ -22,6 +22,9 @@ settings.load_profile("quick")
 # With these, small files take the paths of large ones.
 SMALL_THRESHOLDS = {
     "BATCH_BYTES": 1,
+    "UNCUT_BYTES": 1,
+    "SAMPLED_BYTES": 1,
+    "SCANNED_BYTES_AT_ONCE": 512,
     "PARTS_THAT_PAY": 2,
     "SPOOL_MEMORY_BYTES": 16,
     "BLOCK_BYTES": 16,

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from normalizer.measures.signature import fingerprint, signature
+from normalizer.measures.signature import Fingerprint, signature
 from normalizer.model import arrays, threads, thresholds, utf8
 from normalizer.model.arrays import ints
 from normalizer.model.brackets import BRACKETS, Pairs, SymbolIndex
@@ -552,10 +552,12 @@ def test_documents_come_back_from_a_corpus():
 def test_a_fingerprint_is_the_sum_of_its_documents_hashes():
     for chance in trials():
         documents = some_documents(chance)
-        assert fingerprint(Corpus.of(documents)) == sum(map(plain_hash, documents))
+        expected = Fingerprint(sum(map(plain_hash, documents)))
+        assert str(Fingerprint.of(Corpus.of(documents))) == str(expected)
 
 
 def test_a_signature_shows_the_first_digits_of_the_fingerprints_sum():
-    fingerprints = [2**256 - 1, 0x0ABC << 240, 1]
+    total = Fingerprint(2**256 - 1)
+    total += Fingerprint((0x0ABC << 240) + 1)
     expected = f"annonorm:{VERSION}|costs:half|ref:0abc00000000"
-    assert signature(fingerprints, {"costs": "half", "rules": ""}) == expected
+    assert signature(total, {"costs": "half", "rules": ""}) == expected

@@ -157,8 +157,8 @@ def test_workers_and_the_progress_bar_on_a_terminal(annonorm):
 import time
 from normalizer.running import sides
 from normalizer.model import thresholds
-thresholds.BATCH_BYTES, work = 1, sides.fingerprint
-sides.fingerprint = lambda *given: time.sleep(0.8) or work(*given)
+thresholds.BATCH_BYTES, work = 1, sides.Fingerprint.of
+sides.Fingerprint.of = lambda *given: time.sleep(0.8) or work(*given)
 from normalizer.cli import run
 run()"""
     paths = [SAMPLES / "patent" / name for name in ("reference", "tagger")]

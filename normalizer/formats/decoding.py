@@ -11,7 +11,9 @@ from typing import NamedTuple
 from normalizer.model import limits, thresholds
 from normalizer.model.errors import AnnonormError, closest
 from normalizer.model.findings import Fault
+from normalizer.model.piece_source import PieceSource, Stretch
 from normalizer.model.source import File, Source
+from normalizer.storage.pieces import Piece
 from normalizer.storage.resources import Resource
 
 _BYTE_ORDER_MARKS = {
@@ -85,13 +87,29 @@ def read_source(resources: Sequence[Resource], names: Sequence[str], encoding: s
         data, own_encoding, fault = _content_of(resource, encoding)
         if fault:
             faults.append(fault._replace(start=start + fault.start, end=start + fault.end))
-        files.append(File(resource.path, name, own_encoding, resource.compression))
+        files.append(File(resource.path, name, own_encoding, resource.compression, resource.part))
         contents.append(data)
         start += len(data) + 1
     source = Source.of(files, contents)
+    if isinstance(piece := resources[0].stored, Piece):
+        opening = _leniently(piece.frame.opening, files[0].encoding)
+        source = PieceSource(source, len(opening), partial(_stretches, piece, files[0].encoding))
     source.reload = partial(_reread_all, resources, encoding)
     source.read_stored = partial(_reread_one, resources)
     return Decoded(source, faults)
+
+
+def _stretches(piece: Piece, encoding: str) -> list[Stretch]:
+    """In UTF-8. A margin that is UTF-8 already may cut a character, which a snippet leaves out."""
+    if encoding == "utf-8":
+        return piece.stretches()
+    decoded = partial(_leniently, encoding=encoding)
+    return [
+        own._replace(
+            before=decoded(own.before), content=decoded(own.content), after=decoded(own.after)
+        )
+        for own in piece.stretches()
+    ]
 
 
 def _reread_all(resources: Sequence[Resource], encoding: str) -> bytes:
@@ -106,6 +124,8 @@ def _reread_one(resources: Sequence[Resource], file: int) -> bytes:
 
 
 def _content_of(resource: Resource, encoding: str) -> _Content:
+    if resource.part:  # a later piece may lack what states the encoding
+        encoding = resource.part.whole.encoding
     if resource.size > limits.FILE_BYTES:
         message = f"The file is larger than {limits.FILE_BYTES:,} bytes."
         return _Content(b"", encoding, Fault("limit-exceeded", 0, 0, message))

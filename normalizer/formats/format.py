@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.head import Head
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.findings import Fault
+from normalizer.model.parts import Frame
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.tasks.task import Task
@@ -86,6 +88,7 @@ class Format:
     has_tag_columns = False  # one file can hold both the reference and a hypothesis
     # Those of the files that `write` makes, the one with the annotation last; none if it cannot.
     written_suffixes: tuple[str, ...] = ()
+    written_frame = Frame()  # around the documents of such a file, if they are several
     has_one_document_per_file = False
 
     def recognises(self, head: Head) -> bool:
@@ -103,6 +106,13 @@ class Format:
     def read(self, source: Source, reading: Reading) -> Corpus:
         """The documents in some files. What is wrong with them is in the corpus's faults."""
         raise NotImplementedError
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """How a large file that begins so can be cut into pieces, if it can.
+
+        The beginning has the file's own bytes, in an encoding that extends ASCII.
+        """
+        return None
 
     def schema_faults(
         self, source: Source, task: Task, schema: "SchemaFiles | None"

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from normalizer.formats.format import Format
+from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import DocumentLike
 from normalizer.model.notes import Notes, note_lines
+from normalizer.model.parts import Part
 from normalizer.storage.listing import Location
 from normalizer.storage.resources import Resource
 from normalizer.tasks.task import Clues
@@ -39,6 +41,11 @@ class Entry(NamedTuple):
         return sum(file.size for file in self.files)
 
     @property
+    def part(self) -> Part | None:
+        """Which part of its file it is, if it is a piece of one."""
+        return self.files[0].part if self.files else None
+
+    @property
     def full_name(self) -> str:
         """Its name with the extension, if it is a single file."""
         suffix = os.path.splitext(self.files[0].name)[1] if len(self.files) == 1 else ""
@@ -47,6 +54,15 @@ class Entry(NamedTuple):
     def read_as(self, format: Format) -> "Entry":
         """The same files, taken for another format."""
         return self._replace(format=format, clues=self.clues._replace(format=format.name))
+
+
+@dataclass
+class Cuts:
+    """What a job has learnt of cutting an input's large files, for its later passes."""
+
+    borders: dict[tuple[Resource, bool], Ints | None] = field(default_factory=dict)
+    needed_whole: set[str] = field(default_factory=set)  # by path
+    reordered: set[str] = field(default_factory=set)  # those that another side orders otherwise
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,6 +75,7 @@ class Input:
     is_folder: bool = False  # or an archive
     wrappers: tuple[str, ...] = ()  # an archive's folders around all files, left out of names
     notes: Notes = field(default_factory=Notes)
+    cuts: Cuts = field(default_factory=Cuts)
 
     @classmethod
     def in_memory(cls, corpus: Corpus, name: str) -> "Input":

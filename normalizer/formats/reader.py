@@ -1,6 +1,7 @@
 """Reading entries into a corpus, with the user's choices of task, format and labels."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
@@ -10,10 +11,12 @@ from normalizer.formats.format import Format, Reading
 from normalizer.formats.inputs import Annotated, Entry, Input
 from normalizer.formats.misdecoding import misdecoding_faults
 from normalizer.formats.opening import open_location, told_apart
+from normalizer.formats.pieces import stands_for
 from normalizer.formats.settings import ReadingSettings
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.source import Source
 from normalizer.model.spans import label_among, top_level
 from normalizer.storage.listing import UNNAMED_STREAM, Location, is_location
@@ -91,6 +94,22 @@ class Reader:
             return Corpus.of([])
         if entries[0].corpus is not None:
             return entries[0].corpus
+        file = entries[0].files[0]
+        if file.part is None:
+            return self._read_files(entries, task, reference, on_source)
+        with suppress(AnnonormError):  # the whole file may have what the piece lacks
+            corpus = self._read_files(entries, task, reference, on_source)
+            if stands_for(corpus, file.part):
+                return corpus
+        raise WholeFileNeeded(file.path)
+
+    def _read_files(
+        self,
+        entries: Sequence[Entry],
+        task: Task,
+        reference: Corpus | None,
+        on_source: Callable[[Source], object] | None,
+    ) -> Corpus:
         entries = _foreign_first(entries)
         format = _common_format(entries)
         resources = [file for entry in entries for file in entry.files]

@@ -8,7 +8,7 @@ from normalizer.formats.inputs import Annotated
 from normalizer.formats.reader import Reader, require_sound
 from normalizer.model.document import Document
 from normalizer.model.sums import Partial
-from normalizer.running.batches import Batch, batches_of
+from normalizer.running.batches import Batch, Batches
 from normalizer.running.inventory import Inventory, check_named_labels
 from normalizer.running.settings import JobSettings
 
@@ -23,9 +23,9 @@ def load(*inputs: Annotated, **options: Any) -> list[Document]:
     """The documents in some inputs, in any format. The options are those of `JobSettings`."""
     settings = JobSettings.layered(options)
     reader = settings.reader
-    batches = batches_of(reader.open_all(inputs), reader)
+    batches = Batches(reader.open_all(inputs), reader)
     loaded = settings.runner.total(partial(_load_batch, reader), batches)
-    check_named_labels(reader, {batch.task for batch in batches}, [loaded.inventory])
+    check_named_labels(reader, batches.tasks, [loaded.inventory])
     return loaded.documents
 
 

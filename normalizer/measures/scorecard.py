@@ -40,6 +40,11 @@ class Request:
     seen: frozenset[bytes] = frozenset()  # the mentions of a training corpus
 
     @property
+    def names_documents(self) -> bool:
+        """Whether a breakdown needs to know which document is which."""
+        return "document" in self.by or "category" in self.by
+
+    @property
     def objectives(self) -> list[Objective]:
         """Each of them needs a matching of its own."""
         objectives: list[Objective] = [self.costs]
@@ -139,11 +144,13 @@ def gather(
     for objective, own in matchings.items():
         cells = {name: _cells(own, grouping) for name, grouping in groupings.items()}
         documents = own.column(wanted.document, given.document)
-        tallies[objective] = Tally(cells, _outcomes_by_part(documents, own, len(corpus)))
+        by_document = _outcomes_by_part(documents, own, len(corpus))
+        by_document.continues = corpus.continues_document
+        tallies[objective] = Tally(cells, by_document)
     card = Scorecard(tallies)
     matching = matchings[request.costs]
 
-    if "document" in request.by or "category" in request.by:
+    if request.names_documents:
         card.names = list(corpus.names)
         metadata = (corpus.metadata.get(document, {}) for document in range(len(corpus)))
         card.categories = [own.get("category") for own in metadata]

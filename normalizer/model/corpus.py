@@ -1,6 +1,6 @@
 """Many documents as one text and one table of spans: the form that every stage works on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -57,6 +57,8 @@ class Corpus:
     faults: Sequence[Fault] = ()
     labels_as_written: tuple[str, ...] | None = None  # if the spans' labels have been mapped
     notes: Sequence[str] = ()  # choices that reading made, for the user to see
+    # What reading has settled for each file as a whole. The pieces of a file must agree on it.
+    file_choices: Hashable = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -90,17 +92,31 @@ class Corpus:
     @cached_property
     def places_in_files(self) -> list[tuple[str, int]]:
         """Each document's file name, and its number in that file, from 1."""
-        first_in_file = np.searchsorted(self.files, self.files)
-        numbers = np.arange(len(self)) - first_in_file + 1
+        numbers, _ = self._numbering
         return list(zip(self.file_names, numbers.tolist(), strict=True))
+
+    @cached_property
+    def _numbering(self) -> tuple[Ints, Ints]:
+        """Each document's number in its file, and how many that file has."""
+        part = self.source.part
+        if part and not part.whole.is_one_document:
+            return np.asarray(part.sections) + 1, np.full(len(self), part.whole.sections)
+        first_in_file = np.searchsorted(self.files, self.files)
+        return np.arange(len(self)) - first_in_file + 1, np.bincount(self.files)[self.files]
+
+    @property
+    def continues_document(self) -> bool:
+        """Whether its only document began in an earlier piece of its file."""
+        part = self.source.part
+        return part is not None and part.continues_document
 
     @cached_property
     def names(self) -> list[str]:
         """Each document's id; failing that its file's name, numbered if the file has several."""
         if None not in self.ids:
             return list(map(str, self.ids))
-        documents_in_file = np.bincount(self.files)[self.files].tolist()
-        columns = zip(self.ids, self.places_in_files, documents_in_file, strict=True)
+        _, documents_in_file = self._numbering
+        columns = zip(self.ids, self.places_in_files, documents_in_file.tolist(), strict=True)
         return [
             given_id or _name_after_file(file_name, number, total)
             for given_id, (file_name, number), total in columns

@@ -9,11 +9,12 @@ import numpy as np
 from normalizer.model import utf8
 from normalizer.model.arrays import NONE, Ints, ints, offsets, piece_of
 from normalizer.model.findings import Fault, Finding, Place
+from normalizer.model.parts import Part
 
 BOM = b"\xef\xbb\xbf"
 _LINE_FEED = ord("\n")
 _CARRIAGE_RETURN = ord("\r")
-_SNIPPET_CONTEXT_BYTES = 40
+SNIPPET_CONTEXT_BYTES = 40
 _SNIPPET_MARK_BYTES = 160
 
 
@@ -24,6 +25,7 @@ class File(NamedTuple):
     name: str  # the path within the input, without extension
     encoding: str = "utf-8"
     compression: str = ""  # the last suffix of the path, if it only says how the file is packed
+    part: Part | None = None  # if this is only a piece of it, which is then alone in its source
 
     @property
     def plain_path(self) -> str:
@@ -73,6 +75,16 @@ class Source:
             assert self.reload is not None
             self._data = self.reload()
         return self._data
+
+    @property
+    def part(self) -> Part | None:
+        """Which part of its file it is, if it is a piece of one."""
+        return self.files[0].part if len(self.files) == 1 else None
+
+    @property
+    def file_count(self) -> int:
+        """How many files begin in it."""
+        return len(self.files) - bool(self.part and not self.part.is_first)
 
     def release(self) -> None:
         """Free the bytes if they can be read again. Scoring needs them only to show a place."""
@@ -177,8 +189,8 @@ class Source:
         mark_ends = np.minimum(ends, starts + _SNIPPET_MARK_BYTES)
         line_starts = self.lines.start[piece_of(self.lines.start, starts)]
         line_ends = self.lines.end[piece_of(self.lines.start, ends)]
-        snippet_starts = np.maximum(line_starts, starts - _SNIPPET_CONTEXT_BYTES)
-        snippet_ends = np.minimum(line_ends, mark_ends + _SNIPPET_CONTEXT_BYTES)
+        snippet_starts = np.maximum(line_starts, starts - SNIPPET_CONTEXT_BYTES)
+        snippet_ends = np.minimum(line_ends, mark_ends + SNIPPET_CONTEXT_BYTES)
         snippet_ends = np.where(mark_ends < ends, mark_ends, snippet_ends)
 
         befores = utf8.strings(self.data, snippet_starts, starts)

@@ -47,6 +47,15 @@ class Stacked(Partial):
     """A table with rows from each batch."""
 
     parts: list[Ints]
+    continues: bool = False  # its first row adds to the last one before it
+
+    def __iadd__(self, later: Self) -> Self:
+        first, *others = later.parts
+        if later.continues:
+            self.parts[-1][-1] += first[0]
+            first = first[1:]
+        self.parts += filter(len, [first, *others])
+        return self
 
     @property
     def array(self) -> Ints:

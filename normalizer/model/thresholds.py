@@ -5,6 +5,8 @@ take the large files' paths.
 """
 
 BATCH_BYTES = 2**22
+UNCUT_BYTES = 2**23  # a larger file is cut into pieces, each of which is a batch
+SAMPLED_BYTES = 2**17  # of its beginning, whose reading every piece must agree with
 BATCHES_THAT_PAY = 4  # for starting processes
 PARTS_THAT_PAY = 16  # for starting threads
 SPOOL_MEMORY_BYTES = 2**25  # of an unpacked archive or a stream, before it goes to a nameless file
@@ -12,6 +14,7 @@ SPOOL_MEMORY_BYTES = 2**25  # of an unpacked archive or a stream, before it goes
 # Temporary arrays of these sizes stay in the processor's cache. A block is a multiple of 8 bytes.
 BLOCK_BYTES = 2**18
 LEXED_BYTES_AT_ONCE = 2**20
+SCANNED_BYTES_AT_ONCE = 2**19
 RANGES_AT_ONCE = 2**16
 EDITS_AT_ONCE = 2**15
 ROWS_AT_ONCE = 2**14  # of a column file

@@ -4,19 +4,19 @@ import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple
 
 from normalizer.formats.inputs import Annotated, Input
 from normalizer.formats.reader import Reader
-from normalizer.measures.signature import digits_of, signature
+from normalizer.measures.signature import Fingerprint, signature
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Finding
 from normalizer.model.hints import findings_for_hypothesis, for_hypothesis
 from normalizer.model.notes import Note, Notes, Subject, a_few, joined, said_once
 from normalizer.running.folding import folded
 from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
-from normalizer.running.paired_batches import named_like, total_over_pairs, undivided
+from normalizer.running.paired_batches import PairedBatches, named_like, undivided
 from normalizer.running.results import Failure, formats_of
 from normalizer.running.settings import JobSettings
 from normalizer.running.sides import ErrorCounter, Measurer, Plan, Side, Sides, Value, compare_batch
@@ -36,13 +36,13 @@ class Compared(NamedTuple, Generic[Value]):
     inventories: list[Inventory]  # of the reference and the systems that did not fail
     format: str
     spelling: dict[str, str]  # of each case-folded label
-    fingerprint: int
+    fingerprint: Fingerprint
     task: str
     options: dict[str, str]  # those that changed how the sides were read and paired
 
     def signature(self, **job_options: str) -> str:
         """The signature, with the job's own options that change its figures."""
-        return signature([self.fingerprint], {"task": self.task} | job_options | self.options)
+        return signature(self.fingerprint, {"task": self.task} | job_options | self.options)
 
 
 class Comparison:
@@ -82,6 +82,21 @@ class Comparison:
         """The reference, and the hypotheses that could be opened."""
         return [self.reference, *self._systems]
 
+    @cached_property
+    def batches(self) -> PairedBatches:
+        """The division of the sides, in whole documents."""
+        return self._batches(by_sentence=False)
+
+    def _batches(self, *, by_sentence: bool) -> PairedBatches:
+        """Any alternatives come last."""
+        settings = self._settings
+        inputs = self.sides
+        readers = [settings.reader, *[settings.hypothesis_reader] * len(self._systems)]
+        if self._alternatives:
+            inputs.append(self._alternatives)
+            readers.append(self._reader_of(self._alternatives))
+        return PairedBatches(inputs, readers, self.task, settings.runner, by_sentence=by_sentence)
+
     def run(
         self,
         measurer: Measurer[Value],
@@ -89,19 +104,18 @@ class Comparison:
         align: bool = False,
         tolerated: Collection[str] = (),
         count_errors: ErrorCounter | None = None,
+        by_sentence: bool = False,
     ) -> Compared[Value]:
         """Measure each system in batches, whose values must add up.
 
-        `tolerated` lists the codes of unpaired documents that do not stop a system.
+        `tolerated` lists the codes of unpaired documents that do not stop a system. With
+        `by_sentence`, a batch may be less than a document.
         """
         plan = self._plan(measurer, align, tolerated)._replace(count_errors=count_errors)
-        others = list(self._systems)
         if self._alternatives:
             plan = plan._replace(alternatives_reader=self._reader_of(self._alternatives))
-            others.append(self._alternatives)
-        work = partial(compare_batch, plan)
-        sides = total_over_pairs(self._settings.runner, work, self.reference, others)
-        return self._concluded(plan, sides)
+        batches = self._batches(by_sentence=True) if by_sentence else self.batches
+        return self._concluded(plan, batches.total(partial(compare_batch, plan)))
 
     def run_undivided(self, measurer: Measurer[Value]) -> Compared[Value]:
         """Measure each system on all documents at once, in this process."""
@@ -170,7 +184,7 @@ class Comparison:
         options["align"] = "words" if plan.align else ""
         options["missing"] = "deletions" if "missing-document" in plan.tolerated else ""
         if sides.alternatives.value is not None:
-            options["alternatives"] = digits_of(sides.alternatives.value)
+            options["alternatives"] = str(sides.alternatives.value)
         return Compared(
             systems=values,
             validation_errors=validation_errors,
@@ -185,7 +199,7 @@ class Comparison:
         )
 
 
-def _on_alternatives(alternatives: Input, side: Side[int]) -> list[Subject]:
+def _on_alternatives(alternatives: Input, side: Side[Fingerprint]) -> list[Subject]:
     if side.has_failed:
         message = "The alternatives cannot be read as spans of the reference's text."
         findings = folded(side.findings, side.documents)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-from normalizer.formats.inputs import Input
 from normalizer.formats.reader import Reader
 from normalizer.model.sums import Partial
 from normalizer.rules.evidence.habits import HabitCounts
@@ -18,10 +17,9 @@ from normalizer.rules.evidence.lessons import Lessons, are_marks_sought
 from normalizer.rules.evidence.marks import Mark, marks_of
 from normalizer.rules.evidence.words import WordCounts
 from normalizer.rules.rule import Rule
-from normalizer.running.batches import Batch, batches_of
-from normalizer.running.paired_batches import are_one_batch
+from normalizer.running.batches import Batch, Batches
+from normalizer.running.paired_batches import PairedBatches
 from normalizer.running.settings import JobSettings
-from normalizer.tasks.task import Task
 
 Found = TypeVar("Found")
 
@@ -42,26 +40,24 @@ class _Surveyed(Partial):
 class Witness(NamedTuple):
     """The corpus whose evidence counts, and the rules that may ask for it."""
 
-    batches: Sequence[Batch]
+    batches: Batches
     is_one_batch: bool  # in the job's own division
     settings: JobSettings
     rules: Sequence[Rule]
 
     @classmethod
-    def alone(
-        cls, batches: Sequence[Batch], settings: JobSettings, rules: Sequence[Rule]
-    ) -> "Witness":
+    def alone(cls, batches: Batches, settings: JobSettings, rules: Sequence[Rule]) -> "Witness":
         """For a job with one side."""
-        return cls(batches, len(batches) == 1, settings, rules)
+        return cls(batches, len(batches.listed()) == 1, settings, rules)
 
     @classmethod
     def among(
-        cls, sides: Sequence[Input], task: Task, settings: JobSettings, rules: Sequence[Rule]
+        cls, paired: PairedBatches, settings: JobSettings, rules: Sequence[Rule]
     ) -> "Witness":
         """For a job that pairs several sides, of which the first speaks for all."""
-        first, *others = sides
-        batches = [batch._replace(task=task) for batch in batches_of([first], settings.reader)]
-        return cls(batches, len(batches) == 1 and are_one_batch(first, others), settings, rules)
+        batches = Batches([paired.reference], settings.reader, paired.task)
+        is_one_batch = len(batches.uncut) == 1 and len(paired.listed()) == 1
+        return cls(batches, is_one_batch, settings, rules)
 
     def heed(self, job: Callable[[Knowledge], tuple[Found, Lessons]]) -> Heeded[Found]:
         """Run a job until its rules have had all the evidence that they ask for."""

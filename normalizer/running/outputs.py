@@ -9,12 +9,14 @@ from normalizer.formats.format import Format, Reading
 from normalizer.formats.inputs import Entry, Input
 from normalizer.formats.opening import companions_of
 from normalizer.model.errors import AnnonormError
+from normalizer.model.parts import Frame, WholeFileNeeded
 from normalizer.model.source import Source
 from normalizer.running.bystanders import refuse_bystanders
+from normalizer.running.fragments import unframed
 from normalizer.settings import Settings
 from normalizer.storage.packing import split_compression
 from normalizer.storage.resources import Resource
-from normalizer.storage.staging import Stage, Staged
+from normalizer.storage.staging import Fragment, Stage, Staged
 from normalizer.storage.targets import (
     refuse_overwriting,
     refuse_writing_inside,
@@ -38,6 +40,9 @@ class Destination(NamedTuple):
         reading: Reading,
     ) -> list[Staged]:
         """Stage a source's files in their own format: the changed ones, and copies of the rest."""
+        if entries[0].part:
+            content = changed[0] if changed else source.stored_content(0)
+            return [self._stage_copy_of_piece(entries[0], content, reading, bool(changed))]
         if self.folder is None:
             files = [file for entry in entries for file in entry.files]
             return [
@@ -61,6 +66,39 @@ class Destination(NamedTuple):
             staged += [draft._replace(made_from=originals[draft.target]) for draft in drafts]
             first += len(entry.files)
         return staged
+
+    def _stage_copy_of_piece(
+        self, entry: Entry, content: bytes, reading: Reading, is_changed: bool
+    ) -> Staged:
+        (piece,) = entry.files
+        assert piece.part is not None
+        if self.folder is not None:
+            (target,) = self._targets([piece.suffix], [_mirrored(piece)])
+            staged = self.stage_piece(piece, target, content, entry.format, reading)
+            return staged._replace(made_from=piece.path)
+        fragment = Fragment(piece.part.is_first, is_changed)
+        staged = self.stage.put_fragment(piece.path, unframed(piece, content), fragment)
+        original = piece.part.whole.size, piece.modified
+        return staged._replace(original=original, made_from=piece.path)
+
+    def stage_piece(
+        self,
+        piece: Resource,
+        target: str,
+        content: bytes,
+        format: Format,
+        reading: Reading,
+        frame: Frame | None = None,
+    ) -> Staged:
+        """Stage a piece's share of a file, given its content as a small file in some `frame`."""
+        assert piece.part is not None
+        if piece.part.is_first:
+            try:
+                refuse_bystanders({target: content}, self.file, format, reading)
+            except AnnonormError:  # the whole content may show that it is an earlier output
+                raise WholeFileNeeded(piece.path) from None
+        share = unframed(piece, content, frame)
+        return self.stage.put_fragment(target, share, Fragment(piece.part.is_first))
 
     def new_targets(self, name: str, format: Format, *, is_only: bool) -> list[str]:
         """The paths of a format's new files. `is_only`: they hold all that the input does."""

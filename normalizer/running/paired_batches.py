@@ -1,16 +1,21 @@
 """Batches for a job with several sides: a reference's files, with each system's answers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 from normalizer.formats.inputs import Entry, Input
+from normalizer.formats.reader import Reader
 from normalizer.model.findings import Finding
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.sums import Partial
 from normalizer.running.batches import packed
-from normalizer.running.runner import Runner
+from normalizer.running.corresponding import OtherOrder, Side, corresponding_pieces
+from normalizer.running.cutting import is_large
+from normalizer.running.runner import Division, Runner
 from normalizer.storage.listing import common_folders
+from normalizer.tasks.task import Task
 
 _UNPAIRED_CODES = {"missing-document", "extra-document"}
 
@@ -27,6 +32,19 @@ class PairedBatch(NamedTuple):
 
     reference: Sequence[Entry]
     systems: Sequence[Answers]
+
+    def confirm(self, findings: Sequence[Finding], *, may_lack_documents: bool = False) -> None:
+        """Given what pairing found, stop a piece whose sides do not plainly correspond.
+
+        Only the whole files show why they differ, and whether that matters.
+        """
+        if not findings or not self.reference or self.reference[0].part is None:
+            return
+        path = self.reference[0].files[0].path
+        codes = {finding.code for finding in findings}
+        if may_lack_documents and codes == {"missing-document"}:
+            return
+        raise OtherOrder(path) if "extra-document" in codes else WholeFileNeeded(path)
 
 
 @dataclass
@@ -53,20 +71,66 @@ class PairedPartial(Partial):
 Found = TypeVar("Found", bound=PairedPartial)
 
 
-def total_over_pairs(
-    runner: Runner, work: Callable[[PairedBatch], Found], reference: Input, systems: Sequence[Input]
-) -> Found:
-    """Run a job in batches or, if files with the same name hold other documents, undivided."""
-    systems = [named_like(reference, system) for system in systems]
-    total = runner.total(work, _paired_batches(reference, systems))
-    if total.may_pair_across_batches:
-        return runner.total(work, [undivided(reference, systems)])
-    return total
+class PairedBatches(Division[PairedBatch]):
+    """The batches of a reference and some systems, which `readers` read, the reference's first.
 
+    With `by_sentence`, a piece of a file may be less than a document.
+    """
 
-def are_one_batch(reference: Input, systems: Sequence[Input]) -> bool:
-    """Whether a job on these sides has the whole reference at hand."""
-    return len(_paired_batches(reference, [named_like(reference, own) for own in systems])) == 1
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        readers: Sequence[Reader],
+        task: Task,
+        runner: Runner,
+        *,
+        by_sentence: bool = False,
+    ) -> None:
+        self.reference, *systems = inputs
+        self._systems = [named_like(self.reference, system) for system in systems]
+        self._readers = readers
+        self.task = task
+        self._runner = runner
+        self._by_sentence = by_sentence
+        self._batches: list[PairedBatch] | None = None
+
+    def total(self, work: Callable[[PairedBatch], Found]) -> Found:
+        """Run a job in batches or, if files with the same name hold other documents, undivided."""
+        total = self._runner.total(work, self)
+        if total.may_pair_across_batches:
+            return self._runner.total(work, [undivided(self.reference, self._systems)])
+        return total
+
+    def listed(self) -> list[PairedBatch]:
+        """The batches, with large files that answer each other in pieces, if they can be cut."""
+        if self._batches is None:
+            uncut = _paired_batches(self.reference, self._systems)
+            self._batches = [own for batch in uncut for own in self._divided(batch)]
+        return self._batches
+
+    def heed(self, need: WholeFileNeeded) -> None:
+        """Pair a file's documents by their ids or, if that has been tried, leave it whole."""
+        self._batches = None
+        reordered = self.reference.cuts.reordered
+        if isinstance(need, OtherOrder) and need.path not in reordered:
+            reordered.add(need.path)
+            return
+        for given in (self.reference, *self._systems):
+            given.cuts.needed_whole.add(need.path)
+
+    def _divided(self, batch: PairedBatch) -> Iterator[PairedBatch]:
+        rows = [batch.reference, *(answers.entries for answers in batch.systems)]
+        pieces = None
+        if all(len(entries) == 1 for entries in rows) and is_large(batch.reference[0]):
+            inputs = [self.reference, *self._systems]
+            sides = list(map(Side, inputs, (entries[0] for entries in rows), self._readers))
+            pieces = corresponding_pieces(sides, self.task, self._runner, self._by_sentence)
+        if pieces is None:
+            yield batch
+            return
+        for reference, *systems in pieces:
+            answers = zip(batch.systems, systems, strict=True)
+            yield PairedBatch(reference, [own._replace(entries=piece) for own, piece in answers])
 
 
 def undivided(reference: Input, systems: Sequence[Input]) -> PairedBatch:

@@ -3,15 +3,17 @@
 import os
 import signal
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from normalizer.model import thresholds
 from normalizer.model.errors import AnnonormError
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.sums import add
 from normalizer.model.threads import cores
 from normalizer.storage.interrupts import STOP_SIGNALS, uninterrupted
@@ -19,6 +21,18 @@ from normalizer.storage.interrupts import STOP_SIGNALS, uninterrupted
 Batch = TypeVar("Batch")
 Found = TypeVar("Found")
 Progress = Callable[[int, int], None]  # given the batches that are done, and how many there are
+
+
+class Division(ABC, Generic[Batch]):
+    """Batches among which are pieces of files, and which change if a piece proves unfit."""
+
+    @abstractmethod
+    def listed(self) -> Sequence[Batch]:
+        """The batches as they are now."""
+
+    @abstractmethod
+    def heed(self, need: WholeFileNeeded) -> None:
+        """Divide otherwise, so that this need does not arise again."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +43,22 @@ class Runner:
     processes: int | None = 1  # None: one a core, if there are enough batches for that to pay
     progress: Progress | None = None
 
-    def total(self, work: Callable[[Batch], Found], batches: Sequence[Batch]) -> Found:
+    def total(
+        self, work: Callable[[Batch], Found], batches: Sequence[Batch] | Division[Batch]
+    ) -> Found:
         """The sum of `work`'s partial results, added in the batches' order whoever computes them.
 
         When this returns or fails, no worker is at work any more.
         """
+        if not isinstance(batches, Division):
+            return self._total(work, batches)
+        while True:
+            try:
+                return self._total(work, batches.listed())
+            except WholeFileNeeded as need:
+                batches.heed(need)
+
+    def _total(self, work: Callable[[Batch], Found], batches: Sequence[Batch]) -> Found:
         with ExitStack() as stack:
             executor = self.executor or self._own_executor(len(batches), stack)
             if executor is None:

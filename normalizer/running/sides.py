@@ -10,7 +10,7 @@ import numpy as np
 
 from normalizer.formats.inputs import Entry
 from normalizer.formats.reader import Reader
-from normalizer.measures.signature import fingerprint
+from normalizer.measures.signature import Fingerprint
 from normalizer.model import thresholds
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
@@ -86,8 +86,8 @@ class Sides(PairedPartial, Generic[Value]):
 
     reference: Side[None] = field(default_factory=Side)
     systems: dict[int, Side[Value]] = field(default_factory=dict)
-    alternatives: Side[int] = field(default_factory=Side)  # its value is their fingerprint
-    fingerprint: int = 0  # of the reference
+    alternatives: Side[Fingerprint] = field(default_factory=Side)
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)  # of the reference
 
 
 def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
@@ -102,7 +102,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
         alternatives = _alternatives(plan, batch, reference, sides)
         if sides.alternatives.has_failed:
             return sides
-        hashing = background.submit(fingerprint, reference)
+        hashing = background.submit(Fingerprint.of, reference)
         measure = plan.measurer(reference)
 
         def compare_system(number: int, side: Side[Any]) -> None:
@@ -114,6 +114,7 @@ def compare_batch(plan: Plan, batch: PairedBatch) -> Sides[Any]:
                 side.validation_errors = plan.count_errors(hypothesis, plan.task)
             by_order = batch.systems[number].by_order
             paired = pair(reference, hypothesis, by_order=by_order, align=plan.align)
+            batch.confirm(paired.findings, may_lack_documents="missing-document" in plan.tolerated)
             differences = with_causes(paired.findings, hypothesis, reference)
             del hypothesis  # the pair may hold a lighter copy
             sides.note_unpaired(number, differences)
@@ -146,6 +147,7 @@ def _alternatives(
     if side.has_failed:
         return None
     paired = pair(reference, corpus, by_order=by_order)
+    batch.confirm(paired.findings, may_lack_documents=True)
     sides.note_unpaired(len(batch.systems) - 1, paired.findings)
     findings = [own for own in paired.findings if own.code != "missing-document"]
     _sort_findings(findings, frozenset(), side)
@@ -154,7 +156,7 @@ def _alternatives(
     placed = paired.place_hypothesis(paired.hypothesis.spans).in_order()
     start, end = reference.ink.text_range(placed.start, placed.end)
     spans = replace(placed, start=start, end=end)
-    side.value = fingerprint(reference.with_spans(spans))
+    side.value = Fingerprint.of(reference.with_spans(spans))
     return spans
 
 

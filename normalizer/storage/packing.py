@@ -5,7 +5,8 @@ import gzip
 import lzma
 import os
 import re
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR_SIGNATURES = (b"ustar\0", b"ustar  \0")
 _TAR_SIGNATURE_AT = 257
+_WITH_GZIP_HEADER = 16 + zlib.MAX_WBITS
 
 
 class Compression(NamedTuple):
@@ -22,17 +24,19 @@ class Compression(NamedTuple):
 
     signature: re.Pattern[bytes]
     open: Callable[[Any], Any]
-    compress: Callable[[bytes], bytes]
+    compressor: Callable[[], Any]
 
 
 COMPRESSIONS = {
     ".gz": Compression(
         re.compile(b"\x1f\x8b\x08"),
         gzip.open,
-        partial(gzip.compress, compresslevel=6, mtime=0),  # the same bytes on every run
+        partial(zlib.compressobj, wbits=_WITH_GZIP_HEADER),  # which has no time in it
     ),
-    ".bz2": Compression(re.compile(b"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"), bz2.open, bz2.compress),
-    ".xz": Compression(re.compile(b"\xfd7zXZ\0"), lzma.open, lzma.compress),
+    ".bz2": Compression(
+        re.compile(b"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"), bz2.open, bz2.BZ2Compressor
+    ),
+    ".xz": Compression(re.compile(b"\xfd7zXZ\0"), lzma.open, lzma.LZMACompressor),
 }
 
 
@@ -42,10 +46,15 @@ def split_compression(name: str) -> tuple[str, str]:
     return (stem, suffix) if suffix.lower() in COMPRESSIONS else (name, "")
 
 
-def packed_as_named(name: str, content: bytes) -> bytes:
+def packed_as_named(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Some content, compressed if the name of its file says so."""
     _, suffix = split_compression(name)
-    return COMPRESSIONS[suffix.lower()].compress(content) if suffix else content
+    if not suffix:
+        yield from chunks
+        return
+    compressor = COMPRESSIONS[suffix.lower()].compressor()
+    yield from map(compressor.compress, chunks)
+    yield compressor.flush()
 
 
 def compression_of(beginning: bytes) -> Compression | None:

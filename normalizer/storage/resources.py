@@ -8,6 +8,7 @@ import sys
 from typing import BinaryIO, NamedTuple, Protocol
 
 from normalizer.model.errors import AnnonormError
+from normalizer.model.parts import Part
 
 STANDARD_INPUT = "-"
 _DESCRIPTOR_PATHS = ("/dev/std", "/dev/fd/", "/proc/")
@@ -47,6 +48,7 @@ class Resource(NamedTuple):
     modified: int = 0  # in nanoseconds, when it was listed
     stored: Stored | None = None  # None if the bytes are those of the file at `path`
     compression: str = ""  # the suffix that its name had, such as ".gz"
+    part: Part | None = None  # if it is only a piece of the file at `path`
 
     @classmethod
     def missing(cls, path: str, name: str) -> "Resource":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from normalizer.model.errors import AnnonormError
 from normalizer.storage.interrupts import files_committed, uninterrupted
 from normalizer.storage.packing import packed_as_named
-from normalizer.storage.staging import Stage, Staged, cannot_write
+from normalizer.storage.staging import Stage, Staged, cannot_write, taken_chunks
 from normalizer.storage.targets import (
     Folder,
     Target,
@@ -49,6 +49,7 @@ class Transaction:
 
     def commit(self, files: Sequence[Staged], log: Log | None = None) -> None:
         """Put every draft in its place or, if any cannot go there, none."""
+        files = self.stage.joined(files)
         if log:
             files = [*files, self.stage.put(log.path, log.content(()))]
         moves = [self._within_reach(move) for move in self._verified(files)]
@@ -92,8 +93,7 @@ class Transaction:
             stage = self._stages_by_device[folder.device]
             if move.staged.draft.startswith(stage):
                 return move
-            with open(move.staged.draft, "rb") as far:
-                draft = Stage(stage).write_draft(move.staged.target, far.read())
+            draft = Stage(stage).write_draft(move.staged.target, taken_chunks(move.staged.draft))
         except OSError as error:
             raise cannot_write(move.staged.target, error.strerror) from error
         return move._replace(staged=move.staged._replace(draft=draft))
@@ -169,7 +169,7 @@ def _cut_short(moves: Sequence[_Move], log: Log | None, error: BaseException) ->
             # A rename has just failed, so this is written straight to its place.
             os.makedirs(moves[-1].target.folder.path, exist_ok=True)
             with open(log.path, "wb") as file:
-                file.write(packed_as_named(log.path, log.content(unwritten)))
+                file.writelines(packed_as_named(log.path, [log.content(unwritten)]))
             lines.append(f"The log {log.path} lists the changes in those files.")
         except OSError as log_error:
             lines.append(f"The log {log.path} could not be written: {log_error.strerror}.")

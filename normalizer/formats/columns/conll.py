@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
@@ -70,6 +71,12 @@ class Conll(Format):
         from normalizer.formats.columns.conll_reader import read_corpus
 
         return read_corpus(source, reading.settings.column)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The markers of documents, and the blank lines between sentences."""
+        from normalizer.formats.columns.borders import column_borders
+
+        return column_borders(beginning)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file with a token and a BIO tag in each row."""

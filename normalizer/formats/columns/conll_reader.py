@@ -1,6 +1,6 @@
 """Reading column files: their rows become a text, and their tags spans."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -68,7 +68,14 @@ def read_corpus(source: Source, column: str | int | None) -> Corpus:
         tokens=tokens,
         faults=_faults_of(table, layers),
         notes=sorted({_note_on(layout) for layout in wide_layouts if layout.tags}),
+        file_choices=_file_choices(layouts, layers),
     )
+
+
+def _file_choices(layouts: Sequence[Layout], layers: Sequence[Layer]) -> Hashable:
+    """What a file's first rows do not settle by themselves."""
+    columns = tuple((layout.dialect, *layout.tags) for layout in layouts)
+    return columns, tuple(scheme for layer in layers for scheme in layer.tagging.schemes)
 
 
 def _spans_of(layers: Sequence[Layer], tokens: Tokens, document_rows: Ints) -> Spans:

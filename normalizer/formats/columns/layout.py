@@ -67,6 +67,8 @@ def find_layouts(source: Source, choice: str | int | None) -> list[Layout]:
     layouts = []
     for file, (start, end) in zip(source.files, source.extents(), strict=True):
         content = _Content(source.data, start, end)
+        if file.part:
+            content = content._replace(beginning=file.part.whole.beginning)
         if choice is None and content.is_plain():
             layouts.append(_plain_layout())
         else:
@@ -80,19 +82,25 @@ class _Content(NamedTuple):
     data: bytes
     start: int
     end: int
+    beginning: bytes = b""  # of the whole file, if this is a piece of it
 
     def head(self) -> str:
         """The beginning, in whole lines unless the first is very long."""
-        end = self.end
-        limit = self.start + _SAMPLE_BYTES
+        data, start, end = self._first_rows()
+        limit = start + _SAMPLE_BYTES
         if end > limit:
-            last_line_end = self.data.rfind(b"\n", self.start, limit)
+            last_line_end = data.rfind(b"\n", start, limit)
             end = last_line_end if last_line_end > 0 else limit
-        return self.data[self.start : end].decode(errors="ignore")
+        return data[start:end].decode(errors="ignore")
+
+    def _first_rows(self) -> tuple[bytes, int, int]:
+        if self.beginning:
+            return self.beginning, 0, len(self.beginning)
+        return self.data, self.start, self.end
 
     def is_plain(self) -> bool:
         """Whether the first rows are just a token and a tag, and no quote is doubled."""
-        starts_plainly = _PLAIN_START.match(self.data, self.start, self.end) is not None
+        starts_plainly = _PLAIN_START.match(*self._first_rows()) is not None
         return starts_plainly and not (self.holds(b'"') and self.holds(b'"""'))
 
     def whole(self) -> bytes:

@@ -19,9 +19,7 @@ from normalizer.model.findings import Fault
 from normalizer.model.source import BOM, Source
 
 ABSENT = (0, 0)  # the range of a cell that its row or its file lacks
-_DOCUMENT_ID = re.compile(
-    r"#\s*(?:\w+:)?(?:document_id|newdoc(?:\s+id)?|doc_id)\b\s*=?\s*(.*?)\s*$"
-)
+DOCUMENT_ID = re.compile(r"#\s*(?:\w+:)?(?:document_id|newdoc(?:\s+id)?|doc_id)\b\s*=?\s*(.*?)\s*$")
 _INK = re.compile(rb"[^\0- ]")
 _COMMENT_OR_MARKER = b"#-"  # the first byte of such a line
 _STARTS_ODD_LINE = utf8.one_of(_COMMENT_OR_MARKER + BOM[:1])
@@ -191,7 +189,7 @@ class _RowFinder:
         layout = self._layouts[file]
         content = self._source.data[start:end]
         text = content.decode()
-        marker = _DOCUMENT_ID.match(text)
+        marker = DOCUMENT_ID.match(text)
         is_plainly_marker = marker is not None and "=" in marker[0] and "\t" not in text
         if is_plainly_marker or (text.startswith("#") and not _is_hashtag_row(text, layout)):
             if marker:

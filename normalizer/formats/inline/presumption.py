@@ -1,7 +1,7 @@
 """XML that no task describes: what may be taken for an entity, and which files to refuse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,7 @@ class Presumption(NamedTuple):
     field_tags: Ints  # the tags of records and their fields, which part words
     refusals: list[Fault]
     notes: list[str]
+    choices: Hashable = ()  # those that rest on all of an XML document
 
 
 NO_PRESUMPTION = Presumption(NONE, NONE, NONE, [], [])
@@ -83,6 +84,7 @@ def presume(
         field_tags=np.append(elements.opening[judge.is_field], elements.closing[judge.is_field]),
         refusals=refusals,
         notes=notes,
+        choices=(frozenset(shapes.names_of(judge.is_field)), bool(foreign)) if count == 1 else (),
     )
 
 

@@ -78,7 +78,7 @@ class _Checker:
             start = wellformed.document_start(source, first_byte, end)
             if self._schema or source.data.find(_DOCTYPE, start, end) >= 0:
                 faults += self._document_faults(source.data[start:end], start)
-        return _without_repeated_warnings(source, faults)
+        return faults
 
     def invalid_files(self, files: Sequence[File], contents: Sequence[bytes]) -> dict[int, str]:
         """The index of each invalid file, with the message of its last violation."""
@@ -196,18 +196,6 @@ class _Checker:
         if name not in self._loaded:
             self._loaded[name] = self._schema.load(name)
         return self._loaded[name]
-
-
-def _without_repeated_warnings(source: Source, faults: Sequence[Fault]) -> list[Fault]:
-    """The thousands of documents in a weekly file all lack the same DTD."""
-    kept = []
-    warnings = set()
-    for fault, file in zip(faults, source.files_with(faults).tolist(), strict=True):
-        if (file, fault.message) not in warnings:
-            kept.append(fault)
-        if fault.code == "schema-missing":
-            warnings.add((file, fault.message))
-    return kept
 
 
 def _is_of_validity(error: etree._LogEntry) -> bool:

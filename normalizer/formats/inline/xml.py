@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
+from normalizer.model.parts import Frame
 from normalizer.model.source import Source
 from normalizer.model.spans import Spans
 from normalizer.tasks.datafiles import SCHEMAS
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from normalizer.formats.inline.xml_parsing import Parsed
 
 _DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|\sxmlns[:=]", re.IGNORECASE)
+_WRITTEN_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _EPILOG = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
 
 
@@ -39,6 +42,7 @@ class XmlFormat(Format):
     is_editable = True
     has_schemas = True
     written_suffixes = (".xml",)
+    written_frame = Frame(f"{_WRITTEN_DECLARATION}<corpus>\n".encode(), b"</corpus>\n")
 
     def recognises(self, head: Head) -> bool:
         """Whether the file declares itself XML or, named so or nameless, has the shape of XML."""
@@ -58,6 +62,14 @@ class XmlFormat(Format):
 
         schema = reading.schema or _schema_of(reading.task)
         return xml_reading.read(source, replace(reading, schema=schema))
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The start tags of the documents in the root, or the declarations of those end to end."""
+        from normalizer.formats.inline.borders import xml_borders
+        from normalizer.formats.inline.vocabulary import Vocabulary
+
+        is_document = Vocabulary(reading.task, is_xml=True).is_document
+        return xml_borders(beginning, is_document, reading.schema or _schema_of(reading.task))
 
     def schema_faults(
         self, source: Source, task: Task, schema: "SchemaFiles | None"
@@ -103,9 +115,10 @@ class XmlFormat(Format):
             as_element("document", draft, quoted, is_explicit=is_all_marked(draft.document))
             for draft in drafts
         )
-        if len(drafts) != 1:
-            body = f"<corpus>\n{body}</corpus>\n"
-        return [f'<?xml version="1.0" encoding="UTF-8"?>\n{body}']
+        if len(drafts) == 1:
+            return [_WRITTEN_DECLARATION + body]
+        opening, closing = self.written_frame
+        return [opening.decode() + body + closing.decode()]
 
 
 FORMAT = XmlFormat()

@@ -57,7 +57,8 @@ def read(source: Source, reading: Reading) -> Corpus:
     corpus = assemble(source, tags, stripped, entities, documents, vocabulary, faults)
     assert isinstance(corpus.origin, InlineOrigin)
     corpus.origin.find_answers = answers.edits if answers else None
-    return replace(corpus, asides=asides, notes=[*presumption.notes, *corpus.notes])
+    notes = [*presumption.notes, *corpus.notes]
+    return replace(corpus, asides=asides, notes=notes, file_choices=presumption.choices)
 
 
 def _vocabulary_of(prologs: Prologs, parsed: Parsed, reading: Reading) -> Vocabulary:

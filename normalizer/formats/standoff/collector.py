@@ -234,6 +234,7 @@ class Collector:
             metadata=self._metadata,
             faults=self.faults + settled.faults,
             notes=settled.notes,
+            file_choices=tuple(settled.notes),
         )
 
     def _with_details(self, spans: Spans, fragments: Mapping[int, Fragments]) -> Spans:

@@ -28,7 +28,7 @@ from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
 from normalizer.rules.ruleset import boundary_rules
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.heeding import Witness
 from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.results import Result, formats_of
@@ -89,8 +89,8 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     settings = AuditSettings.layered(options)
     check_log(settings.log, inputs, settings)
     opened = settings.reader.open_all(inputs)
-    batches = batches_of(opened, settings.reader)
-    rules = boundary_rules(batches[0].task).rules
+    batches = Batches(opened, settings.reader)
+    rules = boundary_rules(batches.tasks[0]).rules
     surveyor = Surveyor(settings.reader, rules, keeps_all=settings.list_places or settings.proposes)
 
     def job(knowledge: Knowledge) -> tuple[Counted, Lessons]:
@@ -98,7 +98,7 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
         return settings.runner.total(partial(surveyor.survey, knowledge), batches), Lessons()
 
     counted, _ = Witness.alone(batches, settings, rules).heed(job)
-    tasks = dict.fromkeys(batch.task for batch in batches)
+    tasks = batches.tasks
     on_labels = check_named_labels(settings.reader, tasks, counted.inventories.values())
 
     all_edges = disagreements(counted.edges, rules)
@@ -110,7 +110,7 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     if settings.proposes:
         wishes = majority_wishes(all_edges, all_strings, counted.edges, counted.strings)
     places = _every_sighting(counted, edges, strings) if settings.list_places else []
-    wanted = errands(batches, _first_sightings(counted, edges, strings), places, wishes)
+    wanted = errands(batches.listed(), _first_sightings(counted, edges, strings), places, wishes)
     work = partial(revisit, settings.reader, settings.details)
     seen = settings.runner.total(work, wanted) if wanted else Revisited()
     write_log(settings.log, seen.recorded.changes)

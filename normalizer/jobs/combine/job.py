@@ -21,10 +21,11 @@ from normalizer.running import outputs
 from normalizer.running.comparison import distinct_names
 from normalizer.running.heeding import Witness
 from normalizer.running.inventory import check_named_labels, notes_on_rules, subjects_of
-from normalizer.running.paired_batches import total_over_pairs
+from normalizer.running.paired_batches import PairedBatches
 from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
+from normalizer.storage.staging import targets_of
 from normalizer.tasks.datafiles import NameOrPath
 
 Method = Literal["vote", "union", "weighted"]
@@ -124,7 +125,7 @@ def combine(*hypotheses: Annotated, **options: Any) -> CombinationResult:
         proposed={name: merged.proposed[name] for name in names},
         entities=merged.entities,
         weights={name: dict(own) for name, own in zip(names, weights, strict=False)},
-        written=[staged.target for staged in merged.staged],
+        written=targets_of(merged.staged),
         losses=dict(sorted(merged.losses.items())),
         documents=merged.documents,
     )
@@ -149,13 +150,13 @@ def _min_votes(settings: CombinationSettings, method: Method, systems: int) -> i
 
 
 def _merge(merger: Merger, systems: Sequence[Input], settings: JobSettings) -> Merged:
-    first, *others = systems
+    batches = PairedBatches(systems, [merger.reader] * len(systems), merger.task, settings.runner)
 
     def job(knowledge: Knowledge) -> tuple[Merged, Lessons]:
-        merged = total_over_pairs(settings.runner, partial(merger.merge, knowledge), first, others)
+        merged = batches.total(partial(merger.merge, knowledge))
         return merged, merged.lessons
 
-    merged, habits = Witness.among(systems, merger.task, settings, merger.rules).heed(job)
+    merged, habits = Witness.among(batches, settings, merger.rules).heed(job)
     merged.closing_notes += habits
     for name in merger.names:
         if name in merged.mismatches:

@@ -101,6 +101,7 @@ class Merger(NamedTuple):
         for number, (name, answers) in enumerate(zip(self.names[1:], batch.systems, strict=True)):
             corpus = require_sound(self.reader.read(answers.entries, self.task))
             paired = pair(first, corpus, by_order=answers.by_order)
+            batch.confirm(paired.findings)
             merged.note_unpaired(number, paired.findings)
             if has_errors(paired.findings):
                 merged.mismatches[name] = list(paired.findings)

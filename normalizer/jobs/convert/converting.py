@@ -131,8 +131,15 @@ class Converter(NamedTuple):
         staged = []
         for output, own in zip(outputs, contents, strict=True):
             targets = destination.new_targets(output.name, self.target, is_only=output.is_whole)
-            files = dict(zip(targets, own, strict=True))
-            staged += destination.stage_document(files, self.target, reading)
+            if batch.entries[0].part and not self.target.has_one_document_per_file:
+                (piece,) = batch.entries[0].files
+                frame = self.target.written_frame
+                staged.append(
+                    destination.stage_piece(piece, targets[0], own[0], self.target, reading, frame)
+                )
+            else:
+                files = dict(zip(targets, own, strict=True))
+                staged += destination.stage_document(files, self.target, reading)
         entities = sum(len(draft.document.spans) for draft in drafts)
         return Converted(len(corpus), entities, staged, {batch.input: inventory}, losses)
 

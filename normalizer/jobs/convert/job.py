@@ -10,12 +10,13 @@ from normalizer.formats.registry import format_named, written_formats
 from normalizer.jobs.convert.converting import Converter
 from normalizer.model.errors import AnnonormError, require_known
 from normalizer.model.notes import joined
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.outputs import check_output, destinations_of, writing
 from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import OUTPUT_FLAG, JobSettings
 from normalizer.settings import Flag, Takes, option
+from normalizer.storage.staging import targets_of
 from normalizer.tasks.datafiles import NameOrPath
 
 
@@ -54,8 +55,8 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
     output = os.fspath(settings.output)
     check_output(output, inputs, settings)
     opened = settings.reader.open_all(inputs)
-    batches = batches_of(opened, settings.reader)
-    tasks = dict.fromkeys(batch.task for batch in batches)
+    batches = Batches(opened, settings.reader)
+    tasks = batches.tasks
     with writing(output, opened, settings) as transaction:
         converter = Converter(
             reader=settings.reader,
@@ -78,7 +79,7 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
         to=settings.to,
         documents=done.documents,
         entities=done.entities,
-        written=[staged.target for staged in done.staged],
+        written=targets_of(done.staged),
         losses=dict(sorted(done.losses.items())),
     )
 

@@ -129,7 +129,7 @@ def _measure(
 ) -> ImpactResult:
     rules = measurer.rules
     running = rule_set.rules if settings.details else rules
-    witness = Witness.among(scoring.sides, scoring.task, settings, running)
+    witness = Witness.among(scoring.batches, settings, running)
     compared, habits = witness.heed(partial(_compare, scoring, measurer))
     cards = list(compared.systems.values())
     systems = _system_impacts(scoring, compared)

@@ -15,7 +15,7 @@ from normalizer.jobs.tag.baseline import baseline_of
 from normalizer.jobs.tag.tagging import held
 from normalizer.measures.figures import ser
 from normalizer.measures.scorecard import Scorecard
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.versions import with_versions
 from normalizer.tasks.task import Costs
 
@@ -49,10 +49,10 @@ def learnability_of(
 
 
 def _cleaned(reference: Input, measurer: ImpactMeasurer, settings: ScoreSettings) -> Input:
-    batches = batches_of([reference], settings.reader)
+    batches = Batches([reference], settings.reader)
     normalizer = Normalizer(
         reader=settings.reader,
-        rules={batches[0].task.name: measurer.reference_rules},
+        rules={batches.tasks[0].name: measurer.reference_rules},
         listing=Listing(versions=True),
         locator=measurer.decider.locator if measurer.decider else None,
     )

@@ -99,7 +99,7 @@ class Normalizer(NamedTuple):
         outcome = Outcome(corpus, revised, is_written=batch.format.is_editable)
         is_presumed = mask(len(corpus.spans), corpus.origin.presumed)
         done = Normalized(
-            files=len(corpus.source.files),
+            files=corpus.source.file_count,
             entities=int(np.count_nonzero(is_wanted)),
             changed_entities=outcome.count_changed(),
             changed_files=outcome.changed_files(),

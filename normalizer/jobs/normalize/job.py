@@ -23,7 +23,7 @@ from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.rule import Rule
 from normalizer.rules.settings import RuleSettings
 from normalizer.running import outputs
-from normalizer.running.batches import Batch, batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.heeding import Heeded, Witness
 from normalizer.running.inventory import check_named_labels, lines_on, notes_on_rules
 from normalizer.running.results import Result, formats_of, in_file_order
@@ -115,8 +115,8 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         outputs.require_editable(opened, "Convert them, then normalize those.")
     if settings.in_place:
         outputs.require_plain_files(opened)
-    batches = batches_of(opened, settings.reader)
-    tasks = dict.fromkeys(batch.task for batch in batches)
+    batches = Batches(opened, settings.reader)
+    tasks = batches.tasks
     rule_sets = {task: settings.rule_set(task) for task in tasks}
     decisions = settings.loaded_decisions
     normalizer = Normalizer(
@@ -153,7 +153,7 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         files=done.files,
         entities=done.entities,
         changed_entities=done.changed_entities,
-        changed_files=done.changed_files,
+        changed_files=list(dict.fromkeys(done.changed_files)),
         by_rule={rule: count for rule, count in done.by_rule.items() if count},
         changes=_listed(done.steps, settings),
         findings=in_file_order(findings),
@@ -184,7 +184,7 @@ def _check_outputs(inputs: Sequence[Annotated], settings: NormalizationSettings)
 
 
 def run_heeding(
-    normalizer: Normalizer, batches: Sequence[Batch], settings: JobSettings
+    normalizer: Normalizer, batches: Batches, settings: JobSettings
 ) -> Heeded[Normalized]:
     """Normalize some batches, with all the evidence that they hold between them."""
 
@@ -199,7 +199,7 @@ def run_heeding(
 def _run_and_commit(
     normalizer: Normalizer,
     opened: Sequence[Input],
-    batches: Sequence[Batch],
+    batches: Batches,
     settings: NormalizationSettings,
 ) -> Heeded[Normalized]:
     output = None if settings.output is None else os.fspath(settings.output)
@@ -216,7 +216,7 @@ def _run_and_commit(
             stale, _ = normalizer.locator.findings(done.decisions)
             if settings.withholds(stale):
                 return heeded
-        tasks = {batch.task for batch in batches}
+        tasks = batches.tasks
         check_named_labels(settings.reader, tasks, done.inventories.values())
         log = Log(log_path, partial(_log_content, done, settings)) if log_path else None
         transaction.commit(done.staged, log)

@@ -57,7 +57,10 @@ def score(
                 hypothesis_column=settings.hypothesis_column or _HYPOTHESIS_COLUMN,
             )
     scoring = Scoring(reference, hypotheses, settings)
-    compared = scoring.compare(partial(scorer_against, scoring.request))
+    compared = scoring.compare(
+        partial(scorer_against, scoring.request),
+        only_counts=not (settings.errors or settings.details),
+    )
     cards = compared.systems
     systems = [scoring.system(name, card, compared) for name, card in cards.items()]
     ranked_by = with_headline(scoring.request.measures)[0]

@@ -14,9 +14,9 @@ from normalizer.measures.figures import difference
 from normalizer.measures.headlines import HEADLINES, Ratio, with_headline
 from normalizer.measures.scorecard import Scorecard
 from normalizer.measures.scores import SystemScore, system_score
-from normalizer.measures.signature import digits_of
 from normalizer.measures.significance import FEWEST_UNITS, LEVEL, Difference, Units, holm
 from normalizer.running.comparison import Compared, Comparison
+from normalizer.running.paired_batches import PairedBatches
 from normalizer.running.results import Result
 from normalizer.running.sides import Measurer, Value
 from normalizer.tasks.task import Costs
@@ -64,11 +64,20 @@ class Scoring:
         self.sides = self._comparison.sides
         self.request = settings.request(self.task, frozenset(self._training.mentions))
 
-    def compare(self, measurer: Measurer[Value]) -> Compared[Value]:
-        """Measure each system against the reference."""
+    @property
+    def batches(self) -> PairedBatches:
+        """The division of the sides, in whole documents."""
+        return self._comparison.batches
+
+    def compare(self, measurer: Measurer[Value], *, only_counts: bool = False) -> Compared[Value]:
+        """Measure each system against the reference. `only_counts` says that no text is kept."""
         tolerated = ["missing-document"] if self._settings.missing == "deletions" else []
         return self._comparison.run(
-            measurer, align=self._settings.align, tolerated=tolerated, count_errors=count_errors
+            measurer,
+            align=self._settings.align,
+            tolerated=tolerated,
+            count_errors=count_errors,
+            by_sentence=only_counts and not (self._settings.align or self.request.names_documents),
         )
 
     @property
@@ -79,7 +88,7 @@ class Scoring:
             fields["samples"] = str(self._resampler.samples)
             fields["seed"] = str(self._resampler.seed)
         if self._training.mentions:
-            fields["train"] = digits_of(self._training.fingerprint)
+            fields["train"] = str(self._training.fingerprint)
         return fields
 
     def system(self, name: str, card: Scorecard, compared: Compared[Any]) -> SystemScore:

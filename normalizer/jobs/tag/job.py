@@ -15,12 +15,12 @@ from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
 from normalizer.model.notes import joined
 from normalizer.running import outputs
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.results import Result, formats_of, has_errors
-from normalizer.running.versions import with_versions
+from normalizer.running.versions import in_memory, with_versions
 from normalizer.storage.listing import one_resource
-from normalizer.storage.resources import InMemory, existing_file
-from normalizer.storage.staging import Stage, Staged
+from normalizer.storage.resources import existing_file
+from normalizer.storage.staging import Stage, Staged, targets_of
 from normalizer.storage.targets import TargetChecker, refuse_overwriting, refuse_writing_inside
 from normalizer.taggers.modelfile import is_model
 from normalizer.tasks.task import Task
@@ -56,8 +56,8 @@ def tag(*inputs: Annotated, **options: Any) -> TaggingResult:
         opened = [held(given, settings) for given in opened]
     else:
         outputs.require_editable(opened, "Convert them, then tag those.")
-    for batch in batches_of(opened, settings.reader):
-        settings.rule_set(batch.task)  # a faulty one must not cost a training
+    for task in Batches(opened, settings.reader).tasks:
+        settings.rule_set(task)  # a faulty one must not cost a training
     choice = choose(opened, settings)
     refuse_overwriting(named, choice.code_paths)
     if not named:
@@ -111,12 +111,12 @@ def _tag(
     )
     if not opened:
         return result, []
-    tagged = run_tagger(opened, choice, settings, stage.keep if stage else InMemory)
+    tagged = run_tagger(opened, choice, settings, stage.keep if stage else in_memory)
 
     # The copies' labels are mapped already.
     settings = replace(settings, task=settings.reader.task, label_map={})
-    batches = batches_of(tagged.inputs, settings.reader)
-    tasks = {batch.task.name: _guiding_task(batch.task, choice, settings) for batch in batches}
+    batches = Batches(tagged.inputs, settings.reader)
+    tasks = {task.name: _guiding_task(task, choice, settings) for task in batches.tasks}
     rule_sets = {name: settings.rule_set(task) for name, task in tasks.items()}
     normalizer = Normalizer(
         reader=settings.reader,
@@ -138,7 +138,7 @@ def _tag(
         tagged_documents=tagged.documents,
         by_label=dict(sorted(done.by_label.items())),
         changed_entities=done.changed_entities,
-        written=[staged.target for staged in done.staged],
+        written=targets_of(done.staged),
         documents=_documents(tagged, done, settings),
     )
     return result, done.staged
@@ -153,6 +153,6 @@ def _guiding_task(own: Task, choice: Choice, settings: TaggingSettings) -> Task:
 def _documents(tagged: Tagged, done: Normalized, settings: TaggingSettings) -> list[Document]:
     if settings.output is not None:
         return []
-    batches = batches_of(with_versions(tagged.inputs, done.versions), settings.reader)
-    corpora = (settings.reader.read(batch.entries, batch.task) for batch in batches)
+    batches = Batches(with_versions(tagged.inputs, done.versions), settings.reader)
+    corpora = (settings.reader.read(batch.entries, batch.task) for batch in batches.uncut)
     return [document for corpus in corpora for document in corpus.documents()]

@@ -11,12 +11,11 @@ from normalizer.jobs.tag.marking import Marker
 from normalizer.jobs.tag.settings import TaggingSettings
 from normalizer.model.corpus import Corpus
 from normalizer.model.notes import said_once
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.inventory import Inventory, check_named_labels, subjects_of
 from normalizer.running.runner import Runner
 from normalizer.running.settings import JobSettings
-from normalizer.running.versions import Keeper, with_versions
-from normalizer.storage.resources import InMemory
+from normalizer.running.versions import Keeper, in_memory, with_versions
 
 
 class Tagged(NamedTuple):
@@ -40,7 +39,7 @@ def held(given: Input, settings: JobSettings) -> Input:
         return given
     reader = settings.reader
     documents = []
-    for batch in batches_of([given], reader):
+    for batch in Batches([given], reader).uncut:
         documents += require_sound(reader.read_as_written(batch.entries, batch.task)).documents()
     return Input.in_memory(Corpus.of(documents), given.name)
 
@@ -50,11 +49,11 @@ def _has_versions(given: Input) -> bool:
 
 
 def run_tagger(
-    opened: Sequence[Input], choice: Choice, settings: JobSettings, keep: Keeper = InMemory
+    opened: Sequence[Input], choice: Choice, settings: JobSettings, keep: Keeper = in_memory
 ) -> Tagged:
     """A version of the inputs with the tagger's spans."""
     reader = settings.reader
-    batches = batches_of(opened, reader)
+    batches = Batches(opened, reader)
     rename = str if choice.has_mapped_labels else reader.renamer()
     marker = Marker(reader, choice.tagger, rename, keep)
     here = Runner(progress=settings.progress)
@@ -67,6 +66,6 @@ def run_tagger(
     notes = [*choice.notes, *said_once(subjects)]
     if marked.labels and not choice.has_mapped_labels:
         inventories = [Inventory(labels=marked.labels), *marked.inventories.values()]
-        notes += check_named_labels(reader, {batch.task for batch in batches}, inventories)
-    versions = with_versions(opened, marked.versions)
+        notes += check_named_labels(reader, batches.tasks, inventories)
+    versions = with_versions(opened, marked.versions, keep)
     return Tagged(versions, marked.documents, list(dict.fromkeys(notes)))

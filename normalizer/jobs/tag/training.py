@@ -13,7 +13,7 @@ from normalizer.model.document import Document
 from normalizer.model.notes import Note
 from normalizer.model.running_text import RunningText
 from normalizer.model.sums import Partial
-from normalizer.running.batches import Batch, batches_of
+from normalizer.running.batches import Batch, Batches
 from normalizer.running.inventory import Inventory, check_named_labels, lines_on
 from normalizer.running.runner import Progress
 from normalizer.running.settings import JobSettings
@@ -43,14 +43,14 @@ class _Read(Partial):
 def read_examples(reference: Sequence[Input], settings: JobSettings) -> Examples:
     """The documents in the order of their texts, so that the files' order changes no model."""
     reader = settings.reader
-    batches = batches_of(reference, reader)
+    batches = Batches(reference, reader)
     read = settings.runner.total(partial(_read_batch, reader), batches)
     notes = lines_on(reference, read.inventories)
-    notes += check_named_labels(reader, {own.task for own in batches}, read.inventories.values())
+    notes += check_named_labels(reader, batches.tasks, read.inventories.values())
     documents = sorted(read.documents, key=lambda document: (document.text, document.spans))
     if has_unannotated(documents):
         notes.append(_on_unannotated(documents))
-    return Examples(documents, batches[0].task, notes)
+    return Examples(documents, batches.tasks[0], notes)
 
 
 def _on_unannotated(documents: Sequence[Document]) -> str:

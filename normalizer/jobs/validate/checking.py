@@ -17,6 +17,7 @@ from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import CODES, Fault, Finding, Place
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.source import Source
 from normalizer.running.batches import Batch
 from normalizer.running.causes import with_causes
@@ -74,8 +75,7 @@ class Checker(NamedTuple):
         reference = self.reference_reader.read(batch.reference, task)
         if fatal := reference.fatal_findings():
             raise AnnonormError("The reference cannot be read.", fatal)
-        (answers,) = batch.systems
-        return self._check(answers.entries, task, reference, by_order=answers.by_order)
+        return self._check(batch.systems[0].entries, task, reference, batch)
 
     def wanted_codes(self, task: Task | None) -> set[str]:
         """The codes of the findings to report in files of a task."""
@@ -89,7 +89,11 @@ class Checker(NamedTuple):
         return CODES.keys() - set(self.ignore)
 
     def _check(
-        self, entries: Sequence[Entry], task: Task, reference: Corpus | None, by_order: bool = False
+        self,
+        entries: Sequence[Entry],
+        task: Task,
+        reference: Corpus | None,
+        batch: PairedBatch | None = None,
     ) -> Checked:
         try:
             corpus, findings = self._read(entries, task, reference)
@@ -101,13 +105,15 @@ class Checker(NamedTuple):
         checked.similar_labels = [own for own in findings if own.code == "similar-label"]
         checked.blind_similar_labels = list(checked.similar_labels)
         findings = [own for own in findings if own.code != "similar-label"]
-        if reference is None:
+        if reference is None or batch is None:
             checked.findings = with_causes(findings, corpus)
             return checked
 
         from normalizer.pairing.paired import pair  # 4 ms that only --against needs
 
+        by_order = batch.systems[0].by_order
         differences = pair(reference, corpus, by_order=by_order, every_change=True).findings
+        batch.confirm(differences)
         findings = with_causes([*findings, *differences], corpus, reference)
         findings = _without_excused(findings, reference, corpus, by_order=by_order)
         checked.note_unpaired(0, findings)
@@ -147,10 +153,12 @@ class Checker(NamedTuple):
             corpus = self.reader.read(entries, task, reference, start_validating)
             known_labels = reference.spans.labels_used() if reference else {}
             faults = [*corpus.faults, *label_faults(corpus, task, known_labels)]
+            _require_local(corpus, faults)
             faults += _in_well_decoded_files(corpus, list(span_faults(corpus, task)))
             findings = self._findings(corpus, task, faults)  # while the validation still runs
         for validation in validations:
             violations = _in_sound_documents(corpus, validation.result())
+            _require_local(corpus, violations)
             findings += self._findings(corpus, task, violations)
         return corpus, findings
 
@@ -161,8 +169,8 @@ class Checker(NamedTuple):
     def _summed_up(self, task: Task, corpus: Corpus) -> Checked:
         checked = Checked(
             tasks=[task],
-            files=len(corpus.source.files),
-            documents=len(corpus),
+            files=corpus.source.file_count,
+            documents=len(corpus) - corpus.continues_document,
             entities=len(corpus.spans.alive),
             notes=set(corpus.notes),
             inventory=Inventory.of(corpus),
@@ -170,6 +178,16 @@ class Checker(NamedTuple):
         if "repeated-document" in self.wanted_codes(task):
             checked.named_documents = [NamedDocuments.of(corpus)]
         return checked
+
+
+def _require_local(corpus: Corpus, faults: Sequence[Fault]) -> None:
+    """A piece cannot tell whether a label is rare in its file, nor what is wrong with the root."""
+    if corpus.source.part is None:
+        return
+    for fault in faults:
+        is_of_root = fault.code == "schema-violation" and fault.start < corpus.anchors[0]
+        if is_of_root or fault.code == "similar-label":
+            raise WholeFileNeeded(corpus.source.files[0].path)
 
 
 def _in_sound_documents(corpus: Corpus, faults: Sequence[Fault]) -> list[Fault]:

@@ -13,9 +13,9 @@ from normalizer.jobs.validate.verdicts import Judgement, Verdict, judged
 from normalizer.model.findings import CODES, Finding, passes
 from normalizer.model.hints import for_hypothesis
 from normalizer.model.notes import Subject, joined, said_once
-from normalizer.running.batches import batches_of
+from normalizer.running.batches import Batches
 from normalizer.running.inventory import check_named_labels
-from normalizer.running.paired_batches import total_over_pairs
+from normalizer.running.paired_batches import PairedBatches
 from normalizer.running.results import Result, formats_of
 from normalizer.running.settings import STRICT_FLAG, JobSettings
 from normalizer.settings import Flag, Scope, Takes, option
@@ -158,15 +158,17 @@ def _check(
     if not inputs:
         return []
     if reference is None:
-        by_input = settings.runner.total(checker.check_alone, batches_of(inputs, checker.reader))
+        batches = Batches(inputs, checker.reader, by_sentence=True)
+        by_input = settings.runner.total(checker.check_alone, batches)
         return [by_input[number] for number in range(len(inputs))]
     reference_task = checker.reference_reader.task_of(reference.entries[0])
     checks = []
     for given in inputs:
         # The unannotated test text may be in a format that tells less.
         task = reference_task if reference_task.labels else checker.reader.task_of(given.entries[0])
-        work = partial(checker.check_answers, task)
-        checks.append(total_over_pairs(settings.runner, work, reference, [given]))
+        readers = checker.reference_reader, checker.reader
+        paired = PairedBatches([reference, given], readers, task, settings.runner, by_sentence=True)
+        checks.append(paired.total(partial(checker.check_answers, task)))
     return checks
 
 

@@ -69,7 +69,7 @@ def judged(
         named = folded(findings, checked.documents, wanted)
         return [own for own in named if own.code in wanted] if checker.select else named
 
-    found = [*checked.findings, *_of_the_whole(submission, checked, wanted)]
+    found = [*_once_a_file(checked.findings), *_of_the_whole(submission, checked, wanted)]
     labels_used = _foreign_labels(checked) if "foreign-label" in wanted else []
     findings = concluded([*found, *checked.similar_labels, *labels_used])
     blind_findings = concluded(found + checked.blind_similar_labels) if checker.is_reporting else []
@@ -103,6 +103,17 @@ def main_cause(findings: Sequence[Finding]) -> str:
         summary = summary or _SUMMARIES.get(finding.code, finding.code.replace("-", " "))
         weights[summary] += len(finding.effects) or 1
     return max(weights, key=weights.__getitem__, default="")
+
+
+def _once_a_file(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """The thousands of documents in a weekly file all lack the same DTD."""
+    warned = set()
+    for finding in findings:
+        warning = finding.place.path, finding.message
+        if warning not in warned:
+            yield finding
+        if finding.code == "schema-missing":
+            warned.add(warning)
 
 
 def _of_the_whole(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
@@ -27,6 +28,13 @@ class TaggedFormat(Format):
         from normalizer.formats.inline.tagged.reader import read_tagged
 
         return read_tagged(source, reading)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The start tags of the documents."""
+        from normalizer.formats.inline.borders import tagged_borders
+        from normalizer.formats.inline.vocabulary import Vocabulary
+
+        return tagged_borders(beginning, Vocabulary(reading.task, is_xml=False).is_document)
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file of `doc` elements. A lone document needs none if the file's name says its id."""

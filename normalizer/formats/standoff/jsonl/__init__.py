@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 
+from normalizer.formats.borders import Borders, lines_starting
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
-from normalizer.model.source import Source
+from normalizer.model.source import BOM, Source
 
 # Python's own spelling counts too, so that it is refused and not taken for plain text.
 _FIRST_LINE = re.compile(
@@ -44,6 +46,11 @@ class JsonLines(Format):
         from normalizer.formats.standoff.jsonl.reader import read_records
 
         return read_records(source, reading.settings)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The lines, if each starts an object."""
+        starts_with_object = beginning.data.removeprefix(BOM).startswith(b"{")
+        return Borders(partial(lines_starting, beginning=b"{")) if starts_with_object else None
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file, with a line for each document."""

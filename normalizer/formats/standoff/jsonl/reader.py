@@ -229,7 +229,9 @@ class _Reader:
             origin.countings = {**self._countings_of_empty_records(), **origin.countings}
         faults = [_at_its_entry(fault, records) for fault in corpus.faults]
         notes = [*corpus.notes, *self._unread.notes]
-        return replace(corpus, faults=self._unread.faults + faults, notes=notes)
+        choices = corpus.file_choices, frozenset(self._unread.notes), tuple(tagging.schemes)
+        faults = self._unread.faults + faults
+        return replace(corpus, faults=faults, notes=notes, file_choices=choices)
 
     def _countings_of_empty_records(self) -> dict[int, Counting]:
         """Their tokens and any new spans count as the user said, where no mention is stored."""

@@ -2,8 +2,10 @@
 
 import re
 
+from normalizer.formats.borders import REACH, Borders, occurrences
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
+from normalizer.model.arrays import Ints, ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
@@ -26,6 +28,26 @@ class Pubtator(Format):
         from normalizer.formats.standoff.pubtator.reader import read_pubtator
 
         return read_pubtator(source)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The titles."""
+        return Borders(_titles)
+
+
+def _titles(data: bytes) -> Ints | None:
+    """None if an article goes on in a second block, which may or may not be a new document."""
+    starts = []
+    for mark in occurrences(data, b"|t|").tolist():
+        start = data.rfind(b"\n", 0, mark) + 1
+        article = data[start:mark]
+        if not start or b"\t" in article or b"|" in article:
+            continue
+        previous_end = len(data[max(start - REACH, 0) : start].rstrip()) + max(start - REACH, 0)
+        previous_start = data.rfind(b"\n", 0, previous_end) + 1
+        if data.startswith((article + b"|", article + b"\t"), previous_start, previous_end):
+            return None
+        starts.append(start)
+    return ints(starts)
 
 
 FORMAT = Pubtator()

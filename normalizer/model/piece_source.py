@@ -1,15 +1,13 @@
 """The source of a piece of a file, whose places are those in the whole file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.model.arrays import Ints, ints, offsets, piece_of
-from normalizer.model.findings import Place
-from normalizer.model.source import Coordinates, File, Source
+from normalizer.model.source import Coordinates, File, Snippets, Source
 
 
 class Stretch(NamedTuple):
@@ -57,16 +55,11 @@ class PieceSource(Source):
         true_columns = ints(columns) + column_shift * (lines_down == 0)
         return Coordinates(paths, true_lines.tolist(), true_columns.tolist())
 
-    def places(self, starts: Ints, ends: Ints) -> list[Place]:
-        """The place of each range in the whole file, with a snippet of its line around it."""
-        if not len(starts):
-            return []
+    def snippets(self, starts: Ints, ends: Ints) -> Snippets:
+        """With what surrounds each range in the whole file."""
         stretch = self._stretch_of(starts)
         around = self._surroundings.source
-        shown = around.places(self._moved(starts, stretch), self._moved(ends, stretch))
-        _, lines, columns = self.coordinates(starts)
-        rows = zip(shown, lines, columns, strict=True)
-        return [replace(place, line=line, column=column) for place, line, column in rows]
+        return around.snippets(self._moved(starts, stretch), self._moved(ends, stretch))
 
     def _stretch_of(self, positions: Ints) -> Ints:
         return np.maximum(piece_of(self._surroundings.starts_in_piece, positions), 0)

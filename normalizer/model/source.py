@@ -48,6 +48,14 @@ class Coordinates(NamedTuple):
     columns: list[int]
 
 
+class Snippets(NamedTuple):
+    """For each of some ranges, the text before it, its own, and the text after it."""
+
+    befores: list[str]
+    marks: list[str]
+    afters: list[str]
+
+
 class Source:
     """Files as UTF-8 in one buffer, so that many small ones are read as fast as a large one.
 
@@ -183,6 +191,14 @@ class Source:
         """The place of each range, with a snippet of its line around it."""
         if not len(starts):
             return []
+        rows = zip(*self.coordinates(starts), *self.snippets(starts, ends), strict=True)
+        return [
+            Place(path, line, column, before + mark + after, (len(before), len(before + mark)))
+            for path, line, column, before, mark, after in rows
+        ]
+
+    def snippets(self, starts: Ints, ends: Ints) -> Snippets:
+        """Each range, shortened if it is long, and some of its line on either side."""
         files = self.file_of(starts)
         starts = np.maximum(starts, self.starts[files])
         ends = np.clip(ends, starts, self.ends[files])
@@ -193,14 +209,11 @@ class Source:
         snippet_ends = np.minimum(line_ends, mark_ends + SNIPPET_CONTEXT_BYTES)
         snippet_ends = np.where(mark_ends < ends, mark_ends, snippet_ends)
 
-        befores = utf8.strings(self.data, snippet_starts, starts)
-        marks = utf8.strings(self.data, starts, mark_ends)
-        afters = utf8.strings(self.data, mark_ends, snippet_ends)
-        rows = zip(*self.coordinates(starts), befores, marks, afters, strict=True)
-        return [
-            Place(path, line, column, before + mark + after, (len(before), len(before + mark)))
-            for path, line, column, before, mark, after in rows
-        ]
+        return Snippets(
+            befores=utf8.strings(self.data, snippet_starts, starts),
+            marks=utf8.strings(self.data, starts, mark_ends),
+            afters=utf8.strings(self.data, mark_ends, snippet_ends),
+        )
 
     def findings(self, faults: Sequence[Fault]) -> list[Finding]:
         """Faults with their places looked up."""

@@ -1,5 +1,6 @@
 """Pieces of a resource, which a worker can read without the rest."""
 
+import codecs
 import io
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -7,6 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from normalizer.model import thresholds
 from normalizer.model.parts import Frame, Part
 from normalizer.model.piece_source import Stretch
 from normalizer.model.source import BOM, SNIPPET_CONTEXT_BYTES
@@ -88,17 +90,30 @@ def _window(file: Resource, start: Spot, end: int) -> _Window:
 def spots_at(file: Resource, offsets: Sequence[int], encoding: str) -> Iterator[Spot]:
     """The line and the column of each of some ascending offsets, none of which parts a CRLF."""
     line = column = 1
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
     with file.open() as stream:
         for start, end in pairwise([0, *offsets]):
-            passed = stream.read(end - start)
-            if line_ends := _count_line_ends(passed):
-                line += line_ends
-                column = 1
-                passed = passed[passed.rfind(b"\n") + 1 :].rpartition(b"\r")[2]
-            elif start == 0:
-                passed = passed.removeprefix(BOM)
-            column += len(passed.decode(encoding, "replace"))
+            for block in _blocks(stream, start, end):
+                on_last_line = block
+                if line_ends := _count_line_ends(block):
+                    line += line_ends
+                    column = 1
+                    decoder.reset()
+                    on_last_line = block[block.rfind(b"\n") + 1 :].rpartition(b"\r")[2]
+                column += len(decoder.decode(on_last_line))
             yield Spot(end, line, column)
+
+
+def _blocks(stream: BinaryIO, start: int, end: int) -> Iterator[bytes]:
+    """A range without any byte order mark, in blocks that fit the cache and part no CRLF."""
+    if start == 0 and stream.read(len(BOM)) == BOM:
+        start = len(BOM)
+    stream.seek(start)
+    while start < end and (block := stream.read(min(thresholds.BLOCK_BYTES, end - start))):
+        while block.endswith(b"\r") and start + len(block) < end and (following := stream.read(1)):
+            block += following
+        start += len(block)
+        yield block
 
 
 def _count_line_ends(data: bytes) -> int:

@@ -261,3 +261,28 @@ def test_workers_take_pieces_of_a_stream(twice, tmp_path, monkeypatch):
     for name, size in TINY.items():
         monkeypatch.setattr(thresholds, name, size)
     assert normalizer.score("reference.xml.gz", "first.xml.gz", errors=True, jobs=2) == whole
+
+
+@pytest.mark.parametrize("shown", ["text", "json", "csv", "markdown", "latex"])
+def test_changes_that_wait_on_disk_are_shown_alike(annonorm, tmp_path, monkeypatch, shown):
+    monkeypatch.chdir(tmp_path)
+    for side, content in clean("xml").items():
+        (tmp_path / f"{side}.xml").write_bytes(content)
+    command = "diff", "reference.xml", "first.xml", "--format", shown
+    in_memory = annonorm(*command)
+    for name, size in (TINY | {"RECORDS_IN_MEMORY": 3}).items():
+        monkeypatch.setattr(thresholds, name, size)
+    assert annonorm(*command, "--jobs", 1) == annonorm(*command, "--jobs", 2) == in_memory
+
+
+def test_changes_on_disk_are_a_sequence(tmp_path, monkeypatch):
+    for side, content in clean("jsonl").items():
+        (tmp_path / f"{side}.jsonl").write_bytes(content)
+    sides = tmp_path / "reference.jsonl", tmp_path / "first.jsonl"
+    listed = normalizer.diff(*sides).changes
+    for name, size in (TINY | {"RECORDS_IN_MEMORY": 3}).items():
+        monkeypatch.setattr(thresholds, name, size)
+    result = normalizer.diff(*sides, changes_on_disk=True)
+    changes = result.changes
+    assert len(changes) == len(listed) == len(result.records("changes")) > 10
+    assert (list(changes), changes[-1], changes[2:9]) == (listed, listed[-1], listed[2:9])

@@ -82,14 +82,14 @@ def test_figures_are_formatted():
 
 def test_csv_guards_names_but_not_figures_and_is_always_one_table():
     rows = "Name,Change\n'-a_b,-50.00\nall,0.00\n"
-    assert as_csv([TABLE, [["A note."]]]) == rows
+    assert "".join(as_csv([TABLE, [["A note."]]])) == rows
     other = Table("More", ["Name", "Size"], [["c", "3"]])
     stacked = "Table,Name,Change,Size\nRuns,'-a_b,-50.00,\nRuns,all,0.00,\nMore,c,,3\n"
-    assert as_csv([TABLE, other]) == stacked
+    assert "".join(as_csv([TABLE, other])) == stacked
 
 
 def test_markdown():
-    assert as_markdown([TABLE, [], [["*One*"], ["two"]]]).splitlines() == [
+    assert "".join(as_markdown([TABLE, [], [["*One*"], ["two"]]])).splitlines() == [
         "**Runs**",
         "",
         "| Name | Change |",
@@ -103,7 +103,7 @@ def test_markdown():
 
 
 def test_latex():
-    assert as_latex([TABLE, [["One\ntwo"]]]).splitlines() == [
+    assert "".join(as_latex([TABLE, [["One\ntwo"]]])).splitlines() == [
         "% Runs",
         r"\begin{tabular}{lr}",
         r"\hline",
@@ -125,9 +125,9 @@ def test_json_is_ascii_and_leaves_out_unpublished_fields():
         name: str
         private: int = field(default=0, metadata={"json": False})
 
-    assert as_json(Record("é")) == '{"name": "\\u00e9"}\n'
+    assert "".join(as_json(Record("é"))) == '{"name": "\\u00e9"}\n'
     related = replace(finding(), related=replace(finding().place, line=7))
-    assert json.loads(as_json(related))["related"]["line"] == 7
+    assert json.loads("".join(as_json(related)))["related"]["line"] == 7
 
 
 # The terminal

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from itertools import chain
 from typing import TypeVar
 
 from normalizer.console.command import Call, Display
@@ -27,8 +28,8 @@ Shown = TypeVar("Shown", bound=CheckDisplay)
 def emit_annotations(notes: Sequence[str], annotations: Iterable[Annotation], summary: str) -> None:
     """Print a result for GitHub Actions. The summary, a plain line, must hold no user's text."""
     notices = [Annotation("notice", [[note]]) for note in notes]
-    _write_commands([*notices, *annotations])
-    write_data(f"{summary}\n")
+    _write_commands(chain(notices, annotations))
+    write_data([f"{summary}\n"])
 
 
 def annotating_failure(run: Callable[[Call[Shown]], int]) -> Callable[[Call[Shown]], int]:
@@ -49,4 +50,4 @@ def annotating_failure(run: Callable[[Call[Shown]], int]) -> Callable[[Call[Show
 
 
 def _write_commands(annotations: Iterable[Annotation]) -> None:
-    write_data("".join(map(workflow_command, annotations)))
+    write_data(map(workflow_command, annotations))

@@ -3,7 +3,7 @@
 import io
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from normalizer.model.findings import Finding
 from normalizer.views.exports import EXPORTS
@@ -44,11 +44,11 @@ def complain(message: str, findings: Sequence[Finding] = ()) -> None:
     _show([*finding_blocks(findings), lines], stderr=True)
 
 
-def write_data(text: str) -> None:
+def write_data(parts: Iterable[str]) -> None:
     """Print in UTF-8, whatever the terminal's code page."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    sys.stdout.write(text)
+    sys.stdout.writelines(parts)
 
 
 def _show(page: Page, *, stderr: bool) -> None:

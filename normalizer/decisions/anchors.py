@@ -2,8 +2,8 @@
 
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class Anchorage:
         self._corpus = corpus
         self._ink = corpus.ink.data
         self._bounds: list[int] = corpus.ink.offsets(corpus.bounds).tolist()
-        self.digest = cache(self._digest)
+        self.digest = cache(partial(_digest, self._ink, self._bounds))
 
     def anchors(self, spans: Spans, twins: Iterable[tuple[int, int]]) -> Iterator[Anchor]:
         """The anchor of each of some spans, given its twins."""
@@ -76,10 +76,6 @@ class Anchorage:
         before = self._range_at(document, start, change.before)
         after = self._range_at(document, start + _ink_between(change), change.after)
         return (before, after) if before and after else None
-
-    def _digest(self, document: int) -> str:
-        own = memoryview(self._ink)[self._bounds[document] : self._bounds[document + 1]]
-        return f"{zlib.crc32(own):08x}"
 
     def _start_of(self, document: int, change: Change) -> int | None:
         context = _Context.of(change.before)
@@ -114,6 +110,11 @@ class Anchorage:
         end = start + len(ink)
         is_inside = self._bounds[document] <= start and end <= self._bounds[document + 1]
         return InkRange(start, end) if is_inside and self._ink.startswith(ink, start) else None
+
+
+def _digest(ink: bytes, bounds: Sequence[int], document: int) -> str:
+    own = memoryview(ink)[bounds[document] : bounds[document + 1]]
+    return f"{zlib.crc32(own):08x}"
 
 
 def _ink_between(change: Change) -> int:

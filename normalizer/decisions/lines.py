@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, get_args
 
@@ -37,9 +37,9 @@ def log_line(change: Change) -> str:
     return line + "\n"
 
 
-def log_content(changes: Iterable[Change]) -> bytes:
-    """A whole log."""
-    return "".join(map(log_line, changes)).encode()
+def log_content(changes: Iterable[Change]) -> Iterator[bytes]:
+    """A whole log, line by line."""
+    return (log_line(change).encode() for change in changes)
 
 
 def _json_object(record: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from normalizer.model.proposals import NEW, Proposals
 from normalizer.model.review import ReviewedDocument
 from normalizer.model.shapes import Shape, rows_by_shape, shapes_of
 from normalizer.model.sums import Partial
+from normalizer.storage.ledger import Ledger
 
 
 @dataclass
 class Recorded(Partial):
     """Anchored changes in reading order and, for a review, the same with their documents."""
 
-    changes: list[Change] = field(default_factory=list)
+    changes: Ledger[Change] = field(default_factory=Ledger)
     documents: list[ReviewedDocument] = field(default_factory=list)
 
     @classmethod
@@ -41,12 +43,10 @@ class Recorded(Partial):
         for index in np.lexsort((rows, starts, documents)).tolist():
             by_document[documents.item(index)].append(changes[index])
 
-        recorded = cls()
-        whole_documents = corpus.documents() if with_documents else []
-        for document, own_changes in by_document.items():
-            recorded.changes += own_changes
-            if with_documents:
-                recorded.documents.append(ReviewedDocument(whole_documents[document], own_changes))
+        recorded = cls(Ledger(chain.from_iterable(by_document.values())))
+        if with_documents:
+            whole = corpus.documents()
+            recorded.documents = [ReviewedDocument(whole[n], own) for n, own in by_document.items()]
         return recorded
 
 

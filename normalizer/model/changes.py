@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from normalizer.model.mentions import Mention
+from normalizer.model.slotted import Slotted
 
 # Only a "change" is made unless it is refused. The others are made only if they are accepted: what
 # would settle a rule's doubt, what a rule could not do safely, and what `diff` or `audit` proposes.
@@ -14,7 +15,7 @@ Decision = Literal["accept", "refuse"]
 
 
 @dataclass(frozen=True, slots=True)
-class Anchor:
+class Anchor(Slotted):
     """Where a change lies in its document, in terms that no markup or spacing alters."""
 
     digest: str  # of the document's ink
@@ -24,7 +25,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Change(Slotted):
     """A change to one span. The place is the span's in the unchanged file.
 
     An added span has no label `before`, and a removed one none `after`.

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Span
+from normalizer.model.slotted import Slotted
 from normalizer.model.spans import Spans
 
 CONTEXT_BYTES = 60  # on each side of a mention
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Slotted):
     """A span's text, and some of the text to its left and right.
 
     `start` and `end` are code points in the document. A dropped span's label is empty.

@@ -133,7 +133,7 @@ def _part(field: Field[Any]) -> Part:
         name=field.name,
         column=field.metadata.get("column", field.name),
         inner=inner,
-        is_table=origin is dict or (origin in (list, tuple) and inner is not None),
+        is_table=origin is dict or (origin in (list, tuple, Sequence) and inner is not None),
         is_text=field.type is str,
         is_on_request=field.default is None,
         key_columns=field.metadata.get("keys", [after_by or "kind"]),

@@ -10,6 +10,7 @@ SAMPLED_BYTES = 2**17  # of its beginning, whose reading every piece must agree 
 BATCHES_THAT_PAY = 4  # for starting processes
 PARTS_THAT_PAY = 16  # for starting threads
 SPOOL_MEMORY_BYTES = 2**25  # of an unpacked archive or a stream, before it goes to a nameless file
+RECORDS_IN_MEMORY = 2**14  # of a list of changes, before the rest go to such a file
 
 # Temporary arrays of these sizes stay in the processor's cache. A block is a multiple of 8 bytes.
 BLOCK_BYTES = 2**18

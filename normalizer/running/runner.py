@@ -1,5 +1,6 @@
 """The one runner: it gives each batch to a job's function, and adds up what comes back."""
 
+import gc
 import os
 import signal
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from normalizer.model import thresholds
@@ -59,6 +61,8 @@ class Runner:
                 batches.heed(need)
 
     def _total(self, work: Callable[[Batch], Found], batches: Sequence[Batch]) -> Found:
+        if len(batches) > 1:
+            work = partial(_leaving_no_garbage, work)
         with ExitStack() as stack:
             executor = self.executor or self._own_executor(len(batches), stack)
             if executor is None:
@@ -89,6 +93,14 @@ class Runner:
         from concurrent.futures import ProcessPoolExecutor  # 10 ms that a small job need not pay
 
         return stack.enter_context(ProcessPoolExecutor(processes, initializer=_follow_parent))
+
+
+def _leaving_no_garbage(work: Callable[[Batch], Found], batch: Batch) -> Found:
+    """One cycle of references could keep a whole batch in memory, where the collector is off."""
+    found = work(batch)
+    if not gc.isenabled():
+        gc.collect(generation=0)
+    return found
 
 
 def _in_order(

@@ -13,6 +13,8 @@ from normalizer.storage.resources import Resource, Stored
 
 _COPIED_AT_ONCE = 2**20
 
+Content = bytes | Iterable[bytes]  # of a file: whole, or in chunks
+
 
 class Fragment(NamedTuple):
     """What a draft is, if it is only one piece's share of its target."""
@@ -44,9 +46,10 @@ class Stage(NamedTuple):
 
     folder: str
 
-    def put(self, target: str, content: bytes) -> Staged:
+    def put(self, target: str, content: Content) -> Staged:
         """Write a draft, compressed if the target's name says so."""
-        return Staged(target, self.write_draft(target, packed_as_named(target, [content])))
+        chunks = [content] if isinstance(content, bytes) else content
+        return Staged(target, self.write_draft(target, packed_as_named(target, chunks)))
 
     def put_in_place(self, original: Resource, content: bytes) -> Staged:
         """Write a draft that is to replace an input."""

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from normalizer.model.errors import AnnonormError
 from normalizer.storage.interrupts import files_committed, uninterrupted
 from normalizer.storage.packing import packed_as_named
-from normalizer.storage.staging import Stage, Staged, cannot_write, taken_chunks
+from normalizer.storage.staging import Content, Stage, Staged, cannot_write, taken_chunks
 from normalizer.storage.targets import (
     Folder,
     Target,
@@ -26,7 +26,7 @@ class Log(NamedTuple):
     """A record of a job's changes, which is committed with them."""
 
     path: str
-    content: Callable[[Collection[str]], bytes]  # given the targets that were not written
+    content: Callable[[Collection[str]], Iterable[bytes]]  # given the targets left unwritten
 
 
 class _Move(NamedTuple):
@@ -131,7 +131,7 @@ def transaction(near: str, inputs: Sequence[str] = ()) -> Iterator[Transaction]:
         opened.close()
 
 
-def save(path: str, content: bytes) -> None:
+def save(path: str, content: Content) -> None:
     """Write one file, which is always either the old one or the new one."""
     require_plain_output(path)
     with transaction(path) as own:
@@ -169,7 +169,7 @@ def _cut_short(moves: Sequence[_Move], log: Log | None, error: BaseException) ->
             # A rename has just failed, so this is written straight to its place.
             os.makedirs(moves[-1].target.folder.path, exist_ok=True)
             with open(log.path, "wb") as file:
-                file.writelines(packed_as_named(log.path, [log.content(unwritten)]))
+                file.writelines(packed_as_named(log.path, log.content(unwritten)))
             lines.append(f"The log {log.path} lists the changes in those files.")
         except OSError as log_error:
             lines.append(f"The log {log.path} could not be written: {log_error.strerror}.")

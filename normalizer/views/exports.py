@@ -1,8 +1,8 @@
-"""Rendering a page as CSV, Markdown or LaTeX."""
+"""Rendering a page as CSV, Markdown or LaTeX, a line at a time."""
 
 import csv
-import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from normalizer.views.page import Block, Number, Page, Table, plain
 from normalizer.views.safety import for_latex, for_markdown, for_spreadsheet, printable
@@ -10,27 +10,41 @@ from normalizer.views.safety import for_latex, for_markdown, for_spreadsheet, pr
 _LATEX_RULE = "\\hline"
 
 
-def as_csv(page: Page) -> str:
+class _Echo:
+    """For `csv.writer`, which returns what its file does."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def as_csv(page: Page) -> Iterator[str]:
     """A page's tables alone, as one table that loads as it is."""
     tables = [block for block in page if isinstance(block, Table)]
     table = tables[0] if len(tables) == 1 else _stacked(tables)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(_escaped(row, for_spreadsheet) for row in (table.columns, *table.rows))
-    return text.getvalue()
+    writer = csv.writer(_Echo(), lineterminator="\n")
+    for row in chain([table.columns], table.rows):
+        yield writer.writerow(_escaped(row, for_spreadsheet))
 
 
-def as_markdown(page: Page) -> str:
+def as_markdown(page: Page) -> Iterator[str]:
     """A page as Markdown, with pipe tables."""
-    return "\n".join(_markdown_block(block) for block in page if block)
+    return _apart(_markdown_block(block) for block in page if block)
 
 
-def as_latex(page: Page) -> str:
+def as_latex(page: Page) -> Iterator[str]:
     """A page as LaTeX: its tables as `tabular`s, and all else as comments."""
-    return "\n".join(_latex_block(block) for block in page if block)
+    return _apart(_latex_block(block) for block in page if block)
 
 
 EXPORTS = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}
+
+
+def _apart(blocks: Iterable[Iterable[str]]) -> Iterator[str]:
+    """The lines of some blocks with their line ends, and an empty line between two blocks."""
+    for number, lines in enumerate(blocks):
+        if number:
+            yield "\n"
+        yield from (f"{line}\n" for line in lines)
 
 
 def _escaped(row: Sequence[str], escape: Callable[[str], str]) -> list[str]:
@@ -48,22 +62,17 @@ def _stacked(tables: Sequence[Table]) -> Table:
     return Table("", ["Table", *headings], rows)
 
 
-def _markdown_block(block: Block) -> str:
+def _markdown_block(block: Block) -> Iterable[str]:
     if isinstance(block, Table):
         return _markdown_table(block)
-    lines = [for_markdown(plain(line)) for line in block]
-    return "  \n".join(lines) + "\n"  # two spaces keep a line break
+    return ["  \n".join(for_markdown(plain(line)) for line in block)]  # two spaces keep a break
 
 
-def _markdown_table(table: Table) -> str:
-    lines = []
+def _markdown_table(table: Table) -> Iterator[str]:
     if table.title:
-        lines += [f"**{for_markdown(table.title)}**", ""]
+        yield from [f"**{for_markdown(table.title)}**", ""]
     alignments = ["---:" if is_numeric else ":---" for is_numeric in table.numeric_columns()]
-    lines.append(_markdown_row(table.columns))
-    lines.append(_markdown_row(alignments))
-    lines += map(_markdown_row, table.rows)
-    return "\n".join(lines) + "\n"
+    yield from map(_markdown_row, chain([table.columns, alignments], table.rows))
 
 
 def _markdown_row(row: Sequence[str]) -> str:
@@ -71,29 +80,23 @@ def _markdown_row(row: Sequence[str]) -> str:
     return f"| {cells} |"
 
 
-def _latex_block(block: Block) -> str:
+def _latex_block(block: Block) -> Iterable[str]:
     if isinstance(block, Table):
         return _latex_table(block)
-    return "".join(f"% {printable(plain(line))}\n" for line in block)
+    return (f"% {printable(plain(line))}" for line in block)
 
 
-def _latex_table(table: Table) -> str:
-    rows = [_latex_row(row) for row in table.rows]
-    if table.has_total:
-        rows.insert(-1, _LATEX_RULE)
-    alignments = "".join("r" if is_numeric else "l" for is_numeric in table.numeric_columns())
-    lines = [
-        f"\\begin{{tabular}}{{{alignments}}}",
-        _LATEX_RULE,
-        _latex_row(table.columns),
-        _LATEX_RULE,
-        *rows,
-        _LATEX_RULE,
-        "\\end{tabular}",
-    ]
+def _latex_table(table: Table) -> Iterator[str]:
     if table.title:
-        lines.insert(0, f"% {printable(table.title)}")
-    return "\n".join(lines) + "\n"
+        yield f"% {printable(table.title)}"
+    alignments = "".join("r" if is_numeric else "l" for is_numeric in table.numeric_columns())
+    yield f"\\begin{{tabular}}{{{alignments}}}"
+    yield from [_LATEX_RULE, _latex_row(table.columns), _LATEX_RULE]
+    for number, row in enumerate(table.rows, 1):
+        if table.has_total and number == len(table.rows):
+            yield _LATEX_RULE
+        yield _latex_row(row)
+    yield from [_LATEX_RULE, "\\end{tabular}"]
 
 
 def _latex_row(row: Sequence[str]) -> str:

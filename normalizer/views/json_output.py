@@ -1,16 +1,33 @@
 """Results as JSON, in the shape that `schemas/output.schema.json` publishes."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 from typing import Any
 
 from normalizer.model.findings import Finding, Place
 from normalizer.model.records import published_fields
+from normalizer.storage.ledger import Ledger
 
 
-def as_json(result: object) -> str:
-    """A result on one line and in ASCII, which is quick, and safe in any terminal."""
-    return json.dumps(result, default=_json_object, allow_nan=False) + "\n"
+def as_json(result: object) -> Iterator[str]:
+    """The parts of a result on one line and in ASCII, which is quick, and safe in any terminal."""
+    encode = json.JSONEncoder(default=_json_object, allow_nan=False).encode
+    if not is_dataclass(result):
+        yield f"{encode(result)}\n"
+        return
+    yield "{"
+    for number, (key, value) in enumerate(_json_object(result).items()):
+        yield f"{', ' if number else ''}{encode(key)}: "
+        yield from _array(map(encode, value)) if isinstance(value, Ledger) else [encode(value)]
+    yield "}\n"
+
+
+def _array(items: Iterable[str]) -> Iterator[str]:
+    yield "["
+    for number, item in enumerate(items):
+        yield f", {item}" if number else item
+    yield "]"
 
 
 def _json_object(record: Any) -> dict[str, Any]:

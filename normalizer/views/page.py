@@ -1,8 +1,8 @@
 """A report as a list of blocks, which each output format renders in its own way."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 Record = TypeVar("Record")
 
@@ -54,6 +54,23 @@ class Column(NamedTuple, Generic[Record]):
 
 
 @dataclass(frozen=True)
+class LazyRows(Sequence[Sequence[str]], Generic[Record]):
+    """The rows of a long table, each of which is made from its record when it is read."""
+
+    records: Sequence[Record]
+    row_of: Callable[[Record], Sequence[str]]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __iter__(self) -> Iterator[Sequence[str]]:
+        return map(self.row_of, self.records)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+
+@dataclass(frozen=True)
 class Table:
     """Rows of cells under the headings in `columns`. The title may be empty."""
 
@@ -78,14 +95,17 @@ class Table:
 
     def numeric_columns(self) -> list[bool]:
         """Whether each column holds figures."""
-        return [
-            any(isinstance(row[column], Number) for row in self.rows)
-            for column in range(len(self.columns))
-        ]
+        numeric = {
+            column
+            for row in self.rows
+            for column, cell in enumerate(row)
+            if isinstance(cell, Number)
+        }
+        return [column in numeric for column in range(len(self.columns))]
 
 
 Line = Sequence[Piece | str]
-Paragraph = Sequence[Line]
+Paragraph = Iterable[Line]  # a long one may be readable only once
 Block = Table | Paragraph
 Page = Sequence[Block]
 

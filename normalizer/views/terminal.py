@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TextIO
 
 from normalizer.views.page import Line, Page, Paragraph, Piece, Table, plain
@@ -43,10 +44,12 @@ class Screen:
 
     def _show_lines(self, lines: Paragraph, *, is_styled: bool = True) -> None:
         """Lines are never wrapped, so that a place stays on one line for grep and for editors."""
-        if is_styled and self._may_take_colour and len(lines) <= _LONG:
-            self._styled.print_lines(lines)
+        later = iter(lines)
+        first = list(islice(later, _LONG + 1))
+        if is_styled and self._may_take_colour and len(first) <= _LONG:
+            self._styled.print_lines(first)
         else:
-            self._stream.writelines(printable(plain(line)) + "\n" for line in lines)
+            self._stream.writelines(printable(plain(line)) + "\n" for line in chain(first, later))
 
     def _show_table(self, table: Table) -> None:
         if table.title:

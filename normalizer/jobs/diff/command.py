@@ -10,7 +10,7 @@ from normalizer.jobs.diff.view import diff_page
 def _run(call: Call[TableDisplay]) -> int:
     display = call.display
     check_report(call, DiffSettings.layered(call.options))
-    result = call.run(diff, details=display.report is not None)
+    result = call.run(diff, changes_on_disk=True, details=display.report is not None)
     write_wanted_report(call, result)
     emit(display.format, result, lambda: diff_page(result, display.format))
     return FAULTY if result.differs else CLEAN

@@ -25,6 +25,7 @@ class DiffSettings(JobSettings):
 
     log: NameOrPath | None = option(None, LOG_FLAG)
     list_changes: bool = True  # in the result
+    changes_on_disk: bool = False  # those wait in a nameless file, and are no list
     details: bool = False  # gather the review, for a report
 
 
@@ -66,7 +67,7 @@ class DiffResult(Result):
     boundary_share: float | None  # of the differences, those in which a span has merely moved
     strict_f: float | None
     half_point_f: float | None  # a span that is only moved or only relabelled agrees by half
-    changes: list[Change]
+    changes: Sequence[Change]
     review: Review | None = field(default=None, metadata={"json": False})  # only with `details`
 
     @property
@@ -93,6 +94,7 @@ def diff(old: Annotated, new: Annotated, **options: Any) -> DiffResult:
     counts = DiffCounts.of(
         [sum(row[own] for row in by_label.values()) for own in range(len(OUTCOMES))]
     )
+    listed: Sequence[Change] = recorded.changes if settings.list_changes else []
     spans = 2 * counts.paired + counts.added + counts.removed
     command = [*applying_command([comparison.reference], settings), "--rules", "none"]
     return DiffResult(
@@ -106,7 +108,7 @@ def diff(old: Annotated, new: Annotated, **options: Any) -> DiffResult:
         boundary_share=ratio(counts.moved, counts.differences),
         strict_f=ratio(2 * counts.same, spans),
         half_point_f=ratio(2 * counts.same + counts.moved + counts.relabelled, spans),
-        changes=recorded.changes if settings.list_changes else [],
+        changes=listed if settings.changes_on_disk else list(listed),
         review=Review(recorded.documents, command) if settings.details else None,
     )
 

@@ -9,6 +9,7 @@ from normalizer.views.bare import bare_cells, bare_headings
 from normalizer.views.excerpts import marked
 from normalizer.views.page import (
     Block,
+    LazyRows,
     Line,
     Piece,
     Table,
@@ -26,10 +27,10 @@ _CHANGE_HEADINGS = ["Place", "Document", "Change", *bare_headings("Old"), *bare_
 def diff_page(result: DiffResult, format: str) -> list[Block]:
     """Every change, their counts by label, and the agreement. A CSV has no room for the counts."""
     blocks: list[Block] = []
-    if format == "text":
-        blocks.append([line for change in result.changes for line in _change_lines(change)])
-    else:
-        blocks.append(Table("Changes", _CHANGE_HEADINGS, list(map(_change_row, result.changes))))
+    if format != "text":
+        blocks.append(Table("Changes", _CHANGE_HEADINGS, LazyRows(result.changes, _change_row)))
+    elif result.changes:
+        blocks.append(line for change in result.changes for line in _change_lines(change))
     if format != "csv":
         blocks.append(label_table(result))
     lines: list[Line] = [[sentence] for sentence in summary(result)]

@@ -28,6 +28,7 @@ from normalizer.running.batches import Batch
 from normalizer.running.inventory import Inventory
 from normalizer.running.outputs import Destination
 from normalizer.running.versions import Versions, new_version
+from normalizer.storage.ledger import Ledger
 from normalizer.storage.staging import Staged
 
 
@@ -47,7 +48,7 @@ class Normalized(Partial):
     inventories: dict[int, Inventory]  # by input
     presumed: Counter[str]  # the elements that nothing names as entities
     decisions: Tally
-    steps: list[Change] = field(default_factory=list)  # each rule's own changes
+    steps: Ledger[Change] = field(default_factory=Ledger)  # each rule's own changes
     recorded: Recorded = field(default_factory=Recorded)  # each span's net change, and any doubts
     documents: list[Document] = field(default_factory=list)  # of those given in memory
     staged: list[Staged] = field(default_factory=list)
@@ -58,8 +59,9 @@ class Listing(NamedTuple):
     """Which records of the changes are wanted."""
 
     steps: bool = False
+    unmade_steps: bool = False  # doubts and blocked changes, among the steps
     net_changes: bool = False
-    doubts: bool = False  # and blocked changes
+    doubts: bool = False  # and blocked changes, among the net changes
     documents: bool = False
     versions: bool = False  # of the inputs, for a later stage to read
 
@@ -113,7 +115,7 @@ class Normalizer(NamedTuple):
             decisions=tally,
         )
         if self.listing.steps:
-            done.steps = outcome.steps(self.listing.doubts)
+            done.steps = outcome.steps(self.listing.unmade_steps)
         if self.listing.net_changes:
             done.recorded = outcome.recorded(self.listing.doubts, self.listing.documents)
         if batch.entries[0].corpus is not None and not self.listing.versions:

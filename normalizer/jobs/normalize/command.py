@@ -41,7 +41,12 @@ def _run(call: Call[_Display]) -> int:
     check_report(call, settings)
     shows_changes = display.diff or (display.check and display.format == "github")
     lists_changes = shows_changes or display.format == "json"
-    result = call.run(normalize, list_changes=lists_changes, details=display.report is not None)
+    result = call.run(
+        normalize,
+        list_changes=lists_changes,
+        changes_on_disk=True,
+        details=display.report is not None,
+    )
     if result.written or not writes:
         write_wanted_report(call, result)
     if display.format == "github":

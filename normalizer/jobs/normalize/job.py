@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -48,6 +48,7 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
     in_place: bool = option(False, Flag("overwrite the inputs", takes=Takes.NOTHING))
     strict: bool = option(False, STRICT_FLAG)
     list_changes: bool = True  # in the result
+    changes_on_disk: bool = False  # those wait in a nameless file, and are no list
     details: bool = False  # gather the review, for a report
 
     def __post_init__(self) -> None:
@@ -60,6 +61,7 @@ class NormalizationSettings(DecisionSettings, RuleSettings, JobSettings):
         """Which records of the changes are needed."""
         return Listing(
             steps=self.list_changes,
+            unmade_steps=self.doubts,
             net_changes=self.details or self.log is not None,
             doubts=self.details or self.doubts,
             documents=self.details,
@@ -85,7 +87,7 @@ class NormalizationResult(Result):
     changed_entities: int
     changed_files: list[str]
     by_rule: dict[str, int]  # how many entities each rule changed
-    changes: list[Change]  # one for each rule that changes a span, where the log has their sum
+    changes: Sequence[Change]  # one for each rule that changes a span; the log has their sum
     findings: list[Finding]  # what was left alone, and why
     habits: list[str]  # a line on each convention of the corpus that a rule left or reversed
     written: bool = field(compare=False)  # whether the changes were saved
@@ -155,7 +157,7 @@ def normalize(*inputs: Annotated, **options: Any) -> NormalizationResult:
         changed_entities=done.changed_entities,
         changed_files=list(dict.fromkeys(done.changed_files)),
         by_rule={rule: count for rule, count in done.by_rule.items() if count},
-        changes=_listed(done.steps, settings),
+        changes=done.steps if settings.changes_on_disk else list(done.steps),
         findings=in_file_order(findings),
         habits=habits,
         written=settings.writes_corpus and not is_withheld,
@@ -225,16 +227,14 @@ def _run_and_commit(
 
 def _log_content(
     done: Normalized, settings: NormalizationSettings, unwritten: Collection[str]
-) -> bytes:
-    """A line for each change, but for those in files that could not be written."""
+) -> Iterator[bytes]:
+    """A line for each change, but for those in files that could not be written.
+
+    A review has the doubts in any case, but the log only on request.
+    """
     unchanged = {staged.made_from for staged in done.staged if staged.target in unwritten}
-    changes = _listed(done.recorded.changes, settings)
-    return log_content(own for own in changes if own.path not in unchanged)
-
-
-def _listed(changes: list[Change], settings: NormalizationSettings) -> list[Change]:
-    """A review has the doubts in any case, but the result and the log only on request."""
-    return changes if settings.doubts else [own for own in changes if own.kind not in UNMADE]
+    made = (own for own in done.recorded.changes if own.path not in unchanged)
+    return log_content(own for own in made if settings.doubts or own.kind not in UNMADE)
 
 
 def _presumed_note(elements: Counter[str]) -> list[str]:

@@ -17,6 +17,7 @@ from normalizer.model.proposals import NEW, Proposals
 from normalizer.rules.changes import net_changes, unmade_changes
 from normalizer.rules.rule import Rule
 from normalizer.rules.run import union
+from normalizer.storage.ledger import Ledger
 
 _MENDING = "offsets"  # what a result calls the cause, where stated offsets are put right
 
@@ -70,7 +71,7 @@ class Outcome:
         blocked = [*self._revised.run.blocked_changes(self._corpus), *self._blocked_orders()]
         return self._corpus.source.findings(self._faults + blocked)
 
-    def steps(self, with_doubts: bool) -> list[Change]:
+    def steps(self, with_doubts: bool) -> Ledger[Change]:
         """Like `recorded`, but with a change for each rule that a span meets."""
         proposed = [*self._accepted, *(step.proposals() for step in self._run.steps)]
         return self._recorded(proposed, with_doubts, with_documents=False).changes
@@ -86,8 +87,7 @@ class Outcome:
         if with_doubts:
             proposed += unmade_changes(self._corpus, self._run)
         recorded = Recorded.of(self._corpus, proposed, with_documents=with_documents)
-        recorded.changes[:0] = self._mendings()
-        return recorded
+        return replace(recorded, changes=Ledger([*self._mendings(), *recorded.changes]))
 
     def _accepted_changes(self) -> list[Proposals]:
         if self._revised.decided is None:

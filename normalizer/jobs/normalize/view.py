@@ -1,6 +1,6 @@
 """The output of `normalize`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from normalizer.jobs.normalize.job import NormalizationResult
 from normalizer.model.changes import UNMADE, Change
@@ -15,7 +15,7 @@ def normalization_page(result: NormalizationResult, *, diff: bool, check: bool) 
 
     `check` names the files that would change.
     """
-    blocks: list[Block] = [_change_lines(result.changes) if diff else []]
+    blocks: list[Block] = [_change_lines(result.changes) if diff and result.changes else []]
     blocks += finding_blocks(result.findings)
     if check:
         blocks.append([["Would change ", Piece(path, "strong")] for path in result.changed_files])
@@ -28,14 +28,13 @@ def normalization_page(result: NormalizationResult, *, diff: bool, check: bool) 
     return blocks
 
 
-def normalization_annotations(result: NormalizationResult, *, check: bool) -> list[Annotation]:
+def normalization_annotations(result: NormalizationResult, *, check: bool) -> Iterator[Annotation]:
     """An annotation for each listed change and each finding. A change fails a `check`."""
-    annotations = []
     for change in result.changes:
         level: Level = "error" if check and change.kind not in UNMADE else "notice"
         title = f"annonorm ({change.rule})"
-        annotations.append(Annotation(level, _change_lines([change]), title, change))
-    return annotations + finding_annotations(result.findings)
+        yield Annotation(level, _change_lines([change]), title, change)
+    yield from finding_annotations(result.findings)
 
 
 def summary(result: NormalizationResult) -> str:
@@ -46,11 +45,9 @@ def summary(result: NormalizationResult) -> str:
     return f"{verb} {spans}, in {files}. {tally(result.findings)}."
 
 
-def _change_lines(changes: Iterable[Change]) -> list[Line]:
-    lines: list[Line] = []
+def _change_lines(changes: Iterable[Change]) -> Iterator[Line]:
     for change in changes:
         place = Piece(f"{place_text(change)}: ", "strong")
         unmade = Piece(", only if accepted" if change.kind in UNMADE else "", "warning")
-        lines.append([place, change.rule, unmade, *evidence_of(change)])
-        lines += diff_lines(change)
-    return lines
+        yield [place, change.rule, unmade, *evidence_of(change)]
+        yield from diff_lines(change)

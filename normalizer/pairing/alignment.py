@@ -9,15 +9,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Editops, Levenshtein
+from rapidfuzz.distance import Editops
 
 from normalizer.model.arrays import Bools, Ints, offsets
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.pairing.alternatives import Alternatives, Replaced
+from normalizer.pairing.edits import find_edits
 from normalizer.pairing.letters import Letters, word_codes
 
-# rapidfuzz is far quicker on long texts if it is told about how many edits to expect.
+# About how many edits to expect.
 _WORDS_PER_EDIT = 8
 _CHARACTERS_PER_EDIT = 4
 
@@ -121,7 +122,7 @@ class Alignment:
         vocabulary: dict[str, int] = {}
         clean = word_codes(self.clean.spelt(clean_words), vocabulary)
         noisy = word_codes(self.noisy.spelt(noisy_words), vocabulary)
-        edits = Levenshtein.editops(clean, noisy, score_hint=len(clean) // _WORDS_PER_EDIT)
+        edits = find_edits(clean, noisy, expected=len(clean) // _WORDS_PER_EDIT)
         self.word_errors += len(edits)
         for stretch in _stretches(edits, clean_words, noisy_words):
             self._align_stretch(stretch)
@@ -178,7 +179,7 @@ def _align_characters(clean: str, noisy: str) -> _CharacterAlignment:
     starts = np.zeros(len(noisy), np.int64)
     ends = np.zeros(len(noisy), np.int64)
     is_matched = np.zeros(len(clean) + 1, bool)
-    opcodes = Levenshtein.opcodes(clean, noisy, score_hint=len(clean) // _CHARACTERS_PER_EDIT)
+    opcodes = find_edits(clean, noisy, expected=len(clean) // _CHARACTERS_PER_EDIT).as_opcodes()
     for operation, clean_start, clean_end, noisy_start, noisy_end in opcodes.as_list():
         characters = slice(noisy_start, noisy_end)
         if operation == "insert":

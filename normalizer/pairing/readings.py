@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from normalizer.model.arrays import Ints, ints
+from normalizer.pairing.edits import find_edits
+from normalizer.pairing.route import Point
 
 # A run of this many right words on both sides of a place settles the alignment there.
 _SETTLING_WORDS = 4
@@ -33,13 +34,6 @@ class Departure(NamedTuple):
     noisy: range
 
 
-class _Point(NamedTuple):
-    """A place in both texts."""
-
-    clean: int
-    noisy: int
-
-
 def departures(clean: Words, noisy: Words, choices: Sequence[Choice]) -> Iterator[Departure]:
     """The other readings that make for the fewest word errors. A tie goes to the main one."""
     first = 0
@@ -52,18 +46,18 @@ def departures(clean: Words, noisy: Words, choices: Sequence[Choice]) -> Iterato
         first = stop
 
 
-def _settled_points(clean: Words, noisy: Words, choices: Sequence[Choice]) -> Iterator[_Point]:
+def _settled_points(clean: Words, noisy: Words, choices: Sequence[Choice]) -> Iterator[Point]:
     """The texts' ends, and places that no choice can move, between which the search is small."""
     words = list(clean)
     for choice in choices:
         words[choice.clean.start : choice.clean.stop] = [-1] * len(choice.clean)
-    yield _Point(0, 0)
-    edits = Levenshtein.editops(words, noisy, score_hint=len(choices))
+    yield Point(0, 0)
+    edits = find_edits(words, noisy, expected=len(choices))
     for clean_start, noisy_start, size in edits.as_matching_blocks():
         if size >= 2 * _SETTLING_WORDS:
             for offset in (_SETTLING_WORDS, size - _SETTLING_WORDS):
-                yield _Point(clean_start + offset, noisy_start + offset)
-    yield _Point(len(clean), len(noisy))
+                yield Point(clean_start + offset, noisy_start + offset)
+    yield Point(len(clean), len(noisy))
 
 
 def _best_path(
@@ -71,8 +65,8 @@ def _best_path(
     noisy: Words,
     choices: Sequence[Choice],
     numbers: range,
-    start: _Point,
-    end: _Point,
+    start: Point,
+    end: Point,
 ) -> list[Departure]:
     """The departures between two points, by edit distance over all the readings."""
     heard = ints(noisy[start.noisy : end.noisy])

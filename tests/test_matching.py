@@ -195,7 +195,7 @@ def test_a_long_chain_of_overlaps():
 
 def test_a_pile_of_spans_is_refused():
     pile = [[(0, 5, "a")] * 5_000]
-    with pytest.raises(normalizer.AnnonormError, match="the limit is 256"):
+    with pytest.raises(normalizer.AnnonormError, match="past a limit"):
         normalizer.score_spans(pile, pile)
 
 

@@ -13,6 +13,7 @@ from normalizer.formats.misdecoding import misdecoding_faults
 from normalizer.formats.opening import open_location, told_apart
 from normalizer.formats.pieces import stands_for
 from normalizer.formats.settings import ReadingSettings
+from normalizer.formats.stacks import without_deep_stacks
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
@@ -93,7 +94,7 @@ class Reader:
         if not entries:
             return Corpus.of([])
         if entries[0].corpus is not None:
-            return entries[0].corpus
+            return _within_limits(entries[0].corpus)
         file = entries[0].files[0]
         if file.part is None:
             return self._read_files(entries, task, reference, on_source)
@@ -117,7 +118,7 @@ class Reader:
         source, unreadable = read_source(resources, names, self.settings.encoding)
         if on_source:
             on_source(source)
-        corpus = format.read(source, self.reading(task, reference))
+        corpus = without_deep_stacks(format.read(source, self.reading(task, reference)))
         if format.is_foreign:
             return corpus
         if misdecoded := misdecoding_faults(source):
@@ -146,6 +147,14 @@ def require_sound(corpus: Corpus) -> Corpus:
     if findings := corpus.fatal_findings():
         raise AnnonormError("Some files cannot be read.", findings)
     return corpus
+
+
+def _within_limits(documents: Corpus) -> Corpus:
+    """Documents in memory are refused outright, as there is no file to leave as it is."""
+    checked = without_deep_stacks(documents)
+    if checked is not documents:
+        raise AnnonormError("Some documents are past a limit.", checked.fatal_findings())
+    return documents
 
 
 def _without_repeats(inputs: Sequence[Input]) -> list[Input]:

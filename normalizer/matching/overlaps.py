@@ -34,7 +34,7 @@ def overlapping(reference: Spans, hypothesis: Spans) -> tuple[Ints, Ints]:
     in_reference = _starting_within(reference, hypothesis.start, strictly=False)
     in_hypothesis = _starting_within(hypothesis, reference.start, strictly=True)
     pair_count = int(in_reference.size.sum() + in_hypothesis.size.sum())
-    _refuse_too_many_pairs(pair_count, reference, hypothesis)
+    _refuse_too_many_pairs(pair_count, span_count=len(reference) + len(hypothesis))
 
     reference_rows = np.concatenate([in_reference.own_rows(), in_hypothesis.other_rows()])
     hypothesis_rows = np.concatenate([in_reference.other_rows(), in_hypothesis.own_rows()])
@@ -49,12 +49,7 @@ def _starting_within(spans: Spans, starts: Ints, *, strictly: bool) -> _Runs:
     return _Runs(first, size)
 
 
-def _refuse_too_many_pairs(pair_count: int, reference: Spans, hypothesis: Spans) -> None:
-    span_count = len(reference) + len(hypothesis)
-    if pair_count <= span_count:
-        return  # only stacked spans come to more
-    refuse_deep_stacks(reference)
-    refuse_deep_stacks(hypothesis)
+def _refuse_too_many_pairs(pair_count: int, span_count: int) -> None:
     most = limits.CANDIDATE_PAIRS + limits.CANDIDATE_PAIRS_PER_SPAN * span_count
     if pair_count > most:
         raise AnnonormError(f"Too many spans overlap: {pair_count:,} pairs; the limit is {most:,}.")

@@ -1,7 +1,7 @@
 """Sizes past which input is refused. All lie far above real use."""
 
 FILE_BYTES = 2**31 - 1
-NESTING_DEPTH = 256
+NESTING_DEPTH = 256  # of elements, and of the spans that cover one character
 ENTITY_EXPANSION_BYTES = 10_000_000
 # Overlapping reference and hypothesis spans: a fixed allowance, and more for each span.
 CANDIDATE_PAIRS = 1_000_000

@@ -75,7 +75,8 @@ class _Transcript:
         self._data = source.data
         self._reading = reading
         self._cuts: list[Edit] = []
-        self._words_end = 0  # in the source, of the last segment that was taken
+        self._done = 0  # in the source, up to where all is cut or taken
+        self._is_line_open = False  # words were taken, and their line feed is yet to come
         self._ids: list[str | None] = []
         self._anchors: list[int] = []
         self._unscored: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
@@ -113,7 +114,6 @@ class _Transcript:
             if _IGNORED.match(self._data, header.end(), end):
                 self._unscored[channel.show][channel.name].append(times)
             elif not (unscored_times and is_unscored(unscored_times, *times)):
-                # In two cuts, as the line end belongs to the document before.
                 self._end_line(start)
                 self._cuts.append((start, header.end(), b""))
                 self._read_segment(header.end(), end, line)
@@ -183,6 +183,7 @@ class _Transcript:
 
     def _begin_document(self, start: int) -> None:
         self._end_document()
+        self._end_line(start)  # its line feed belongs to the document before
         self._anchors.append(start)
 
     def _end_document(self) -> None:
@@ -194,7 +195,10 @@ class _Transcript:
 
     def _end_line(self, resume: int) -> None:
         """Cut all from the last words to `resume`, and leave a line feed if there were any."""
-        self._cuts.append((self._words_end, resume, b"\n" if self._words_end else b""))
+        if resume > self._done or self._is_line_open:
+            self._cuts.append((self._done, resume, b"\n" if self._is_line_open else b""))
+        self._done = resume
+        self._is_line_open = False
 
     def _read_segment(self, start: int, end: int, line: str) -> None:
         """Cut all out of a segment's transcript but the words of its main reading."""
@@ -206,7 +210,8 @@ class _Transcript:
                     self._cuts.append((max(position, hidden_start), hidden_end, b""))
                     position = hidden_end
         self._read_words(position, end, end)
-        self._words_end = end
+        self._done = end
+        self._is_line_open = True
 
     def _hidden_by_alternations(self, start: int, end: int) -> list[Extent]:
         try:

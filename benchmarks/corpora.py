@@ -11,6 +11,7 @@ from benchmarks.generate import SIDES, Span, sentences
 SHAPES = ("document", "documents", "files")  # one huge one; many in one file; one in each file
 _SENTENCES_IN_DOCUMENT = 20
 _TOKEN = re.compile(r"\w+(?:,\d+)*|\S")
+_UNSPOKEN = str.maketrans("", "", "()")  # in a transcript they would mark optional words
 _WEBANNO_HEADER = (
     "#FORMAT=WebAnno TSV 3.3\n"
     "#T_SP=de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity|value\n\n"
@@ -81,6 +82,21 @@ def _bioc(name: str, lines: Lines) -> str:
     return f"<document><id>{name}</id>{passage}</document>\n"
 
 
+def _bioc_json(name: str, lines: Lines) -> str:
+    text, spans = _joined(lines)
+    annotations = [
+        {
+            "id": str(number),
+            "infons": {"type": label},
+            "text": mention,
+            "locations": [{"offset": start, "length": end - start}],
+        }
+        for number, (start, end, label, mention) in enumerate(spans, 1)
+    ]
+    passage = {"offset": 0, "text": text, "annotations": annotations}
+    return json.dumps({"id": name, "infons": {}, "passages": [passage]}) + "\n"
+
+
 def _webanno(name: str, lines: Lines) -> str:
     rows = [_WEBANNO_HEADER]
     offset = 0
@@ -101,7 +117,7 @@ def _webanno(name: str, lines: Lines) -> str:
 
 
 def _stm(name: str, lines: Lines) -> str:
-    words = (_inline(*line, "[{} ", " ]") for line in lines)
+    words = (_inline(*line, "[{} ", " ]").translate(_UNSPOKEN) for line in lines)
     return "".join(f"{name} 1 s {n}.0 {n}.9 <o> {line}\n" for n, line in enumerate(words))
 
 
@@ -110,6 +126,7 @@ def _ctm(name: str, lines: Lines) -> str:
         f"{name} 1 {n}.0 0.1 {word}{f'--{tag[2:]}--{n}{start:03}' * (start >= 0)}\n"
         for n, line in enumerate(lines)
         for word, tag, start in tagged_tokens(*line)
+        if word.translate(_UNSPOKEN)
     )
 
 
@@ -145,6 +162,7 @@ IN_ONE_FILE: dict[str, tuple[str, Callable[[str, Lines], str], str]] = {
     "pubtator": (".pubtator", _pubtator, "{}"),
     "jsonl": (".jsonl", _jsonl, "{}"),
     "bioc": (".xml", _bioc, _DECLARATION + "<collection><source/><date/><key/>\n{}</collection>\n"),
+    "bioc-json": (".json", _bioc_json, "{}"),
     "webanno": (".tsv", _webanno, "{}"),
     "stm": (".stm", _stm, "{}"),
     "ctm": (".ctm", _ctm, "{}"),

@@ -4,7 +4,7 @@ import codecs
 
 import numpy as np
 
-from normalizer.formats.borders import REACH, Borders, Finder
+from normalizer.formats.borders import REACH, Borders, Finder, Walk
 from normalizer.model import thresholds
 from normalizer.model.arrays import NONE, Ints
 from normalizer.model.source import BOM
@@ -34,7 +34,10 @@ def sentence_starts(file: Resource, borders: Borders) -> Ints | None:
     return None if starts is None else np.append(0, starts[starts > len(BOM)])
 
 
-def _scanned(file: Resource, find: Finder) -> Ints | None:
+def _scanned(file: Resource, find: Finder | Walk) -> Ints | None:
+    if isinstance(find, Walk):
+        with file.open() as stream:
+            return find.through(stream)
     found = [NONE]
     size = thresholds.SCANNED_BYTES_AT_ONCE
     with file.open() as stream:

@@ -1,9 +1,11 @@
 """A file that is read in pieces gives all that it gives whole: figures, places and bytes."""
 
 import gzip
+import json
 import random
 import re
 import shutil
+from functools import partial
 
 import pytest
 from conftest import files_in, with_damage
@@ -16,7 +18,9 @@ from normalizer.model import thresholds
 
 pytestmark = pytest.mark.one_size
 
-FORMATS = ["xml", "tagged", "conll", "jsonl", "pubtator"]
+FORMATS = ["xml", "tagged", "conll", "jsonl", "pubtator", "bioc", "bioc-json", "webanno"]
+FORMATS += ["stm", "ctm", "json array", "bioc collection"]
+WITHOUT_IDS = ["conll", "webanno"]
 DOCUMENTS = 12
 TINY = {"UNCUT_BYTES": 1, "BATCH_BYTES": 1_500, "SAMPLED_BYTES": 1, "SCANNED_BYTES_AT_ONCE": 700}
 JSON = "--format", "json"
@@ -35,7 +39,7 @@ WRITING = [
     ["normalize", "first", "-o", "out/copy.gz", "--log", "out/log.jsonl", "--doubts", *JSON],
     ["normalize", "first", "--in-place", *JSON],
     ["normalize", "first", "--in-place", "--rules", "none"],
-    ["combine", "reference", "first", "second", "--rules", "patent", "-o", "out/", *JSON],
+    ["combine", *SIDES, "--rules", "patent", "--allow-loss", "-o", "out/", *JSON],
     ["tag", "first", "--method", "patterns", "-o", "out/", *JSON],
 ]
 
@@ -45,7 +49,35 @@ def documents_of(side, seed):
     return [(f"d{number}", lines[4 * number : 4 * number + 4]) for number in range(DOCUMENTS)]
 
 
+def label_studio_task(record):
+    """Its inner objects start just as it does."""
+    results = [
+        {"id": str(number), "value": {"start": start, "end": end, "labels": [label]}}
+        for number, (start, end, label) in enumerate(record["label"])
+    ]
+    annotations = [{"id": 1, "result": results}]
+    return {"id": record["id"], "annotations": annotations, "data": {"text": record["text"]}}
+
+
+def collection_of(documents):
+    return {"date": "", "documents": documents, "infons": {}, "key": "", "source": "PubTator"}
+
+
+# The format of some lines, and how their records are put into one value.
+IN_ONE_VALUE = {
+    "json array": ("jsonl", lambda records: json.dumps(list(map(label_studio_task, records)))),
+    "bioc collection": ("bioc-json", lambda own: json.dumps(collection_of(own), indent=2) + "\n"),
+}
+
+
+def records_in(lines):
+    return list(map(json.loads, lines.splitlines()))
+
+
 def text_of(format, documents):
+    if format in IN_ONE_VALUE:
+        of_lines, write = IN_ONE_VALUE[format]
+        return write(records_in(text_of(of_lines, documents)))
     _, write, wrapper = IN_ONE_FILE[format]
     return wrapper.replace("{}", "".join(write(*document) for document in documents))
 
@@ -101,21 +133,29 @@ def twice(annonorm, tmp_path, monkeypatch):
 
 
 def commands_for(format):
-    return READING + WRITING if format_named(format).is_editable else READING
+    return READING + WRITING if is_editable(format) else READING
+
+
+def is_editable(format):
+    of_lines, _ = IN_ONE_VALUE.get(format, (format, None))
+    return format_named(of_lines.removesuffix("-json")).is_editable
 
 
 def suffix_of(format):
-    return IN_ONE_FILE[format][0]
+    return ".json" if format in IN_ONE_VALUE else IN_ONE_FILE[format][0]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_job(twice, format):
     contents, suffix = clean(format), suffix_of(format)
     assert twice.check(contents, suffix, commands_for(format)) <= {0, 1}
-    for job in (normalizer.score, normalizer.impact, normalizer.diff, normalizer.combine):
-        assert twice.batches(contents, suffix, job, "reference", "first", task="patent") > 1
-    for job in (normalizer.validate, normalizer.normalize):
-        assert twice.batches(contents, suffix, job, "first", task="patent") > 1
+    batches = partial(twice.batches, contents, suffix, task="patent")
+    for job in (normalizer.score, normalizer.impact, normalizer.diff):
+        assert batches(job, "reference", "first") > 1
+    assert batches(normalizer.validate, "first") > 1
+    if is_editable(format):
+        assert batches(normalizer.combine, "reference", "first", allow_loss=True) > 1
+        assert batches(normalizer.normalize, "first") > 1
 
 
 AS_SAVED = {
@@ -138,7 +178,7 @@ def test_files_as_people_save_them(twice, format, way):
     assert twice.batches(contents, suffix, normalizer.score, *sides, encoding=encoding) > 1
 
 
-@pytest.mark.parametrize("format", [own for own in FORMATS if own != "conll"])
+@pytest.mark.parametrize("format", [own for own in FORMATS if own not in WITHOUT_IDS])
 @pytest.mark.parametrize("kept", [DOCUMENTS, 7, 2])
 def test_documents_in_another_order_or_missing(twice, format, kept):
     contents, suffix = clean(format), suffix_of(format)
@@ -224,6 +264,103 @@ def test_a_scheme_that_shows_late_holds_for_the_whole_file(twice):
     contents = clean("conll")
     contents["first"] += b"-DOCSTART- O\n\nEP S-patcit\n"
     twice.check(contents, ".conll", [READING[3], WRITING[0], WRITING[4]])
+
+
+def changed(format, change):
+    return {side: change(own.decode()).encode() for side, own in clean(format).items()}
+
+
+def pairs_of(lines):
+    return [[own["text"] + ' \\"}], [{\\', {"entities": own["label"]}] for own in records_in(lines)]
+
+
+def in_two_collections(lines):
+    documents = records_in(lines)
+    return "".join(json.dumps({"PubTator3": own}) + "\n" for own in (documents[:5], documents[5:]))
+
+
+def with_header(content):
+    header = '<source>PubTator</source><date/><key>BioC.key</key><infon key="a">é</infon>'
+    content = content.replace("<collection>", '<!DOCTYPE collection SYSTEM "BioC.dtd"><collection>')
+    return content.replace("<source/><date/><key/>", header)
+
+
+def with_second_blocks(content):
+    block = r"\1|t|Again\n\1|a|EP 1234567, too\n\1\t6\t17\tEP 1234567,\tpatcit\n\n"
+    return re.sub(r"(?m)^(d\d+)\t.*\n\n", rf"\g<0>{block}", content)
+
+
+def unscored_at_first(content):
+    return re.sub(r"(?m)^(d\d+ 1 s 0.0 0.9 <o>|d[46] 1 s \S+ \S+ <o>).*", rf"\1 {IGNORED}", content)
+
+
+IGNORED = "ignore_time_segment_in_scoring"
+SHAPES_THAT_ARE_CUT = {
+    "indented pairs": ("jsonl", lambda own: json.dumps(pairs_of(own), indent=1)),
+    "a pair on each line": ("jsonl", lambda own: "\n".join(map(json.dumps, pairs_of(own)))),
+    "skipped texts": ("jsonl", lambda own: "[null,\n" + own.replace("\n", ", null,\n") + "null]"),
+    "an array of documents": ("bioc-json", lambda own: json.dumps(records_in(own))),
+    "a listed collection": ("bioc-json", lambda own: json.dumps([collection_of(records_in(own))])),
+    "two collections": ("bioc-json", in_two_collections),
+    "a header": ("bioc", with_header),
+    "a late untyped span": ("bioc", lambda own: 'key="kind"'.join(own.rsplit('key="type"', 1))),
+    "articles in blocks": ("pubtator", with_second_blocks),
+    "comments": ("stm", lambda own: own.replace("\n", "\n;; d0 2\n")),
+    "unscored segments": ("stm", unscored_at_first),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES_THAT_ARE_CUT)
+def test_shapes_of_other_formats(twice, shape):
+    format, change = SHAPES_THAT_ARE_CUT[shape]
+    contents, suffix = changed(format, change), suffix_of(format)
+    twice.check(contents, suffix, commands_for(format))
+    assert twice.batches(contents, suffix, normalizer.score, "reference", "first") > 1
+
+
+SHAPES_THAT_ARE_NOT_CUT = {
+    "a show that comes back": ("stm", lambda own: own.replace("d9 1", "d1 2")),
+    "two channels": ("ctm", lambda own: own.replace("d5 1", "d4 2")),
+    "an article twice": ("pubtator", lambda own: re.sub(r"(?s)d5\|t.*?\n\n", r"\g<0>\g<0>", own)),
+    "an array on each line": ("json array", lambda own: f"{own}\n{own}"),
+    "a last comma": ("json array", lambda own: own.removesuffix("]") + ",]"),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES_THAT_ARE_NOT_CUT)
+def test_shapes_that_need_the_whole_file(twice, shape):
+    format, change = SHAPES_THAT_ARE_NOT_CUT[shape]
+    contents, suffix = changed(format, change), suffix_of(format)
+    twice.check(contents, suffix, commands_for(format))
+    assert twice.batches(contents, suffix, normalizer.validate, "first") == 1
+
+
+def test_a_run_loses_its_words_in_the_unscored_times_of_each_piece(twice, tmp_path):
+    (tmp_path / "run.ctm").write_text(text_of("ctm", documents_of("first", 0)[::-1]))
+    command = ["score", "reference", "run.ctm", "--errors", *JSON]
+    assert twice.check(changed("stm", unscored_at_first), ".stm", [command]) == {0}
+
+
+def test_a_document_that_does_not_show_its_counting_follows_the_whole_file(twice):
+    def document(id, offset, mention):
+        span = {"infons": {"type": "patcit"}, "locations": [{"offset": offset, "length": 2}]}
+        passage = {"offset": 0, "text": "éé EP a " * 100, "annotations": [span | mention]}
+        return json.dumps({"id": id, "infons": {}, "passages": [passage]}) + "\n"
+
+    in_bytes = [document(id, 5, {"text": "EP"}) for id in "abcd"]
+    silent = [document(id, 5, {}) for id in "efgh"]
+    contents = {"first": "".join(in_bytes + silent).encode()}
+    assert twice.check(contents, ".json", [["convert", "first", "--to", "xml", "-o", "out/"]]) == {
+        0
+    }
+
+
+@pytest.mark.parametrize("later", [[], [{"type": "nplcit", "end": 3, "start": 0, "text": "See"}]])
+def test_new_entries_are_spelt_like_the_first_of_the_whole_file(twice, later):
+    text = "See EP 1234567 A1. " * 20
+    first = {"text": text, "entities": [{"start": 0, "end": 3, "type": "nplcit"}]}
+    records = [first, *[{"text": text}, {"text": text, "entities": later}] * 7]
+    assert twice.check({"first": json.dumps(records).encode()}, ".json", [WRITING[4]]) == {0}
 
 
 SCRAPS = [

@@ -1,13 +1,19 @@
 """What the speech formats share: channels, unscored times and alternative readings."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
+from normalizer.formats.borders import Borders, Walk, runs_of_lines
 from normalizer.formats.format import Reading
 from normalizer.model.alternations import Alternation, Variant
+from normalizer.model.arrays import Ints, ints
 
 Times = Sequence[tuple[float, float]]
+_LINES_OF_CHANNEL = re.compile(
+    rb"^[ \t]*+(?!;;)(\S++)[ \t]++(\S++).*+(?:\n\1[ \t]++\2[ \t].*+)*+", re.MULTILINE
+)
 
 
 class Channel(NamedTuple):
@@ -33,6 +39,23 @@ def document_ids(channels: Sequence[Channel], reading: Reading) -> list[str]:
         is_the_only_one = channel_counts[show] == 1 or name in in_reference
         ids.append(show if is_the_only_one and len(in_reference) <= 1 else f"{show}-{name}")
     return ids
+
+
+def show_borders() -> Borders:
+    """The shows, if each has one channel and all its lines together.
+
+    Otherwise a document's id and its unscored times may depend on lines in another piece.
+    """
+    return Borders(Walk(_shows))
+
+
+def _shows(stream: BinaryIO) -> Ints | None:
+    starts = {}
+    for start, (show, _) in runs_of_lines(stream, _LINES_OF_CHANNEL):
+        if show in starts:
+            return None
+        starts[show] = start
+    return ints(starts.values())
 
 
 def is_unscored(unscored_times: Times, start: float, end: float) -> bool:

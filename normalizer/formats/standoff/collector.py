@@ -189,7 +189,10 @@ class Collector:
         return stated
 
     def corpus(
-        self, source: Source, origin: type[StandoffOrigin] = StandoffOrigin, **origin_fields: Any
+        self,
+        source: Source,
+        origin: Callable[..., StandoffOrigin] = StandoffOrigin,
+        **origin_fields: Any,
     ) -> Corpus:
         """All that was added, with an origin of the given class that gets the other keywords."""
         self._end_document()

@@ -1,7 +1,9 @@
 """WebAnno TSV 3, which INCEpTION exports: tokens with offsets, and layers in columns."""
 
 import re
+from functools import partial
 
+from normalizer.formats.borders import Borders, lines_starting
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
@@ -32,6 +34,10 @@ class WebAnno(Format):
         from normalizer.formats.columns.webanno.reader import read_webanno
 
         return read_webanno(source, reading.settings.column)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The headers of files that were joined end to end."""
+        return Borders(partial(lines_starting, beginning=b"#FORMAT="))
 
 
 FORMAT = WebAnno()

@@ -2,6 +2,7 @@
 
 import re
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
@@ -28,6 +29,12 @@ class StmFormat(Format):
         from normalizer.formats.inline.stm.reader import read_stm
 
         return read_stm(source, reading)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The shows."""
+        from normalizer.formats.speech import show_borders
+
+        return show_borders()
 
 
 FORMAT = StmFormat()

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.formats.registry import format_named
@@ -32,6 +33,12 @@ class Bioc(Format):
         from normalizer.formats.standoff.bioc.reader import read_bioc
 
         return read_bioc(source, reading.settings)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The documents."""
+        from normalizer.formats.standoff.bioc.borders import bioc_borders
+
+        return bioc_borders(beginning, reading.schema)
 
     def schema_faults(
         self, source: Source, task: Task, schema: "SchemaFiles | None"

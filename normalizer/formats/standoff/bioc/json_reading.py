@@ -18,6 +18,7 @@ from normalizer.formats.standoff.bioc.records import (
     Unit,
     partners,
 )
+from normalizer.formats.standoff.brackets import brackets_in
 from normalizer.formats.standoff.countings import Range
 from normalizer.formats.standoff.jsonl.jsonedit import require_unicode
 from normalizer.model import utf8
@@ -25,6 +26,7 @@ from normalizer.model.arrays import Ints
 from normalizer.model.findings import Fault
 
 Object = dict[str, Any]
+_BRACES = utf8.one_of(b"{}")
 _SPACE = re.compile(r"\s*")
 _NUMBER = re.compile(r"[0-9]{1,15}")
 _TEXT_KEY = re.compile(rb'"text"\s*:\s*"')
@@ -56,10 +58,8 @@ def read_json(data: bytes, start: int, end: int) -> Parsed:
 
 def _object_ranges(content: bytes) -> tuple[Ints, Ints]:
     """Where each object of some valid JSON starts and ends, in the order in which they end."""
-    unescaped = content.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
-    quotes = utf8.find(unescaped, b'"')
-    braces = utf8.where(content, lambda block: (block == ord("{")) | (block == ord("}")))
-    braces = braces[np.searchsorted(quotes, braces) % 2 == 0]
+    brackets = brackets_in(content).start
+    braces = brackets[_BRACES[utf8.byte_at(content, brackets)]]
     opens = utf8.byte_at(content, braces) == ord("{")
     partner = partners(np.where(opens, 1, -1))
     return braces[partner[~opens]], braces[~opens] + 1

@@ -100,6 +100,7 @@ class _Reader:
         self._text_ends: list[int] = []  # of each piece of text, in the source
         self._text_sizes: list[int] = []
         self._has_inner_infons = False
+        self._usual_countings: list[str] = []  # of each file
         # Of the current file.
         self._untyped: list[Annotation] = []
         self._unlocated: list[Annotation] = []
@@ -110,6 +111,7 @@ class _Reader:
         surveys = [_survey(document) for document in documents]
         votes = Counter(survey.counting.name for survey in surveys if survey.counting)
         usual = BYTES if votes[BYTES.name] > votes[CODE_POINTS.name] else CODE_POINTS
+        self._usual_countings.append(usual.name)
         first_span = self._collector.span_count
         for survey in surveys:
             if survey.has_mentions:
@@ -253,6 +255,7 @@ class _Reader:
             unit="paragraph",
             faults=[*faults, *corpus.faults],
             notes=[*corpus.notes, *sorted(self._notes)],
+            file_choices=(corpus.file_choices, tuple(self._usual_countings)),
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from normalizer.formats.borders import Borders
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
@@ -27,6 +28,12 @@ class Ctm(Format):
         from normalizer.formats.standoff.ctm.reader import read_ctm
 
         return read_ctm(source, reading)
+
+    def borders(self, beginning: Source, reading: Reading) -> Borders | None:
+        """The shows."""
+        from normalizer.formats.speech import show_borders
+
+        return show_borders()
 
 
 FORMAT = Ctm()

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from normalizer.formats.borders import Borders, lines_starting
+from normalizer.formats.borders import Borders, Walk, lines_starting
 from normalizer.formats.format import Capacity, Draft, Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.corpus import Corpus
+from normalizer.model.parts import Frame
 from normalizer.model.source import BOM, Source
 
 # Python's own spelling counts too, so that it is refused and not taken for plain text.
@@ -20,6 +21,9 @@ _FIRST_LINE = re.compile(
     | (?:\[\s*)*[\[{]\s*$""",
     re.VERBOSE,
 )
+_ARRAY_OF_RECORDS = re.compile(rb"\s*\[\s*(?:[\[{]|null)")
+# A piece of an array ends in a comma. What follows it is a skipped text, and so no document.
+_ARRAY_FRAME = Frame(b"[", b"null]")
 _UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
 
 
@@ -48,9 +52,16 @@ class JsonLines(Format):
         return read_records(source, reading.settings)
 
     def borders(self, beginning: Source, reading: Reading) -> Borders | None:
-        """The lines, if each starts an object."""
-        starts_with_object = beginning.data.removeprefix(BOM).startswith(b"{")
-        return Borders(partial(lines_starting, beginning=b"{")) if starts_with_object else None
+        """The items of an array, or the lines if each starts an object or a pair."""
+        from normalizer.formats.standoff.brackets import starts_at_depth
+
+        content = beginning.data.removeprefix(BOM)
+        if _ARRAY_OF_RECORDS.match(content):
+            return Borders(Walk(partial(starts_at_depth, depth=1)), _ARRAY_FRAME)
+        bracket = content.lstrip()[:1]
+        return (
+            Borders(partial(lines_starting, beginning=bracket)) if bracket in (b"{", b"[") else None
+        )
 
     def write(self, name: str, drafts: Sequence[Draft]) -> Sequence[str]:
         """One file, with a line for each document."""

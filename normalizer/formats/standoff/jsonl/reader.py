@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -27,6 +28,7 @@ from normalizer.formats.standoff.jsonl.entries import (
 )
 from normalizer.formats.standoff.jsonl.layouts import Layout, value_at
 from normalizer.formats.standoff.jsonl.origin import JsonOrigin
+from normalizer.formats.standoff.jsonl.pieces import PieceOrigin
 from normalizer.formats.standoff.jsonl.plans import (
     Column,
     Fields,
@@ -43,6 +45,7 @@ from normalizer.model.arrays import NONE, Ints, ints, offsets, piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.errors import AnnonormError
 from normalizer.model.findings import Fault
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.source import Source
 
 
@@ -69,7 +72,11 @@ def read_records(source: Source, settings: ReadingSettings) -> Corpus:
 
     `column`, unless it is a number, is the key of the annotation. `tag_names` names numbered tags.
     """
-    reader = _Reader(source, _chosen_column(source, settings.column), settings)
+    return _read(source, _chosen_column(source, settings.column), settings)
+
+
+def _read(source: Source, column: Column | None, settings: ReadingSettings) -> Corpus:
+    reader = _Reader(source, column, settings)
     for file in range(len(source.files)):
         reader.read_file(file)
     return reader.corpus()
@@ -208,9 +215,10 @@ class _Reader:
         plans = [record.plan for record in kept]
         records = Records(self._source, [record.place for record in kept], plans)
         self._details.records = records
+        read = partial(_read, column=self._column, settings=self._settings)
         corpus = self._collector.corpus(
             self._source,
-            JsonOrigin,
+            partial(PieceOrigin, read=read) if self._source.part else JsonOrigin,
             records=records,
             with_relations=[number for number, own in enumerate(kept) if own.has_relations],
             first_spans=first_spans,
@@ -229,18 +237,39 @@ class _Reader:
             origin.countings = {**self._countings_of_empty_records(), **origin.countings}
         faults = [_at_its_entry(fault, records) for fault in corpus.faults]
         notes = [*corpus.notes, *self._unread.notes]
-        choices = corpus.file_choices, frozenset(self._unread.notes), tuple(tagging.schemes)
+        choices = corpus.file_choices, isinstance(origin, PieceOrigin) and self._choices(origin)
         faults = self._unread.faults + faults
         return replace(corpus, faults=faults, notes=notes, file_choices=choices)
 
-    def _countings_of_empty_records(self) -> dict[int, Counting]:
+    def _choices(self, origin: PieceOrigin) -> Hashable:
+        """What reading a piece has settled as if for its whole file."""
+        listing = (record for record in self._records if record.entries)
+        usual_countings = {record.plan.layout.native[0].name for record in listing}
+        if len(usual_countings) > 1:  # the file's first doubtful record decides between them
+            raise WholeFileNeeded(self._source.files[0].path)
+        return (
+            self._column,
+            frozenset(self._unread.notes),
+            tuple(origin.tagging.schemes),
+            frozenset(usual_countings),
+            self._counting_of_empty_records().name,
+            origin.has_model,
+        )
+
+    def _counting_of_empty_records(self) -> Counting:
         """Their tokens and any new spans count as the user said, where no mention is stored."""
         said = COUNTINGS.get(self._settings.offsets or "", CODE_POINTS)
         entries = (entry for record in self._records for entry in record.entries)
         if said is CODE_POINTS or any(entry.mention for entry in entries):
+            return CODE_POINTS
+        return said
+
+    def _countings_of_empty_records(self) -> dict[int, Counting]:
+        counting = self._counting_of_empty_records()
+        if counting is CODE_POINTS:
             return {}
         return {
-            number: said
+            number: counting
             for number, record in enumerate(self._records)
             if not record.entries and record.plan.layout.counts_characters
         }

@@ -1,8 +1,9 @@
 """PubTator: a title, an abstract and tab-separated annotations for each article."""
 
 import re
+from typing import BinaryIO
 
-from normalizer.formats.borders import REACH, Borders, occurrences
+from normalizer.formats.borders import Borders, Walk, runs_of_lines
 from normalizer.formats.format import Format, Reading
 from normalizer.formats.head import Head
 from normalizer.model.arrays import Ints, ints
@@ -10,6 +11,7 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
 _TITLE = re.compile(r"[^\s|]+\|t\|")
+_ARTICLE = re.compile(rb"^([^\t|\n]++)\|.*+(?:\n\1[\t|].*+)*+", re.MULTILINE)
 
 
 class Pubtator(Format):
@@ -30,24 +32,12 @@ class Pubtator(Format):
         return read_pubtator(source)
 
     def borders(self, beginning: Source, reading: Reading) -> Borders | None:
-        """The titles."""
-        return Borders(_titles)
+        """Where the lines turn to another article, so that all blocks of one stay together."""
+        return Borders(Walk(_articles))
 
 
-def _titles(data: bytes) -> Ints | None:
-    """None if an article goes on in a second block, which may or may not be a new document."""
-    starts = []
-    for mark in occurrences(data, b"|t|").tolist():
-        start = data.rfind(b"\n", 0, mark) + 1
-        article = data[start:mark]
-        if not start or b"\t" in article or b"|" in article:
-            continue
-        previous_end = len(data[max(start - REACH, 0) : start].rstrip()) + max(start - REACH, 0)
-        previous_start = data.rfind(b"\n", 0, previous_end) + 1
-        if data.startswith((article + b"|", article + b"\t"), previous_start, previous_end):
-            return None
-        starts.append(start)
-    return ints(starts)
+def _articles(stream: BinaryIO) -> Ints:
+    return ints(start for start, _ in runs_of_lines(stream, _ARTICLE))
 
 
 FORMAT = Pubtator()

@@ -1,0 +1,64 @@
+"""The nesting of JSON, found from its brackets without parsing it."""
+
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from normalizer.model import thresholds, utf8
+from normalizer.model.arrays import NONE, Bools, Bytes, Ints
+
+_CASE_BIT = ord("{") ^ ord("[")  # it also tells "}" from "]"
+
+
+class Brackets(NamedTuple):
+    """The square and curly brackets outside strings, and what the last bytes leave unfinished."""
+
+    start: Ints
+    step: Ints  # 1 where one opens, and -1 where one closes
+    unfinished: bytes  # the quote of an open string, and the backslash of an open escape
+
+
+def brackets_in(content: bytes) -> Brackets:
+    """The content must start outside any string, and may end anywhere."""
+    if b"\\" in content:
+        content = content.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
+    marks = utf8.where(content, _is_quote_or_bracket)
+    values = utf8.byte_at(content, marks)
+    is_quote = values == ord('"')
+    is_in_string = np.logical_xor.accumulate(is_quote)
+    brackets = np.flatnonzero(~(is_quote | is_in_string))
+    opens = (values[brackets] | _CASE_BIT) == ord("{")
+    unfinished = b'"' * bool(is_in_string[-1:].any()) + b"\\" * content.endswith(b"\\")
+    return Brackets(marks[brackets], np.where(opens, 1, -1), unfinished)
+
+
+def _is_quote_or_bracket(block: Bytes) -> Bools:
+    curly = block | _CASE_BIT
+    is_mark: Bools = (block == ord('"')) | (curly == ord("{")) | (curly == ord("}"))
+    return is_mark
+
+
+def still_open(content: bytes) -> list[int]:
+    """Where the objects and arrays start that some content leaves open, from the outermost."""
+    starts, steps, _ = brackets_in(content)
+    depths = np.cumsum(steps)
+    lowest_from_here = np.minimum.accumulate(depths[::-1])[::-1]
+    unclosed: list[int] = starts[(steps > 0) & (depths == lowest_from_here)].tolist()
+    return unclosed
+
+
+def starts_at_depth(stream: BinaryIO, depth: int) -> Ints:
+    """Where each object or array of a file starts that lies within so many others."""
+    found = [NONE]
+    unfinished = b""
+    reached = 0
+    offset = 0
+    while block := stream.read(thresholds.SCANNED_BYTES_AT_ONCE):
+        brackets = brackets_in(unfinished + block)
+        depths = reached + np.cumsum(brackets.step)
+        starts = brackets.start[(brackets.step > 0) & (depths == depth + 1)]
+        found.append(starts + offset - len(unfinished))
+        unfinished = brackets.unfinished
+        reached += int(brackets.step.sum())
+        offset += len(block)
+    return np.concatenate(found)

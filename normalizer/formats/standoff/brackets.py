@@ -5,7 +5,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from normalizer.model import thresholds, utf8
-from normalizer.model.arrays import NONE, Bools, Bytes, Ints
+from normalizer.model.arrays import NONE, Bools, Bytes, Ints, changes
 
 _CASE_BIT = ord("{") ^ ord("[")  # it also tells "}" from "]"
 
@@ -20,16 +20,25 @@ class Brackets(NamedTuple):
 
 def brackets_in(content: bytes) -> Brackets:
     """The content must start outside any string, and may end anywhere."""
-    if b"\\" in content:
-        content = content.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
     marks = utf8.where(content, _is_quote_or_bracket)
+    escaped = _escaped(content)
     values = utf8.byte_at(content, marks)
     is_quote = values == ord('"')
+    is_quote[np.searchsorted(marks, escaped[utf8.byte_at(content, escaped) == ord('"')])] = False
     is_in_string = np.logical_xor.accumulate(is_quote)
     brackets = np.flatnonzero(~(is_quote | is_in_string))
     opens = (values[brackets] | _CASE_BIT) == ord("{")
-    unfinished = b'"' * bool(is_in_string[-1:].any()) + b"\\" * content.endswith(b"\\")
+    unfinished = b'"' * bool(is_in_string[-1:].any()) + b"\\" * (len(content) in escaped[-1:])
     return Brackets(marks[brackets], np.where(opens, 1, -1), unfinished)
+
+
+def _escaped(content: bytes) -> Ints:
+    """What follows each backslash that starts an escape: in a run of them, every other one does."""
+    backslashes = utf8.find(content, b"\\")
+    starts_run = changes(backslashes - np.arange(len(backslashes)))
+    run_starts = np.maximum.accumulate(backslashes * starts_run)
+    escaped: Ints = backslashes[(backslashes - run_starts) % 2 == 0] + 1
+    return escaped
 
 
 def _is_quote_or_bracket(block: Bytes) -> Bools:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -81,7 +81,7 @@ class Collector:
         # Of the current document.
         self._native: Sequence[Counting] = _ONLY_CODE_POINTS
         self._mentions: list[str | None] = []
-        self._is_plain = True  # so far, code points give every stored mention
+        self._has_parts = False
 
     def start_document(
         self, id: str | None, text: str, anchor: int, native: Sequence[Counting] = _ONLY_CODE_POINTS
@@ -123,10 +123,6 @@ class Collector:
         `mention` is the stored one, if any, and `declaration` the span's place in the source.
         `stub` stands for its details, if it has any.
         """
-        text = self._texts[-1]
-        is_range = 0 <= start <= end <= len(text)
-        if not is_range or (mention is not None and text[start:end] != mention):
-            self._is_plain = False
         label = label.strip()
         if not label:
             self.add_malformed(*declaration, "The span has no label.")
@@ -138,6 +134,24 @@ class Collector:
         self._declarations += declaration
         self.span_count += 1
 
+    def add_spans(
+        self,
+        spans: Iterable[tuple[int, int, str]],
+        mentions: Sequence[str],
+        declarations: Iterable[int],
+        stubs: Iterable[object],
+    ) -> None:
+        """Like `add_span` for each of some spans with details, whose labels are clean.
+
+        `declarations` has the start and the end of each in turn.
+        """
+        self._detailed_spans.extend(range(self.span_count, self.span_count + len(mentions)))
+        self._stubs += stubs
+        self._spans[-1] += spans
+        self._mentions += mentions
+        self._declarations += declarations
+        self.span_count += len(mentions)
+
     def add_span_in_parts(
         self,
         parts: Sequence[Range],
@@ -148,7 +162,7 @@ class Collector:
     ) -> None:
         """Like `add_span`, for a span with several ranges. Its mention may hold only those."""
         self._parts[self.span_count] = parts
-        self._is_plain = False
+        self._has_parts = True
         if stub is None:  # its fragments need an entry
             self._detailed_spans.append(self.span_count)
             self._stubs.append(None)
@@ -166,16 +180,15 @@ class Collector:
         text = self._texts[-1]
         has_mentions = mentions.count(None) < len(mentions)
         is_proven = has_mentions and self._native[0] is CODE_POINTS
-        if not (self._is_plain and (is_proven or counts_alike(text))):
+        is_plain = not self._has_parts and _are_plain(text, self._spans[-1], mentions)
+        if not (is_plain and (is_proven or counts_alike(text))):
             first_span = self.span_count - len(mentions)
             list_spans = partial(self._stated_spans, first_span, self._spans[-1], mentions)
             stated = StatedDocument(text, has_mentions, list_spans)
             document = len(self.ids) - 1
-            self._unsettled.append(
-                Unsettled(document, first_span, self._native, stated, self._is_plain)
-            )
+            self._unsettled.append(Unsettled(document, first_span, self._native, stated, is_plain))
         self._mentions = []
-        self._is_plain = True
+        self._has_parts = False
 
     def _stated_spans(
         self, first_span: int, spans: Sequence[tuple[int, int, str]], mentions: Sequence[str | None]
@@ -249,6 +262,17 @@ class Collector:
         by_code = {detail.item(span): own for span, own in fragments.items()}
         details = _DetailsFromStubs(self._stubs, self._build_details, by_code)
         return replace(spans, detail=detail, details=details)
+
+
+def _are_plain(
+    text: str, spans: Sequence[tuple[int, int, str]], mentions: Sequence[str | None]
+) -> bool:
+    """Whether, in code points, each span is a range of the text that holds any stored mention."""
+    size = len(text)
+    for (start, end, _), mention in zip(spans, mentions, strict=True):
+        if not 0 <= start <= end <= size or (mention is not None and text[start:end] != mention):
+            return False
+    return True
 
 
 def _columns(values: Sequence[int], width: int) -> Ints:

@@ -3,9 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from normalizer.formats.standoff.bioc.records import TYPE_KEY, Annotation, Relation, Unit, infon
+from normalizer.formats.standoff.bioc.records import (
+    TYPE_KEY,
+    Annotation,
+    Annotations,
+    Relation,
+    Unit,
+    infon,
+)
 from normalizer.model.details import Attribute, Details, Link
 
 # BioC leaves the keys to each corpus. These are the ones under which tools store database entries.
@@ -22,18 +30,18 @@ class Relations(NamedTuple):
     loose: int  # how many relations are no link
 
 
-def relations_of(document: Unit) -> Relations:
-    """A relation is a link if each of its nodes names a span."""
-    units = list(document.all_units())
+def relations_of(units: Sequence[Unit]) -> Relations:
+    """Given all units of a document. A relation is a link if each of its nodes names a span."""
     links = defaultdict(list)
     referred: set[int] = set()
     loose = 0
     if not any(unit.relations for unit in units):
         return Relations({}, referred, loose)
-    spans = [own for unit in units for own in unit.annotations if own.locations]
+    table = units[0].table
     by_id = defaultdict(list)
-    for span in spans:
-        by_id[span.id].append(span.place[0])
+    for row in chain.from_iterable(unit.rows for unit in units):
+        if table.location_bounds[row] < table.location_bounds[row + 1]:
+            by_id[table.ids[row]].append(table.places[2 * row])
     for unit in units:
         for relation in unit.relations:
             named = [_nearest(by_id.get(refid, []), unit) for refid in refids(relation)]
@@ -45,7 +53,7 @@ def relations_of(document: Unit) -> Relations:
             else:
                 loose += 1
     if any(_names_positions(relation) for unit in units for relation in unit.relations):
-        referred.update(span.place[0] for span in spans)
+        referred.update(*by_id.values())
     return Relations(links, referred, loose)
 
 
@@ -71,8 +79,11 @@ def link_of(relation: Relation) -> Link:
     return Link("relation", relation.place[0], type, arguments)
 
 
-def build_details(label_key: str, links: dict[int, list[Link]], span: Annotation) -> Details:
+def build_details(
+    table: Annotations, label_key: str, links: dict[int, list[Link]], row: int
+) -> Details:
     """A span's id, its links, and each infon with a value but its label."""
+    span = table[row]
     own_links = links.get(span.place[0], ())
     return Details(span.id, (), tuple(_attributes(span, label_key)), tuple(own_links))
 

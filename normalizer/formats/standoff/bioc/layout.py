@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from normalizer.formats.standoff.bioc.records import Annotation, Unit
+from normalizer.formats.standoff.bioc.records import Unit
 from normalizer.formats.standoff.countings import BYTES, CODE_POINTS, UTF16, Counting
 
 # A longer gap is closed to one space. Some files count on through a whole collection.
@@ -42,6 +42,10 @@ class Stretch(NamedTuple):
     def shift(self) -> int:
         """What turns an offset that the file states into one of the document's text."""
         return self.start - self.unit.offset
+
+    def holds(self, offset: int) -> bool:
+        """Whether an offset, as the file states it, lies in the unit's text."""
+        return 0 <= offset - self.unit.offset < self.size
 
 
 class Filed(NamedTuple):
@@ -98,7 +102,7 @@ class Layout:
 
     def stated_at(self, offset: int, home: Stretch | None) -> Stretch | None:
         """The stretch that holds an offset as the file states it: the annotation's own, if so."""
-        if home and 0 <= offset - home.unit.offset < home.size:
+        if home and home.holds(offset):
             return home
         number = bisect_right(self.stretches, offset, key=lambda stretch: stretch.unit.offset) - 1
         if number < 0:
@@ -140,19 +144,13 @@ def _misses(filed: Sequence[Filed], units: Sequence[Unit], counting: Counting) -
     encoded = {unit: unit.text.encode(codec) for unit in units}
     for unit, home in filed:
         own = homes.get(home)
-        for annotation in unit.annotations:
-            for start, end in annotation.locations if annotation.mention else ():
-                stretch = layout.stated_at(start, own)
-                if stretch is None:
-                    yield 1
-                    continue
-                base = stretch.unit.offset
-                held = encoded[stretch.unit][(start - base) * width : (end - base) * width]
-                if not _is_mentioned(held.decode(codec, "replace"), annotation):
-                    yield 1
-
-
-def _is_mentioned(text: str, annotation: Annotation) -> bool:
-    if len(annotation.locations) == 1:
-        return text == annotation.mention
-    return text in annotation.mention
+        for start, end, mention, is_part in unit.mentioned_locations():
+            stretch = layout.stated_at(start, own)
+            if stretch is None:
+                yield 1
+                continue
+            base = stretch.unit.offset
+            units_held = encoded[stretch.unit][(start - base) * width : (end - base) * width]
+            held = units_held.decode(codec, "replace")
+            if held != mention and not (is_part and held in mention):
+                yield 1

@@ -16,6 +16,7 @@ from normalizer.formats.standoff.bioc.records import (
     TYPE_KEY,
     Amendment,
     Annotation,
+    Annotations,
     Kind,
     Node,
     Relation,
@@ -56,7 +57,8 @@ class BiocOrigin(StandoffOrigin):
 
     label_key: str
     documents: Sequence[LaidOut]
-    annotations: Sequence[Annotation]  # of each span, as listed
+    annotations: Annotations
+    rows: Sequence[int]  # of each span among those, as listed
     piece_sizes: Ints
     piece_source_ends: Ints
 
@@ -80,7 +82,7 @@ class BiocOrigin(StandoffOrigin):
         dropped = defaultdict(set)
         for revision in revisions:
             document = self.documents[revision.document]
-            annotation = self.annotations[revision.listed]
+            annotation = self.annotations[self.rows[revision.listed]]
             if revision.label:
                 amend = json_editing.amend if document.is_json else xml_editing.amend
                 amendment = self._amendment(document, annotation, revision)

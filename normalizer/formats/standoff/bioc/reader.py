@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.settings import ReadingSettings
-from normalizer.formats.standoff.bioc.details import Relations, build_details, relations_of
+from normalizer.formats.standoff.bioc.details import build_details, relations_of
 from normalizer.formats.standoff.bioc.json_reading import read_json
 from normalizer.formats.standoff.bioc.layout import (
     Filed,
@@ -21,7 +21,7 @@ from normalizer.formats.standoff.bioc.layout import (
     units_with_text,
 )
 from normalizer.formats.standoff.bioc.origin import UNTYPED, BiocOrigin, LaidOut
-from normalizer.formats.standoff.bioc.records import TYPE_KEY, Annotation, Unit, infon
+from normalizer.formats.standoff.bioc.records import TYPE_KEY, Annotation, Annotations, Unit
 from normalizer.formats.standoff.bioc.signs import json_files
 from normalizer.formats.standoff.bioc.xml_reading import read_xml
 from normalizer.formats.standoff.collector import Collector
@@ -49,22 +49,22 @@ _UNLOCATED = "annotation without a location"
 def read_bioc(source: Source, settings: ReadingSettings) -> Corpus:
     """The documents of some files. `column`, unless it is a number, is the infon with the label."""
     in_json = json_files(source)
-    documents, faults = read_xml(source, in_json)
+    table = Annotations()
+    documents, faults = read_xml(source, in_json, table)
     by_file = defaultdict(list)
     files = source.file_of(ints(document.place[0] for document in documents)).tolist()
     for file, document in zip(files, documents, strict=True):
         by_file[file].append(document)
+    for file, extent in enumerate(source.extents()):
+        if file in in_json:
+            by_file[file], own_faults = read_json(source.data, *extent, table)
+            faults += own_faults
 
     column = str(settings.column or "")
     chosen_key = None if column.lstrip("-").isdigit() else column or None
-    reader = _Reader(chosen_key, settings.offsets)
-    for file, extent in enumerate(source.extents()):
-        if file in in_json:
-            parsed = read_json(source.data, *extent)
-            faults += parsed.faults
-            reader.read_file(parsed.documents, is_json=True)
-        else:
-            reader.read_file(by_file[file], is_json=False)
+    reader = _Reader(table, chosen_key, settings.offsets)
+    for file in range(len(source.files)):
+        reader.read_file(by_file[file], is_json=file in in_json)
     return reader.corpus(source, faults)
 
 
@@ -81,21 +81,23 @@ class _Surveyed(NamedTuple):
 def _survey(document: Unit) -> _Surveyed:
     filed = list(filed_units(document))
     units = units_with_text(filed)
-    has_mentions = any(
-        own.mention and own.locations for unit, _ in filed for own in unit.annotations
-    )
+    has_mentions = any(any(unit.mentioned_locations()) for unit, _ in filed)
     return _Surveyed(document, filed, units, evident_counting(filed, units), has_mentions)
 
 
 class _Reader:
-    def __init__(self, chosen_key: str | None, offsets: str | None) -> None:
+    def __init__(self, table: Annotations, chosen_key: str | None, offsets: str | None) -> None:
+        self._table = table
         self._is_key_chosen = chosen_key is not None
         self._label_key = chosen_key or TYPE_KEY
         self._offsets = offsets
         self._links: dict[int, list[Link]] = {}
-        self._collector = Collector(offsets, partial(build_details, self._label_key, self._links))
+        self._labels = table.infons_under(self._label_key)
+        self._has_one_location = (np.diff(ints(table.location_bounds)) == 1).tolist()
+        details = partial(build_details, table, self._label_key, self._links)
+        self._collector = Collector(offsets, details)
         self._documents: list[LaidOut] = []
-        self._spans: list[Annotation] = []
+        self._rows: list[int] = []  # of each span, in the table
         self._beyond_spans = Counter[str]()
         self._text_ends: list[int] = []  # of each piece of text, in the source
         self._text_sizes: list[int] = []
@@ -137,19 +139,54 @@ class _Reader:
             collector.set_metadata({key: str(value) for key, value in document.infons})
         self._add_pieces(document, layout)
 
-        relations = relations_of(document)
+        relations = relations_of([unit for unit, _ in survey.filed])
         self._links.update(relations.links)
         self._beyond_spans["relation"] += relations.loose
         homes = layout.homes()
+        first_span = collector.span_count
         for unit, home in survey.filed:
             if unit.infons and unit is not document:
                 self._has_inner_infons = True
+            if not unit.rows:
+                continue
             own = homes.get(home)
-            for annotation in unit.annotations:
+            if own and self._are_simply_at_home(unit.rows, own):
+                self._add_spans(unit.rows, own.shift)
+                continue
+            for row, annotation in zip(unit.rows, unit.annotations, strict=True):
                 if not annotation.locations:
                     self._unlocated.append(annotation)
                 elif parts := self._parts(annotation, layout, own, counting):
-                    self._add_span(annotation, parts, relations)
+                    self._add_span(row, annotation, parts)
+        if relations.referred:
+            for span, row in enumerate(self._rows[first_span:], first_span):
+                if self._table.places[2 * row] in relations.referred:
+                    collector.linked.append(span)
+
+    def _are_simply_at_home(self, rows: range, home: Stretch) -> bool:
+        """Whether some annotations each have a label, a mention and one location, in their unit."""
+        own = slice(rows.start, rows.stop)
+        columns = self._has_one_location, self._labels, self._table.mentions
+        if not all(all(column[own]) for column in columns):
+            return False
+        starts = self._table.location_starts[self._locations_of(rows)]
+        return home.holds(min(starts)) and home.holds(max(starts))
+
+    def _locations_of(self, rows: range) -> slice:
+        bounds = self._table.location_bounds
+        return slice(bounds[rows.start], bounds[rows.stop])
+
+    def _add_spans(self, rows: range, shift: int) -> None:
+        table = self._table
+        own = slice(rows.start, rows.stop)
+        locations = self._locations_of(rows)
+        starts, ends = table.location_starts[locations], table.location_ends[locations]
+        if shift:
+            starts, ends = [start + shift for start in starts], [end + shift for end in ends]
+        spans = zip(starts, ends, self._labels[own], strict=True)
+        places = table.places[2 * rows.start : 2 * rows.stop]
+        self._collector.add_spans(spans, table.mentions[own], places, stubs=rows)
+        self._rows += rows
 
     def _add_pieces(self, document: Unit, layout: Layout) -> None:
         if not layout.stretches or layout.stretches[0].gap:
@@ -190,25 +227,23 @@ class _Reader:
             return []
         return parts
 
-    def _add_span(self, annotation: Annotation, parts: list[Range], relations: Relations) -> None:
+    def _add_span(self, row: int, annotation: Annotation, parts: list[Range]) -> None:
         collector = self._collector
-        label = infon(annotation.infons, self._label_key)
+        label = self._labels[row]
         place = annotation.place
         if not label:
             self._untyped.append(annotation)
             collector.pinned.append(collector.span_count)
-        if place[0] in relations.referred:
-            collector.linked.append(collector.span_count)
-        self._spans.append(annotation)
+        self._rows.append(row)
         label = label or UNTYPED
         mention = annotation.mention or None
         if len(parts) == 1:
-            collector.add_span(*parts[0], label, mention, place, annotation)
+            collector.add_span(*parts[0], label, mention, place, row)
             return
         fragments = _ELLIPSIS.split(annotation.mention)
         if len(fragments) == len(parts):
             mention = " ".join(fragments)
-        collector.add_span_in_parts(parts, label, mention, place, annotation)
+        collector.add_span_in_parts(parts, label, mention, place, row)
 
     def _judge_file(self, span_count: int) -> None:
         """Say what a file's annotations lack, or refuse it if nothing else is there."""
@@ -244,7 +279,8 @@ class _Reader:
             extras=("the infons of passages",) if self._has_inner_infons else (),
             label_key=self._label_key,
             documents=self._documents,
-            annotations=self._spans,
+            annotations=self._table,
+            rows=self._rows,
             piece_sizes=np.array(self._text_sizes, np.int64),
             piece_source_ends=np.array(self._text_ends, np.int64),
         )

@@ -14,7 +14,6 @@ from normalizer.formats.standoff.bioc.records import (
     Relation,
     Unit,
 )
-from normalizer.formats.standoff.bioc.xml_elements import attribute_pattern
 from normalizer.formats.standoff.countings import Range
 from normalizer.model.splice import Edit
 
@@ -26,9 +25,14 @@ _CHILD = re.compile(
     % (_HIDDEN, _HIDDEN),
     re.DOTALL | re.VERBOSE,
 )
-_KEY = attribute_pattern("key")
-_OFFSET = attribute_pattern("offset")
-_LENGTH = attribute_pattern("length")
+# A start tag up to an attribute's end. The last group that matches is its value.
+_ATTRIBUTE = (
+    rb"""<[^\s>]++\s++(?:[^\s=>]++\s*+=\s*+(?:"[^"]*+"|'[^']*+')\s++)*?"""
+    rb"""%s\s*=\s*(?:"([^"]*)"|'([^']*)')"""
+)
+_KEY = re.compile(_ATTRIBUTE % b"key")
+_OFFSET = re.compile(_ATTRIBUTE % b"offset")
+_LENGTH = re.compile(_ATTRIBUTE % b"length")
 _SPACE = b" \t\r\n"
 _INDENT = b"  "
 

@@ -3,32 +3,28 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 from html import unescape
+from itertools import compress
 
 import numpy as np
 from lxml import etree
 
 from normalizer.formats.inline import libxml, wellformed
-from normalizer.formats.inline.lexer import CLOSE, OPEN, lex
+from normalizer.formats.inline.lexer import CLOSE, lex
 from normalizer.formats.inline.tree import parents
-from normalizer.formats.standoff.bioc.records import partners
+from normalizer.formats.standoff.bioc.records import depths, partners
 from normalizer.formats.standoff.countings import Range
 from normalizer.model import utf8
-from normalizer.model.arrays import Bools, Ints, mask
+from normalizer.model.arrays import Bools, Ints, ints, mask
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
 
 NO_PARENT = -1
-_NOT_LITERAL = re.compile("[&<\r]")
+_STAND_INS = 2  # at the end of the source, so that two quotation marks follow every position
+_SIGNS = "&<\r"  # of a text that is not to be taken literally
+_NOT_LITERAL = re.compile(f"[{_SIGNS}]")
 _PREDEFINED_REFERENCE = re.compile("&(?:amp|lt|gt|quot|apos);")
-
-
-def attribute_pattern(name: str) -> re.Pattern[bytes]:
-    """Matches a start tag up to an attribute's end. The last group that matches is its value."""
-    other = r"""[^\s=>]++\s*+=\s*+(?:"[^"]*+"|'[^']*+')\s++"""
-    return re.compile(
-        rf"""<[^\s>]++\s++(?:{other})*?{name}\s*=\s*(?:"([^"]*)"|'([^']*)')""".encode()
-    )
 
 
 class Elements:
@@ -41,7 +37,7 @@ class Elements:
             tags = tags[~is_skipped[source.file_of(tags.start)]]
         opening = np.flatnonzero(tags.kind != CLOSE)
         closing = partners(tags.kind)[opening]
-        depth = (np.cumsum(tags.kind, dtype=np.int32) - (tags.kind == OPEN))[opening]
+        depth = depths(tags.kind)[opening]
 
         self.source = source
         self.names = tags.names
@@ -55,7 +51,7 @@ class Elements:
 
     def named(self, *names: str) -> Bools:
         """Which elements have one of some names."""
-        is_named: Bools = np.array([name in names for name in self.names], bool)[self.name]
+        is_named: Bools = np.array([name in names for name in self.names], bool).take(self.name)
         return is_named
 
     def places(self, rows: Ints) -> list[Range]:
@@ -72,29 +68,55 @@ class Elements:
         start_tag = int(self.start[row]), int(self.content_start[row])
         self.faults.append(Fault(code, *start_tag, message, hint))
 
-    def raw_attributes(self, rows: Ints, name: str) -> list[bytes]:
-        """An attribute of each of some elements, as it is spelt; empty where it is absent."""
-        match = attribute_pattern(name).match
+    def raw_attributes(self, rows: Ints, name: str) -> tuple[Ints, list[str]]:
+        """A code for an attribute of each of some elements, and its spellings; empty if absent."""
         data = self.source.data
-        matches = (match(data, start) for start in self.start[rows].tolist())
-        return [(found[1] or found[2] or b"") if found else b"" for found in matches]
+        starts, ends = np.zeros((2, len(rows)), np.int64)
+        name_sizes = ints(len(f"<{own}".encode()) for own in self.names)
+        position = self.start[rows] + name_sizes[self.name[rows]]
+        waiting = np.arange(len(rows))
+        while len(waiting):  # each round looks at the next attribute of the tags that have one
+            opening, closing = self._next_quotes(position)
+            is_in_tag = opening < self.content_start[rows[waiting]]
+            codes, leads = utf8.intern(data, position, np.where(is_in_tag, opening, position))
+            is_found = np.array([lead.strip("= \t\r\n") == name for lead in leads])[codes]
+            starts[waiting[is_found]] = opening[is_found] + 1
+            ends[waiting[is_found]] = closing[is_found]
+            goes_on = is_in_tag & ~is_found
+            waiting = waiting[goes_on]
+            position = closing[goes_on] + 1
+        return utf8.intern(data, starts, ends)
+
+    def _next_quotes(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The first quotation mark from each position, and the next one of its kind."""
+        double, single = self._quotes
+        next_double = np.searchsorted(double[:-_STAND_INS], positions)
+        next_single = np.searchsorted(single[:-_STAND_INS], positions)
+        is_double = double[next_double] < single[next_single]
+        opening = np.where(is_double, double[next_double], single[next_single])
+        return opening, np.where(is_double, double[next_double + 1], single[next_single + 1])
+
+    @cached_property
+    def _quotes(self) -> list[Ints]:
+        data = self.source.data
+        return [np.append(utf8.find(data, own), [len(data)] * _STAND_INS) for own in (b'"', b"'")]
 
     def attributes(self, rows: Ints, name: str) -> list[str]:
         """An attribute of each of some elements; empty where it is absent."""
-        raw = self.raw_attributes(rows, name)
-        values = {spelling: unescape(spelling.decode()) for spelling in set(raw)}
-        return [values[spelling] for spelling in raw]
+        codes, spellings = self.raw_attributes(rows, name)
+        values: list[str] = np.array(list(map(unescape, spellings)), object)[codes].tolist()
+        return values
 
     def texts(self, rows: Ints) -> list[str]:
         """The text of each of some elements that hold no other."""
         texts = utf8.strings(self.source.data, self.content_start[rows], self.content_end[rows])
-        if not _NOT_LITERAL.search("".join(texts)):
+        joined = "".join(texts)
+        if not any(sign in joined for sign in _SIGNS):
             return texts
         for_parser = defaultdict(list)
         files = self.source.file_of(self.start[rows]).tolist()
-        for number, text in enumerate(texts):
-            if not _NOT_LITERAL.search(text):
-                continue
+        for number in compress(range(len(texts)), map(_NOT_LITERAL.search, texts)):
+            text = texts[number]
             if _NOT_LITERAL.search(_PREDEFINED_REFERENCE.sub("", text)):
                 for_parser[files[number]].append(number)
             else:

@@ -109,6 +109,12 @@ class Collector:
         """Say where a stretch of the current document's text stands in the source."""
         self._pieces.extend((len(self.ids) - 1, byte_in_document, in_source))
 
+    def add_pieces(self, bytes_in_document: Ints, in_source: Ints) -> None:
+        """Like `add_piece`, for many."""
+        pieces = np.full((len(in_source), 3), len(self.ids) - 1, np.int64)
+        pieces[:, 1], pieces[:, 2] = bytes_in_document, in_source
+        self._pieces.frombytes(pieces.tobytes())
+
     def add_span(
         self,
         start: int,

@@ -1,9 +1,13 @@
-"""Reading CTM's timed words, and the entities that they are marked with."""
+"""From CTM's timed words to a corpus."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from normalizer.formats.format import Reading
 from normalizer.formats.speech import (
@@ -16,39 +20,61 @@ from normalizer.formats.speech import (
 )
 from normalizer.formats.standoff.collector import Collector
 from normalizer.formats.standoff.countings import CODE_POINTS
-from normalizer.formats.standoff.ctm.transcript import Transcript
-from normalizer.model.alternations import Alternation
+from normalizer.formats.standoff.ctm.alternations import MainReading
+from normalizer.formats.standoff.ctm.lines import (
+    CHANNEL,
+    DURATION,
+    NO_TIME,
+    SHOW,
+    START,
+    Lines,
+    lines_of,
+)
+from normalizer.formats.standoff.ctm.words import Words
+from normalizer.model import utf8
+from normalizer.model.arrays import Bools, Ints, changes, ints, offsets
 from normalizer.model.corpus import Corpus
 from normalizer.model.source import Source
 
-_COMMENT = ";;"
-_NO_TIME = "*"
-_TIME = r"(\d+\.?\d*|\.\d+|\*)"
-_LINE = re.compile(rf"\s*(?!{_COMMENT})(\S+)\s+(\S+)\s+{_TIME}\s+{_TIME}\s+(\S+)")
-_ENTITY = re.compile(r"--([^\W\d](?:[\w.]|-(?!-))*)--(\d+)(?=--|$)")
-_NOISE = re.compile(r"\[[^\[\]]*\]")
-_MALFORMED = "A word needs a show, a channel, a start, a duration and its text."
+_NOISE = re.compile(r"(?:\[[^\[\]]*\])?")  # or nothing but the marks of entities
+
+_Channels = dict[str, dict[str, Times]]  # by show
+
+
+class _Transcript(NamedTuple):
+    """One channel in a run of lines with one show, which is a document."""
+
+    channel: Channel
+    anchor: int
 
 
 def read_ctm(source: Source, reading: Reading) -> Corpus:
     """A document for each channel of a show, without noise and unscored words."""
-    collector = Collector(CODE_POINTS.name)
-    files = [
-        _read_file(source.text_lines(file), reading, collector) for file in range(len(source.files))
-    ]
-    channels: dict[str, dict[str, Times]] = defaultdict(dict)
-    for transcripts in files:
-        for transcript in transcripts:
-            channels[transcript.channel.show][transcript.channel.name] = ()
+    lines, faults = lines_of(source)
+    files, anchors = _transcripts_by_file(source, lines)
+    channels: _Channels = defaultdict(dict)
+    for show, name in (own.channel for own in chain.from_iterable(files)):
+        channels[show][name] = ()
+    ids = []
+    for own in files:
+        own += _silent_channels(own, channels, reading)
+        ids += document_ids([transcript.channel for transcript in own], reading)
+    transcripts = list(chain.from_iterable(files))
 
-    documents = []
-    for transcripts in files:
-        transcripts += _silent_channels(transcripts, channels, reading)
-        ids = document_ids([transcript.channel for transcript in transcripts], reading)
-        for transcript, id in zip(transcripts, ids, strict=True):
-            transcript.give_to(collector, id)
-        documents += transcripts
-    alternations = list(_alternations(documents))
+    # A silent channel shares its anchor with a transcript before it.
+    numbers = np.searchsorted(ints(own.anchor for own in transcripts), anchors)
+    words = Words.of(lines, numbers)[np.argsort(numbers, kind="stable")]
+    words = words[(words.measured(_is_noise) == 0) & _are_scored(words, transcripts, reading)]
+    main = MainReading(words)
+    positions = offsets(words.measured(_bytes_with_space) * main.is_text)
+    alternations = [
+        own._replace(start=positions.item(own.start), end=positions.item(own.end))
+        for own in main.alternations
+    ]
+
+    collector = Collector(CODE_POINTS.name)
+    collector.faults += faults + main.faults
+    _collect(words[main.is_text], transcripts, ids, collector)
     corpus = collector.corpus(
         source, extras=("times and noise marks",), beyond_spans=count_alternatives(alternations)
     )
@@ -56,54 +82,35 @@ def read_ctm(source: Source, reading: Reading) -> Corpus:
     return replace(corpus, unscored=dict(channels), alternations=alternations, notes=notes)
 
 
-def _read_file(
-    lines: Iterable[tuple[int, int, str]], reading: Reading, collector: Collector
-) -> list[Transcript]:
-    """A transcript for each channel in each run of lines with one show."""
-    transcripts: list[Transcript] = []
-    of_this_show: dict[Channel, Transcript] = {}
-    current_show = None
-    current_channel = None
-    for start, end, line in lines:
-        fields = _LINE.match(line)
-        if fields is None:
-            if not line.lstrip().startswith(_COMMENT):
-                collector.add_malformed(start, end, _MALFORMED)
-            continue
-        show, channel_name, time, duration, word = fields.groups()
-        if show != current_show or channel_name != current_channel:
-            if show != current_show:
-                of_this_show.clear()
-            current_show = show
-            current_channel = channel_name
-            channel = Channel(show, channel_name.upper())
-            if channel not in of_this_show:
-                of_this_show[channel] = Transcript(channel, start)
-                transcripts.append(of_this_show[channel])
-            transcript = of_this_show[channel]
-            unscored_times = channel.unscored_times(reading)
+def _transcripts_by_file(source: Source, lines: Lines) -> tuple[list[list[_Transcript]], Ints]:
+    """Also gives, for each line, the anchor of its transcript."""
+    show_starts, _ = lines.field(SHOW)
+    _, channel_ends = lines.field(CHANNEL)
+    spelling, _ = utf8.intern(source.data, show_starts, channel_ends)
+    file_of_line = source.file_of(lines.start)
+    first_rows = np.flatnonzero(changes(spelling) | changes(file_of_line))
+    turns = lines.rows(first_rows)
+    columns = file_of_line[first_rows].tolist(), turns.texts(SHOW), turns.texts(CHANNEL)
 
-        entities = _ENTITY.findall(word) if "--" in word else ()
-        if entities:
-            word = _ENTITY.sub("", word)
-        if not word or (word[0] == "[" and _NOISE.fullmatch(word)):
-            continue
-        if unscored_times and _is_unscored_word(unscored_times, time, duration):
-            continue
-        transcript.take(word, entities, start, end)
-    return transcripts
-
-
-def _is_unscored_word(unscored_times: Times, time: str, duration: str) -> bool:
-    if _NO_TIME in (time, duration):
-        return False
-    start = float(time)
-    return is_unscored(unscored_times, start, start + float(duration))
+    files: list[list[_Transcript]] = [[] for _ in source.files]
+    anchors = []
+    of_this_show: dict[Channel, int] = {}
+    current = None
+    for start, file, show, name in zip(turns.start.tolist(), *columns, strict=True):
+        if (file, show) != current:
+            of_this_show.clear()
+        current = file, show
+        channel = Channel(show, name.upper())
+        if channel not in of_this_show:
+            of_this_show[channel] = start
+            files[file].append(_Transcript(channel, start))
+        anchors.append(of_this_show[channel])
+    return files, np.repeat(ints(anchors), np.diff(first_rows, append=len(lines.start)))
 
 
 def _silent_channels(
-    transcripts: Sequence[Transcript], channels: dict[str, dict[str, Times]], reading: Reading
-) -> list[Transcript]:
+    transcripts: Sequence[_Transcript], channels: _Channels, reading: Reading
+) -> list[_Transcript]:
     """The reference's other channels of a file's shows, which join the known `channels`.
 
     A channel in which no word was heard has no line, and yet is not missing.
@@ -116,14 +123,60 @@ def _silent_channels(
         for name in in_reference:
             if name not in channels[show]:
                 channels[show][name] = ()
-                silent.append(Transcript(Channel(show, name), transcripts[-1].anchor))
+                silent.append(_Transcript(Channel(show, name), transcripts[-1].anchor))
     return silent
 
 
-def _alternations(documents: Sequence[Transcript]) -> Iterator[Alternation]:
-    """Those of all documents, with their ranges in the corpus's text."""
-    offset = 0
-    for document in documents:
-        for own in document.alternations:
-            yield own._replace(start=offset + own.start, end=offset + own.end)
-        offset += document.size
+def _are_scored(words: Words, transcripts: Sequence[_Transcript], reading: Reading) -> Bools:
+    is_scored = np.ones(len(words.text), bool)
+    for transcript, rows in zip(transcripts, _shares(words.transcript, transcripts), strict=True):
+        if unscored_times := transcript.channel.unscored_times(reading):
+            lines = words.lines.rows(rows)
+            timings = zip(lines.texts(START), lines.texts(DURATION), strict=True)
+            is_scored[rows] = [not _is_unscored_word(unscored_times, *own) for own in timings]
+    return is_scored
+
+
+def _is_unscored_word(unscored_times: Times, time: str, duration: str) -> bool:
+    if NO_TIME in (time, duration):
+        return False
+    start = float(time)
+    return is_unscored(unscored_times, start, start + float(duration))
+
+
+def _collect(
+    words: Words, transcripts: Sequence[_Transcript], ids: Sequence[str], collector: Collector
+) -> None:
+    """A document's text is its words, with a space after each."""
+    texts = np.array([f"{text} " for text in words.texts], object)[words.text].tolist()
+    in_bytes = offsets(words.measured(_bytes_with_space))
+    in_characters = offsets(words.measured(len) + 1)
+    first, last, labels = words.runs()
+    owners = words.transcript[first]
+    document_starts = in_characters[np.searchsorted(words.transcript, owners)]
+    starts = (in_characters[first] - document_starts).tolist()
+    ends = (in_characters[last + 1] - 1 - document_starts).tolist()
+    declared = words.lines.rows(first)
+    places = zip(declared.start.tolist(), declared.end.tolist(), strict=True)
+    spans = list(zip(starts, ends, labels, places, strict=True))
+
+    shares = _shares(words.transcript, transcripts), _shares(owners, transcripts)
+    for transcript, id, rows, own in zip(transcripts, ids, *shares, strict=True):
+        collector.start_document(id, "".join(texts[rows]), transcript.anchor)
+        collector.add_pieces(in_bytes[rows] - in_bytes[rows.start], words.lines.start[rows])
+        for start, end, label, place in spans[own]:
+            collector.add_span(start, end, label, None, place)
+
+
+def _shares(owners: Ints, transcripts: Sequence[_Transcript]) -> Iterator[slice]:
+    """Each transcript's share of some items, given their transcripts in ascending order."""
+    bounds = np.searchsorted(owners, np.arange(len(transcripts) + 1)).tolist()
+    return (slice(first, stop) for first, stop in pairwise(bounds))
+
+
+def _is_noise(word: str) -> bool:
+    return _NOISE.fullmatch(word) is not None
+
+
+def _bytes_with_space(word: str) -> int:
+    return len(word.encode()) + 1

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from normalizer.formats.columns.webanno.escapes import unescape_value
 from normalizer.formats.columns.webanno.layers import CHAIN, RELATION, Layer, UnreadableError
@@ -58,18 +59,27 @@ def _stacked(layer: Layer, row: Row) -> list[tuple[str, dict[str, str]]]:
     for feature, cell in features.items():
         if row.cells[cell] == _NOTHING:
             continue
-        stack = _STACKED.findall(row.cells[cell])
+        stack = _stack_in(row.cells[cell])
         if not annotations:
             annotations = [(number, {}) for _, number in stack]
         if len(stack) != len(annotations):
             message = f"The features of {layer.short_name} have different numbers of values."
             raise UnreadableError("malformed-line", row.place, message)
         for (value, _), (_, values) in zip(stack, annotations, strict=True):
-            if feature and value not in (_NO_VALUE, _NOTHING, ""):
-                values[feature] = unescape_value(value)
+            if feature and value:
+                values[feature] = value
     if not annotations and any(row.cells[cell] != _NOTHING for cell in layer.slot_targets):
         return [("", {})]  # its slots are unset, and it has nothing else to show
     return annotations
+
+
+@lru_cache(maxsize=2**14)
+def _stack_in(cell: str) -> list[tuple[str, str]]:
+    """Each value, which is empty if it is unset, and its number. Documents share most cells."""
+    return [
+        ("" if value in (_NO_VALUE, _NOTHING) else unescape_value(value), number)
+        for value, number in _STACKED.findall(cell)
+    ]
 
 
 def count_others(layers: Sequence[Layer], chosen: Layer | None, body: Body) -> Counter[str]:

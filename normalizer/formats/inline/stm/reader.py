@@ -36,8 +36,10 @@ _HEADER = re.compile(
 )
 _BRACKET = re.compile(
     rb"""
-      \[ (?P<label>[^\s\[\]]*) (?: (?P<rest>[^\[\]]*\]) | [ \t] | $ )  # rest: up to its partner
-    | [ \t]? \]
+    [\[\]]  # a pattern that starts with one set is found several times as fast
+    (?: (?<=\])
+      | (?P<label>[^\s\[\]]*+) (?: (?P<rest>[^\[\]]*+\]) | [ \t] | $ )  # rest: up to its partner
+    )
     """,
     re.VERBOSE,
 )
@@ -240,19 +242,25 @@ class _Transcript:
 
         Gives the end of the last cut. `end` is the segment's.
         """
-        while (mark := _BRACKET.search(self._data, position, end)) and mark.start() < stop:
+        while mark := _BRACKET.search(self._data, position, end):
+            start = mark.start()
+            label = mark["label"]
+            if label is None and start > position and self._data[start - 1] in b" \t":
+                start -= 1  # the space before a closing bracket goes with it
+            if start >= stop:
+                break
             position = mark.end()
-            if mark["label"] is None:
-                self._close_entity(mark)
+            if label is None:
+                self._close_entity(start, position)
             elif not self._is_noise(mark):
                 position = min(mark.end("label") + 1, end)  # with the space after the label
-                self._unclosed.append((len(self._cuts), mark["label"].decode()))
-            self._cuts.append((mark.start(), position, b""))
+                self._unclosed.append((len(self._cuts), label.decode()))
+            self._cuts.append((start, position, b""))
         return position
 
-    def _close_entity(self, mark: re.Match[bytes]) -> None:
+    def _close_entity(self, start: int, end: int) -> None:
         if not self._unclosed:
-            self._faults.append(Fault("stray-end-tag", *mark.span(), "']' closes nothing."))
+            self._faults.append(Fault("stray-end-tag", start, end, "']' closes nothing."))
             return
         opening_cut, label = self._unclosed.pop()
         self._opening_cuts.append(opening_cut)

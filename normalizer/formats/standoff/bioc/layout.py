@@ -5,7 +5,7 @@ nor a passage that is counted wrongly moves any span.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -14,20 +14,6 @@ from normalizer.formats.standoff.countings import BYTES, CODE_POINTS, UTF16, Cou
 
 # A longer gap is closed to one space. Some files count on through a whole collection.
 _LONGEST_GAP = 10_000
-
-
-class _Codec(NamedTuple):
-    """An encoding in which each unit of a counting has the same width."""
-
-    name: str
-    width: int
-
-
-_CODECS = {
-    CODE_POINTS.name: _Codec("utf-32-le", 4),
-    BYTES.name: _Codec("utf-8", 1),
-    UTF16.name: _Codec("utf-16-le", 2),
-}
 
 
 class Stretch(NamedTuple):
@@ -138,10 +124,9 @@ def evident_counting(filed: Sequence[Filed], units: Sequence[Unit]) -> Counting 
 
 def _misses(filed: Sequence[Filed], units: Sequence[Unit], counting: Counting) -> Iterator[int]:
     """A one for each location that does not hold its mention, or a part of it."""
-    codec, width = _CODECS[counting.name]
     layout = Layout(units, counting, counting)
     homes = layout.homes()
-    encoded = {unit: unit.text.encode(codec) for unit in units}
+    slicers = {unit: _slicer(unit.text, counting) for unit in units}
     for unit, home in filed:
         own = homes.get(home)
         for start, end, mention, is_part in unit.mentioned_locations():
@@ -150,7 +135,15 @@ def _misses(filed: Sequence[Filed], units: Sequence[Unit], counting: Counting) -
                 yield 1
                 continue
             base = stretch.unit.offset
-            units_held = encoded[stretch.unit][(start - base) * width : (end - base) * width]
-            held = units_held.decode(codec, "replace")
+            held = slicers[stretch.unit](slice(start - base, end - base))
             if held != mention and not (is_part and held in mention):
                 yield 1
+
+
+def _slicer(text: str, counting: Counting) -> Callable[[slice], str]:
+    """Gives what some units of a text hold."""
+    if counting is CODE_POINTS:
+        return text.__getitem__
+    codec, width = ("utf-8", 1) if counting is BYTES else ("utf-16-le", 2)
+    encoded = text.encode(codec)
+    return lambda units: encoded[units.start * width : units.stop * width].decode(codec, "replace")

@@ -6,8 +6,8 @@ from functools import lru_cache
 from normalizer.model.details import Attribute, Details
 
 ANNOTATION = re.compile(
-    r"(?P<article>[^\t]+)\t(?P<start>\d{1,15})\t(?P<end>\d{1,15})\t(?P<mention>[^\t]*)"
-    r"\t *(?P<label>[^\t]*?) *(?:\t(?P<columns>.*))?"
+    r"(?P<article>[^\t]++)\t(?P<start>\d{1,15}+)\t(?P<end>\d{1,15}+)\t(?P<mention>[^\t]*+)"
+    r"\t *+(?P<label>[^\t]*(?<! )|) *+(?:\t(?P<columns>.*))?"
 )
 _IDENTIFIER = "identifier"
 _PARTS = "parts"  # of a composite mention, which follow its identifiers

@@ -254,6 +254,7 @@ class _Reader:
             frozenset(usual_countings),
             self._counting_of_empty_records().name,
             origin.has_model,
+            origin.has_usual_shape(),
         )
 
     def _counting_of_empty_records(self) -> Counting:

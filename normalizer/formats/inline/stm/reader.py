@@ -36,8 +36,10 @@ _HEADER = re.compile(
 )
 _BRACKET = re.compile(
     rb"""
-      \[ (?P<label>[^\s\[\]]*) (?: (?P<rest>[^\[\]]*\]) | [ \t] | $ )  # rest: up to its partner
-    | [ \t]? \]
+    [\[\]]  # a pattern that starts with one set is found several times as fast
+    (?: (?<=\])
+      | (?P<label>[^\s\[\]]*+) (?: (?P<rest>[^\[\]]*+\]) | [ \t] | $ )  # rest: up to its partner
+    )
     """,
     re.VERBOSE,
 )
@@ -75,7 +77,8 @@ class _Transcript:
         self._data = source.data
         self._reading = reading
         self._cuts: list[Edit] = []
-        self._words_end = 0  # in the source, of the last segment that was taken
+        self._done = 0  # in the source, up to where all is cut or taken
+        self._is_line_open = False  # words were taken, and their line feed is yet to come
         self._ids: list[str | None] = []
         self._anchors: list[int] = []
         self._unscored: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
@@ -113,7 +116,6 @@ class _Transcript:
             if _IGNORED.match(self._data, header.end(), end):
                 self._unscored[channel.show][channel.name].append(times)
             elif not (unscored_times and is_unscored(unscored_times, *times)):
-                # In two cuts, as the line end belongs to the document before.
                 self._end_line(start)
                 self._cuts.append((start, header.end(), b""))
                 self._read_segment(header.end(), end, line)
@@ -183,6 +185,7 @@ class _Transcript:
 
     def _begin_document(self, start: int) -> None:
         self._end_document()
+        self._end_line(start)  # its line feed belongs to the document before
         self._anchors.append(start)
 
     def _end_document(self) -> None:
@@ -194,7 +197,10 @@ class _Transcript:
 
     def _end_line(self, resume: int) -> None:
         """Cut all from the last words to `resume`, and leave a line feed if there were any."""
-        self._cuts.append((self._words_end, resume, b"\n" if self._words_end else b""))
+        if resume > self._done or self._is_line_open:
+            self._cuts.append((self._done, resume, b"\n" if self._is_line_open else b""))
+        self._done = resume
+        self._is_line_open = False
 
     def _read_segment(self, start: int, end: int, line: str) -> None:
         """Cut all out of a segment's transcript but the words of its main reading."""
@@ -206,7 +212,8 @@ class _Transcript:
                     self._cuts.append((max(position, hidden_start), hidden_end, b""))
                     position = hidden_end
         self._read_words(position, end, end)
-        self._words_end = end
+        self._done = end
+        self._is_line_open = True
 
     def _hidden_by_alternations(self, start: int, end: int) -> list[Extent]:
         try:
@@ -235,19 +242,25 @@ class _Transcript:
 
         Gives the end of the last cut. `end` is the segment's.
         """
-        while (mark := _BRACKET.search(self._data, position, end)) and mark.start() < stop:
+        while mark := _BRACKET.search(self._data, position, end):
+            start = mark.start()
+            label = mark["label"]
+            if label is None and start > position and self._data[start - 1] in b" \t":
+                start -= 1  # the space before a closing bracket goes with it
+            if start >= stop:
+                break
             position = mark.end()
-            if mark["label"] is None:
-                self._close_entity(mark)
+            if label is None:
+                self._close_entity(start, position)
             elif not self._is_noise(mark):
                 position = min(mark.end("label") + 1, end)  # with the space after the label
-                self._unclosed.append((len(self._cuts), mark["label"].decode()))
-            self._cuts.append((mark.start(), position, b""))
+                self._unclosed.append((len(self._cuts), label.decode()))
+            self._cuts.append((start, position, b""))
         return position
 
-    def _close_entity(self, mark: re.Match[bytes]) -> None:
+    def _close_entity(self, start: int, end: int) -> None:
         if not self._unclosed:
-            self._faults.append(Fault("stray-end-tag", *mark.span(), "']' closes nothing."))
+            self._faults.append(Fault("stray-end-tag", start, end, "']' closes nothing."))
             return
         opening_cut, label = self._unclosed.pop()
         self._opening_cuts.append(opening_cut)

@@ -5,29 +5,15 @@ nor a passage that is counted wrongly moves any span.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from normalizer.formats.standoff.bioc.records import Annotation, Unit
+from normalizer.formats.standoff.bioc.records import Unit
 from normalizer.formats.standoff.countings import BYTES, CODE_POINTS, UTF16, Counting
 
 # A longer gap is closed to one space. Some files count on through a whole collection.
 _LONGEST_GAP = 10_000
-
-
-class _Codec(NamedTuple):
-    """An encoding in which each unit of a counting has the same width."""
-
-    name: str
-    width: int
-
-
-_CODECS = {
-    CODE_POINTS.name: _Codec("utf-32-le", 4),
-    BYTES.name: _Codec("utf-8", 1),
-    UTF16.name: _Codec("utf-16-le", 2),
-}
 
 
 class Stretch(NamedTuple):
@@ -42,6 +28,10 @@ class Stretch(NamedTuple):
     def shift(self) -> int:
         """What turns an offset that the file states into one of the document's text."""
         return self.start - self.unit.offset
+
+    def holds(self, offset: int) -> bool:
+        """Whether an offset, as the file states it, lies in the unit's text."""
+        return 0 <= offset - self.unit.offset < self.size
 
 
 class Filed(NamedTuple):
@@ -98,7 +88,7 @@ class Layout:
 
     def stated_at(self, offset: int, home: Stretch | None) -> Stretch | None:
         """The stretch that holds an offset as the file states it: the annotation's own, if so."""
-        if home and 0 <= offset - home.unit.offset < home.size:
+        if home and home.holds(offset):
             return home
         number = bisect_right(self.stretches, offset, key=lambda stretch: stretch.unit.offset) - 1
         if number < 0:
@@ -134,25 +124,26 @@ def evident_counting(filed: Sequence[Filed], units: Sequence[Unit]) -> Counting 
 
 def _misses(filed: Sequence[Filed], units: Sequence[Unit], counting: Counting) -> Iterator[int]:
     """A one for each location that does not hold its mention, or a part of it."""
-    codec, width = _CODECS[counting.name]
     layout = Layout(units, counting, counting)
     homes = layout.homes()
-    encoded = {unit: unit.text.encode(codec) for unit in units}
+    slicers = {unit: _slicer(unit.text, counting) for unit in units}
     for unit, home in filed:
         own = homes.get(home)
-        for annotation in unit.annotations:
-            for start, end in annotation.locations if annotation.mention else ():
-                stretch = layout.stated_at(start, own)
-                if stretch is None:
-                    yield 1
-                    continue
-                base = stretch.unit.offset
-                held = encoded[stretch.unit][(start - base) * width : (end - base) * width]
-                if not _is_mentioned(held.decode(codec, "replace"), annotation):
-                    yield 1
+        for start, end, mention, is_part in unit.mentioned_locations():
+            stretch = layout.stated_at(start, own)
+            if stretch is None:
+                yield 1
+                continue
+            base = stretch.unit.offset
+            held = slicers[stretch.unit](slice(start - base, end - base))
+            if held != mention and not (is_part and held in mention):
+                yield 1
 
 
-def _is_mentioned(text: str, annotation: Annotation) -> bool:
-    if len(annotation.locations) == 1:
-        return text == annotation.mention
-    return text in annotation.mention
+def _slicer(text: str, counting: Counting) -> Callable[[slice], str]:
+    """Gives what some units of a text hold."""
+    if counting is CODE_POINTS:
+        return text.__getitem__
+    codec, width = ("utf-8", 1) if counting is BYTES else ("utf-16-le", 2)
+    encoded = text.encode(codec)
+    return lambda units: encoded[units.start * width : units.stop * width].decode(codec, "replace")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from normalizer.model import utf8
-from normalizer.model.arrays import NONE, Bools, Bytes, Ints, among, offsets
+from normalizer.model.arrays import NONE, Bools, Bytes, Ints, among, offsets, piece_of
 from normalizer.model.splice import Splice
 
 INK_RUN = re.compile(r"[^\s\0- ]+")
@@ -63,18 +63,25 @@ class Ink:
 
     def text_range(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The tightest range of the text that holds each range of ink."""
-        composed_starts = self._positions[starts]
-        after_last_byte = self._positions[ends - 1] + 1
+        composed_starts = self._positions(starts)
+        after_last_byte = self._positions(np.maximum(ends - 1, 0)) + 1
         composed_ends = np.where(ends > starts, after_last_byte, composed_starts)
         return (
             self._composing.backward(composed_starts, late=True),
             self._composing.backward(composed_ends, late=False),
         )
 
-    @cached_property
-    def _positions(self) -> Ints:
-        """Where each byte of ink is in the composed text, and last where that text ends."""
-        return np.append(utf8.where(self._composed, _is_ink), len(self._composed))
+    def _positions(self, inked: Ints) -> Ints:
+        """Where some bytes of ink are in the composed text. The ink's end is the text's."""
+        word = piece_of(self._ink_before_word[:-1], inked)
+        bits = self._bits[word]
+        rank = inked - self._ink_before_word[word]
+        # A binary search for the last bit that has no more ink before it in its word.
+        index = np.zeros(len(word), np.int64)
+        for power in reversed(range(_BIT_INDEX_WIDTH)):
+            further = index + 2**power
+            index = np.where(np.bitwise_count(bits & _bits_below(further)) <= rank, further, index)
+        return np.minimum((word << _BIT_INDEX_WIDTH) + index, len(self._composed))
 
 
 def ink_of(text: str) -> bytes:

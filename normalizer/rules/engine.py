@@ -1,5 +1,6 @@
 """Applying rules, round after round, until no span changes."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -129,6 +130,12 @@ class Engine:
         new_labels = [label for rule in rules for label in rule.new_labels.values()]
         self._labels = tuple(dict.fromkeys([*corpus.spans.labels, *new_labels]))
 
+    def on_evidence(self, evidence: Evidence) -> "Engine":
+        """An engine for the same corpus, which shares the verdicts that need no evidence."""
+        twin = copy.copy(self)
+        twin.evidence = evidence
+        return twin
+
     def run(self, rules: Sequence[Rule], rows: Ints | None = None) -> Run:
         """Apply rules to the given spans, or to all. Raises UnsettledError if they never stop."""
         boundaries = self._original.copy(self._labels)
@@ -161,9 +168,9 @@ class Engine:
 
     def _propose(self, rule: Rule, spans: Spans) -> Proposal:
         if rule not in self._proposers:
-            self._proposers[rule] = Proposer(rule, self._corpus, self.evidence)
+            self._proposers[rule] = Proposer(rule, self._corpus)
         try:
-            return self._proposers[rule].propose(spans)
+            return self._proposers[rule].propose(spans, self.evidence)
         except TimeoutError:
             raise AnnonormError(
                 f"Rule '{rule.id}': a pattern took more than {limits.PATTERN_SECONDS:g} s on "

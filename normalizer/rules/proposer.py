@@ -33,18 +33,17 @@ class Proposer:
     An action's verdict depends on the text and the range alone, so it is reached only once.
     """
 
-    def __init__(self, rule: Rule, corpus: Corpus, evidence: Evidence) -> None:
+    def __init__(self, rule: Rule, corpus: Corpus) -> None:
         self._rule = rule
         self._action = rule.action
         self._conditions = rule.conditions
         self._corpus = corpus
-        self._evidence = evidence
         self._screen = rule.action.screen_for(corpus)
         # The sorted keys of the ranges that have been judged, and the verdict on each.
         self._known_keys = NONE
         self._known = Verdicts.of(corpus.spans[NONE])
 
-    def propose(self, spans: Spans) -> Proposal:
+    def propose(self, spans: Spans, evidence: Evidence) -> Proposal:
         """The changes that the rule wants among some spans, and those that it reports."""
         rows = self._screened(spans)
         old = spans[rows]
@@ -55,9 +54,9 @@ class Proposer:
         acted_on = np.flatnonzero(new.differs_from(old) | verdicts.reported)
         rows, old, new = rows[acted_on], old[acted_on], new[acted_on]
 
-        applies, reasons = weigh(self._rule.evidence, self._evidence, self._corpus, old, new)
+        applies, reasons = weigh(self._rule.evidence, evidence, self._corpus, old, new)
         is_changed = applies & new.differs_from(old)
-        is_habitual = is_changed & self._go_against_habit(old, new)
+        is_habitual = is_changed & self._go_against_habit(old, new, evidence)
         is_changed &= ~is_habitual
         return Proposal(
             rows=rows[is_changed],
@@ -67,11 +66,11 @@ class Proposer:
             habitual=rows[is_habitual],
         )
 
-    def _go_against_habit(self, old: Spans, new: Spans) -> Bools:
+    def _go_against_habit(self, old: Spans, new: Spans, evidence: Evidence) -> Bools:
         """Which changes would undo a convention to which the rule yields."""
-        if not (self._rule.yields and self._evidence.knows_habits):
+        if not (self._rule.yields and evidence.knows_habits):
             return np.zeros(len(old), bool)
-        has_habit = old.label_passes(partial(self._evidence.is_against_habit, self._rule.id))
+        has_habit = old.label_passes(partial(evidence.is_against_habit, self._rule.id))
         return has_habit & self._action.are_conventions(self._corpus, old, new)
 
     def _screened(self, spans: Spans) -> Ints:

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 
 _WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
+# The inside of a character class of `regex`: the scripts that part no words by spaces.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+# By the names of their characters, and with Korean, whose particles touch a name.
 _SCRIPTS_WITHOUT_SPACES = (
     "CJK",
     "HIRAGANA",

@@ -9,14 +9,13 @@ from typing import NamedTuple, Self
 import regex
 
 from normalizer.model.document import Document, Span
+from normalizer.model.words import UNSPACED
 
 BREAK = "\n\n"  # the word of the token that stands for a blank line
 PASSAGE_LENGTH = 20_000  # in code points: it bounds the memory that a text needs
 
 # In these scripts a name may touch the next word, so each character is a token.
-_UNSPACED = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-)
+_UNSPACED = rf"{UNSPACED}ー\p{{Hangul}}"
 _SPACES = r"\s\x00-\x20"
 _BLANK_LINE = r"\n[^\S\n]*+\n\s*"
 _TOKEN = regex.compile(rf"([^\W_{_UNSPACED}]+|[^{_SPACES}]\p{{M}}*|{_BLANK_LINE})")

@@ -11,10 +11,10 @@ import regex
 from normalizer.formats.format import Sentences, Token
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
+from normalizer.model.words import UNSPACED
 
 # A word, or one other character. Scripts that part no words by spaces get a character a token.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_TOKEN = regex.compile(rf"[^\W{_UNSPACED}]+|[^\s\x00-\x20]\p{{M}}*")
+_TOKEN = regex.compile(rf"[^\W{UNSPACED}ー]+|[^\s\x00-\x20]\p{{M}}*")
 _WORD = re.compile(r"\S+")
 
 

@@ -261,3 +261,36 @@ def test_a_word_of_several_characters_is_found_and_learnt():
     run = addressed(lambda number: number % 5 == 0)
     assert [(own.item, own.inside) for own in normalizer.audit(run).edges] == [("先生", 10)]
     assert normalizer.suggest(addressed(lambda _: True), run).gain.net_fixed == 38
+
+
+def audited(text, *ranges):
+    return normalizer.audit([Document("d", text, [Span(*own, "x") for own in ranges])])
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "starts"),
+    [
+        ("p53, p53x xp53 p53_a a_p53 (p53) ép53", 3, [28]),
+        ("New York Times, New York Timesx New York Times", 14, [32]),
+        ("दिल्ली और दिल्ली।", 6, [10]),
+        ("北京在_北京市", 2, [4]),
+        ("a or a", 1, []),
+    ],
+)
+def test_audit_finds_an_unmarked_repeat_only_as_whole_words(text, end, starts):
+    conflicts = audited(text, (0, end)).strings
+    markings = [marking for conflict in conflicts for marking in conflict.markings]
+    assert [own.example.mention.start for own in markings if not own.marked] == starts
+    assert all(own.count == 1 for own in markings)
+
+
+@pytest.mark.parametrize("gap", [" ", "\n  ", " \xa0 ", " \u3000 "])
+def test_audit_finds_an_item_beyond_any_whitespace(gap):
+    text = f"the Bank, the{gap}Mint"
+    edges = audited(text, (0, 8), (len(text) - 4, len(text))).edges
+    assert [(own.item, own.inside, own.outside) for own in edges] == [("the", 1, 1)]
+
+
+def test_an_empty_span_does_not_hide_that_another_is_nested():
+    text = "the Bank, old the Mint"
+    assert audited(text, (0, 8), (10, 22), (18, 22), (18, 18)).edges == []

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from normalizer.formats.reader import Reader
-from normalizer.jobs.audit.edges import EdgeCounts, count_edges
+from normalizer.jobs.audit.edges import EdgeCounts, count_edges, surroundings
 from normalizer.jobs.audit.moves import moves_of
 from normalizer.jobs.audit.sightings import Watch
-from normalizer.jobs.audit.strings import StringCounts, count_strings
+from normalizer.jobs.audit.strings import Strings, list_strings
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Finding
 from normalizer.model.spans import DROPPED
 from normalizer.model.sums import Partial
+from normalizer.rules.engine import Engine
 from normalizer.rules.evidence.knowledge import Evidence, Knowledge
 from normalizer.rules.rule import Rule
 from normalizer.running.batches import Batch
@@ -29,7 +30,7 @@ class Counted(Partial):
     documents: int
     lengths: Counter[tuple[str, int]]  # the spans, by label and number of words
     edges: EdgeCounts
-    strings: StringCounts
+    strings: Strings
     inventories: dict[int, Inventory]  # by input
     findings: list[Finding]
 
@@ -45,17 +46,26 @@ class Surveyor(NamedTuple):
         """Count what stands at each span's edges, and how each string is marked."""
         corpus = read_for_audit(self.reader, batch)
         watch = Watch(batch.number, self.keeps_all)
-        spans = corpus.spans[corpus.spans.alive]
-        words = (len(mention.split()) for mention in corpus.mentions(spans))
-        moves = moves_of(corpus, self.rules, Evidence(corpus, knowledge))
+        engine = Engine(corpus, self.rules, Evidence(corpus, knowledge))
+        moves = moves_of(corpus, self.rules, engine)
+        beyond = surroundings(corpus)
+        strings = list_strings(corpus, beyond, moves, batch.number)
         return Counted(
             documents=int(np.count_nonzero(~corpus.broken_documents())),
-            lengths=Counter(zip(spans.names(), words, strict=True)),
-            edges=count_edges(corpus, moves, watch),
-            strings=count_strings(corpus, moves, watch),
+            lengths=_lengths(corpus, strings),
+            edges=count_edges(corpus, beyond, moves, watch),
+            strings=strings,
             inventories={batch.input: Inventory.of(corpus)},
             findings=corpus.fatal_findings(),
         )
+
+
+def _lengths(corpus: Corpus, strings: Strings) -> Counter[tuple[str, int]]:
+    words = (text.count(" ") + 1 for text in strings.texts)
+    empty = corpus.spans[corpus.spans.start == corpus.spans.end]
+    lengths = Counter(zip(strings.labels, words, strict=True))
+    lengths.update((label, 0) for label in empty[empty.alive].names())
+    return lengths
 
 
 def read_for_audit(reader: Reader, batch: Batch) -> Corpus:

@@ -1,23 +1,28 @@
 """Items that are sometimes inside a span's edge and sometimes just outside it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.audit import items
+from normalizer.jobs.audit.items import Beyond, Items
 from normalizer.jobs.audit.moves import Move
 from normalizer.jobs.audit.nesting import edges_inside_others
 from normalizer.jobs.audit.sightings import Marked, Watch
+from normalizer.model.arrays import Ints, changes, ints, mask
 from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
 from normalizer.model.sums import Partial
 from normalizer.rules.rule import Rule
+from normalizer.rules.run import union
 
 OWED = "owed"
 OF_SENTENCE = "of the sentence"
+_ROLES = ("", OWED, OF_SENTENCE)
 _EXAMPLES = 2
 _SETTLING_SHARE = 0.25  # of one side of a disagreement, which a rule must move to the other
 _SYMBOLS = Pairs([*BRACKETS, '""', "“”", "«»", "「」", "『』", "《》"])
@@ -61,82 +66,100 @@ class _Neighbours(NamedTuple):
 
     at_end: bool
     is_inside: bool
-    labels: Sequence[str]
-    items: Sequence[str]
-    roles: Sequence[str]
-
-    def key_of(self, row: int) -> EdgeKey:
-        edge = "end" if self.at_end else "start"
-        return EdgeKey(self.labels[row], edge, self.items[row], self.roles[row], self.is_inside)
-
-    def alike_rows(self) -> list[list[int]]:
-        """The spans, grouped by their key."""
-        groups = defaultdict(list)
-        for row, key in enumerate(zip(self.labels, self.items, self.roles, strict=True)):
-            groups[key].append(row)
-        return list(groups.values())
+    items: Items
 
 
-def count_edges(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> EdgeCounts:
+def surroundings(corpus: Corpus) -> dict[bool, Beyond]:
+    """What is beyond the spans' starts (False) and ends (True), unless it is in another span."""
+    found = {}
+    for at_end in (False, True):
+        outer, is_spaced = items.outer_items(corpus, corpus.spans, at_end=at_end)
+        is_nested = edges_inside_others(corpus.spans, at_end=at_end)
+        found[at_end] = Beyond(outer.only(~is_nested), is_spaced)
+    return found
+
+
+def count_edges(
+    corpus: Corpus, beyond: Mapping[bool, Beyond], moves: Sequence[Move], watch: Watch
+) -> EdgeCounts:
     """The corpus's spans must have no whitespace at their edges."""
-    sides = list(_neighbours(corpus, moves))
     counted = EdgeCounts()
-    for neighbours in sides:
-        for alike in neighbours.alike_rows():
-            key = neighbours.key_of(alike[0])
-            if key.label and key.item and not key.item.isdigit():
-                counted.counts[key] = len(alike)
-                kept = alike if watch.keeps_all else alike[:_EXAMPLES]
-                counted.sightings[key] = [Marked(watch.batch, row) for row in kept]
-
-    for rule_id, rows, before, after in moves:
-        growth = {False: before.start - after.start, True: after.end - before.end}
-        for neighbours in sides:
-            at_edge = growth[neighbours.at_end]
-            is_moved = at_edge < 0 if neighbours.is_inside else at_edge > 0
-            moved = map(neighbours.key_of, rows[is_moved].tolist())
-            counted.moved.update((key, rule_id) for key in moved)
+    for neighbours in _neighbours(corpus, beyond, moves):
+        keys: list[EdgeKey | None] = [None]
+        key_of_row = np.zeros(len(corpus.spans), np.int64)
+        for key, rows in _alike_spans(corpus, neighbours):
+            counted.counts[key] = len(rows)
+            kept = rows if watch.keeps_all else rows[:_EXAMPLES]
+            counted.sightings[key] = [Marked(watch.batch, row) for row in kept.tolist()]
+            key_of_row[rows] = len(keys)
+            keys.append(key)
+        for move in moves:
+            growth = move.growth(at_end=neighbours.at_end)
+            moved = move.rows[growth < 0 if neighbours.is_inside else growth > 0]
+            moved_keys = map(keys.__getitem__, key_of_row[moved].tolist())
+            counted.moved.update((key, move.rule) for key in moved_keys if key)
     return counted
 
 
-def _neighbours(corpus: Corpus, moves: Sequence[Move]) -> Iterator[_Neighbours]:
-    spans = corpus.spans
-    mentions = corpus.mentions(spans)
-    labels = spans.names()
-    for at_end in (False, True):
-        beyond = corpus.after if at_end else corpus.before
-        inner = items.inner_items(mentions, at_end=at_end)
-        contexts = beyond(spans, items.CONTEXT_BYTES)
-        for row in np.flatnonzero(edges_inside_others(spans, at_end=at_end)).tolist():
-            contexts[row] = ""
-        outer = items.outer_items(contexts, at_end=at_end)
+def _neighbours(
+    corpus: Corpus, beyond: Mapping[bool, Beyond], moves: Sequence[Move]
+) -> Iterator[_Neighbours]:
+    for at_end, (outer, _) in beyond.items():
+        inner = items.inner_items(corpus, corpus.spans, at_end=at_end)
         if at_end:
             inner = _without_own_periods(inner, moves)
-        for is_inside, own in [(True, inner), (False, outer)]:
-            roles = [
-                _role(mention, item, at_end, is_inside) if item in _SYMBOLS.symbols else ""
-                for mention, item in zip(mentions, own, strict=True)
-            ]
-            yield _Neighbours(at_end, is_inside, labels, own, roles)
-
-        # Nothing shows how long a word is in a script without spaces, so several lengths are tried.
-        no_roles = [""] * len(spans)
-        for length in items.WORD_LENGTHS if items.has_unspaced(inner + outer) else ():
-            to_spare = [mention if len(mention) > length else "" for mention in mentions]
-            inner_runs = items.runs_at(to_spare, length, at_end=at_end)
-            outer_runs = items.runs_at(contexts, length, at_end=not at_end)
-            yield _Neighbours(at_end, True, labels, inner_runs, no_roles)
-            yield _Neighbours(at_end, False, labels, outer_runs, no_roles)
+        yield _Neighbours(at_end, True, inner)
+        yield _Neighbours(at_end, False, outer)
+        if inner.has_unspaced() or outer.has_unspaced():
+            yield from _longer_words(corpus, outer, at_end=at_end)
 
 
-def _without_own_periods(last_items: Sequence[str], moves: Sequence[Move]) -> list[str]:
+def _longer_words(corpus: Corpus, outer: Items, *, at_end: bool) -> Iterator[_Neighbours]:
+    """Nothing shows how long a word is in a script without spaces, so several lengths are tried."""
+    mentions = corpus.mentions(corpus.spans)
+    lengths = ints(map(len, mentions))
+    contexts = (corpus.after if at_end else corpus.before)(corpus.spans, items.CONTEXT_BYTES)
+    for length in items.WORD_LENGTHS:
+        inner_runs = items.runs_at(mentions, length, at_end=at_end)
+        outer_runs = items.runs_at(contexts, length, at_end=not at_end)
+        yield _Neighbours(at_end, True, inner_runs.only(lengths > length))
+        yield _Neighbours(at_end, False, outer_runs.only(outer.pass_test(bool)))
+
+
+def _without_own_periods(last_items: Items, moves: Sequence[Move]) -> Items:
     """A period that no rule would move belongs to its word, and says nothing of the sentence's."""
-    trimmed = {
-        row for move in moves for row in move.rows[move.after.end < move.before.end].tolist()
-    }
-    return [
-        "" if item == "." and row not in trimmed else item for row, item in enumerate(last_items)
+    trimmed = union(move.rows[move.growth(at_end=True) < 0] for move in moves)
+    is_period = last_items.pass_test(lambda item: item == ".")
+    return last_items.only(~is_period | mask(len(is_period), trimmed))
+
+
+def _alike_spans(corpus: Corpus, neighbours: _Neighbours) -> Iterator[tuple[EdgeKey, Ints]]:
+    """Each key, and the rows of the spans that have it. A number says nothing of a convention."""
+    at_end, is_inside, own = neighbours
+    spans = corpus.spans
+    is_telling = own.pass_test(lambda item: item != "" and not item.isdigit())
+    rows = np.flatnonzero(is_telling & spans.label_passes(bool))
+    columns = np.stack([spans.label, own.codes, _roles(corpus, neighbours)])[:, rows]
+    order = np.lexsort(columns)
+    rows, columns = rows[order], columns[:, order]
+    firsts = np.flatnonzero(np.logical_or.reduce([changes(column) for column in columns]))
+    groups = pairwise([*firsts.tolist(), len(rows)])
+    edge = "end" if at_end else "start"
+    for (label, item, role), (first, stop) in zip(columns.T[firsts].tolist(), groups, strict=True):
+        key = EdgeKey(spans.labels[label], edge, own.table[item], _ROLES[role], is_inside)
+        yield key, rows[first:stop]
+
+
+def _roles(corpus: Corpus, neighbours: _Neighbours) -> Ints:
+    """The role of each span's item, as an index of `_ROLES`."""
+    at_end, is_inside, own = neighbours
+    rows = np.flatnonzero(own.pass_test(lambda item: item in _SYMBOLS.symbols))
+    cases = zip(corpus.mentions(corpus.spans[rows]), own.codes[rows].tolist(), strict=True)
+    roles = np.zeros(len(corpus.spans), np.int64)
+    roles[rows] = [
+        _ROLES.index(_role(mention, own.table[code], at_end, is_inside)) for mention, code in cases
     ]
+    return roles
 
 
 def _role(mention: str, symbol: str, at_end: bool, is_inside: bool) -> str:

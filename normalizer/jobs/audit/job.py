@@ -20,7 +20,7 @@ from normalizer.jobs.audit.inconsistencies import (
 from normalizer.jobs.audit.majorities import majority_wishes
 from normalizer.jobs.audit.revisiting import Revisited, errands, revisit
 from normalizer.jobs.audit.sightings import Sighting
-from normalizer.jobs.audit.strings import KINDS, Conflict, StringCounts, conflicts, settling_rule
+from normalizer.jobs.audit.strings import KINDS, Conflict, Strings, conflicts, settling_rule
 from normalizer.model.findings import Finding
 from normalizer.model.notes import joined
 from normalizer.model.review import Review
@@ -108,7 +108,7 @@ def audit(*inputs: Annotated, **options: Any) -> AuditResult:
     strings = [conflict for own in by_kind.values() for conflict in own[: settings.top]]
     wishes = {}
     if settings.proposes:
-        wishes = majority_wishes(all_edges, all_strings, counted.edges, counted.strings)
+        wishes = majority_wishes(all_edges, all_strings, counted.edges)
     places = _every_sighting(counted, edges, strings) if settings.list_places else []
     wanted = errands(batches.listed(), _first_sightings(counted, edges, strings), places, wishes)
     work = partial(revisit, settings.reader, settings.details)
@@ -139,7 +139,7 @@ def _first_sightings(
         sightings += counted.edges.examples_of(edge.inside)
         sightings += counted.edges.examples_of(edge.outside)
     for conflict in strings:
-        sightings += map(counted.strings.example_of, conflict.variants)
+        sightings += [conflict.sightings[variant][0] for variant in conflict.variants]
     return sightings
 
 
@@ -151,7 +151,7 @@ def _every_sighting(
         yield from counted.edges.sightings[edge.outside]
     for conflict in strings:
         for variant in conflict.variants:
-            yield from counted.strings.every[variant]
+            yield from conflict.sightings[variant]
 
 
 def _edge_inconsistency(
@@ -175,18 +175,18 @@ def _edge_inconsistency(
 
 
 def _string_conflict(
-    conflict: Conflict, rules: Sequence[Rule], counted: StringCounts, seen: Revisited
+    conflict: Conflict, rules: Sequence[Rule], strings: Strings, seen: Revisited
 ) -> StringConflict:
     markings = [
         Marking(
             **variant._asdict(),
             count=count,
-            example=seen.examples[counted.example_of(variant)],
-            places=seen.places_of(counted.every.get(variant, ())),
+            example=seen.examples[conflict.sightings[variant][0]],
+            places=seen.places_of(conflict.sightings[variant]),
         )
         for variant, count in conflict.variants.items()
     ]
-    rule = settling_rule(conflict, counted, rules)
+    rule = settling_rule(conflict, strings, rules)
     return StringConflict(conflict.kind, conflict.text, conflict.at_stake, rule, markings)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from normalizer.jobs.audit.edges import OWED, Disagreement, EdgeCounts
 from normalizer.jobs.audit.sightings import Sighting, rows_of, spans_at
-from normalizer.jobs.audit.strings import Conflict, StringCounts, Variant
+from normalizer.jobs.audit.strings import Conflict, Variant
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.ink import ink_of
@@ -32,16 +32,13 @@ Wishes = dict[Sighting, list[Wish]]
 
 
 def majority_wishes(
-    edges: Sequence[Disagreement],
-    strings: Sequence[Conflict],
-    edge_counts: EdgeCounts,
-    string_counts: StringCounts,
+    edges: Sequence[Disagreement], strings: Sequence[Conflict], edge_counts: EdgeCounts
 ) -> Wishes:
     """For each occurrence in a minority, its wishes. Those about its own string come first."""
     wishes = defaultdict(list)
     for conflict in strings:
         for variant, wish in _string_wishes(conflict):
-            for sighting in string_counts.every[variant]:
+            for sighting in conflict.sightings[variant]:
                 wishes[sighting].append(wish)
     for edge in edges:
         inside, outside = edge_counts.counts[edge.inside], edge_counts.counts[edge.outside]

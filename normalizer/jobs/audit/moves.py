@@ -7,7 +7,6 @@ from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans
 from normalizer.rules.engine import Engine, UnsettledError
-from normalizer.rules.evidence.knowledge import Evidence
 from normalizer.rules.rule import Rule
 
 
@@ -19,10 +18,13 @@ class Move(NamedTuple):
     before: Spans
     after: Spans
 
+    def growth(self, *, at_end: bool) -> Ints:
+        """By how many bytes each span grows at one edge."""
+        return self.after.end - self.before.end if at_end else self.before.start - self.after.start
 
-def moves_of(corpus: Corpus, rules: Sequence[Rule], evidence: Evidence) -> list[Move]:
-    """A move for each rule that settles by itself."""
-    engine = Engine(corpus, rules, evidence)
+
+def moves_of(corpus: Corpus, rules: Sequence[Rule], engine: Engine) -> list[Move]:
+    """A move for each rule that settles by itself. The engine is the corpus's."""
     moves = []
     for rule in rules:
         try:

@@ -3,15 +3,15 @@
 import numpy as np
 
 from normalizer.model.arrays import Bools, Ints
-from normalizer.model.spans import Spans
+from normalizer.model.spans import DROPPED, Spans
 
 
 def edges_inside_others(spans: Spans, *, at_end: bool) -> Bools:
     """Whether another span goes on past each span's start, or its end."""
-    alive = spans[spans.alive]
+    others = spans[(spans.label != DROPPED) & (spans.end > spans.start)]
     edges = spans.end if at_end else spans.start
-    begun = np.searchsorted(np.sort(alive.start), edges, "left")
-    ended = np.searchsorted(np.sort(alive.end), edges, "right")
+    begun = np.searchsorted(np.sort(others.start), edges, "left")
+    ended = np.searchsorted(np.sort(others.end), edges, "right")
     is_inside: Bools = begun > ended
     return is_inside
 

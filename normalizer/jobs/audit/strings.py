@@ -2,18 +2,20 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import compress, repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress, count, repeat
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.jobs.audit import items
+from normalizer.jobs.audit.items import Beyond
 from normalizer.jobs.audit.moves import Move
-from normalizer.jobs.audit.nesting import edges_inside_others, stand_alone
+from normalizer.jobs.audit.nesting import stand_alone
 from normalizer.jobs.audit.omissions import unmarked_mentions
-from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked, Watch
+from normalizer.jobs.audit.sightings import Earliest, Marked, Sighting, Unmarked
+from normalizer.model.arrays import Ints
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
@@ -41,37 +43,23 @@ class Variant(NamedTuple):
         return self.left + self.marked + self.right
 
 
-# A variant's fields. There are three for each span, and plain tuples are quicker to make and send.
-_Fields = tuple[str, str, str, str]
-
-
 @dataclass
-class StringCounts(Partial):
-    """How often each variant of a string occurs, and where it does first."""
+class Strings(Partial):
+    """What some batches mark. Each list has an entry for every span that is not empty.
 
-    whole: Counter[_Fields] = field(default_factory=Counter)  # the spans themselves
-    unnested: Counter[_Fields] = field(default_factory=Counter)  # those that lie in no other span
-    widened: Counter[_Fields] = field(default_factory=Counter)  # with the next item on one side
-    unmarked: Counter[Variant] = field(default_factory=Counter)
-    first_marked: Earliest[_Fields, tuple[int, int]] = field(default_factory=Earliest)
-    first_unmarked: Earliest[Variant, Unmarked] = field(default_factory=Earliest)
-    every: dict[_Fields, list[Sighting]] = field(default_factory=dict)  # only if all are kept
+    Few strings are in any conflict, so variants are made only once all batches are in.
+    """
+
+    texts: list[str]
+    labels: list[str]
+    lefts: list[str]  # the item before the span, and a space if one parts the two
+    rights: list[str]
+    stand_alone: list[bool]  # the span lies in no other
+    batches: list[int]
+    rows: list[int]
+    unmarked: dict[str, list[Sighting]]  # the places of each string that recurs outside the spans
     # What a rule makes of a string with a label, by the rule's id, the string and the label.
-    outcomes: Earliest[tuple[str, str, str], str] = field(default_factory=Earliest)
-
-    def note_marked(
-        self, variants: Sequence[_Fields], places: Sequence[tuple[int, int]], watch: Watch
-    ) -> None:
-        """Keep where some variants occur, each in a batch and a row."""
-        self.first_marked.add_all(variants, places)
-        for variant, place in zip(variants, places, strict=True) if watch.keeps_all else ():
-            self.every.setdefault(variant, []).append(Marked._make(place))
-
-    def example_of(self, variant: Variant) -> Sighting:
-        """Where a variant first occurs."""
-        if variant.marked:
-            return Marked._make(self.first_marked[variant])
-        return self.first_unmarked[variant]
+    outcomes: Earliest[tuple[str, str, str], str]
 
 
 class Conflict(NamedTuple):
@@ -80,6 +68,7 @@ class Conflict(NamedTuple):
     kind: str
     text: str
     variants: dict[Variant, int]  # with their counts, the commonest first
+    sightings: Mapping[Variant, Sequence[Sighting]]
 
     @property
     def at_stake(self) -> int:
@@ -87,33 +76,38 @@ class Conflict(NamedTuple):
         return sum(self.variants.values()) - max(self.variants.values())
 
 
-def count_strings(corpus: Corpus, moves: Sequence[Move], watch: Watch) -> StringCounts:
+def list_strings(
+    corpus: Corpus, beyond: Mapping[bool, Beyond], moves: Sequence[Move], batch: int
+) -> Strings:
     """The corpus's spans must have no whitespace at their edges."""
-    is_counted = (corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start)
-    spans = corpus.spans[is_counted]
-    sightings = [(watch.batch, row) for row in np.flatnonzero(is_counted).tolist()]
-    mentions = map(_folded, corpus.mentions(spans))
-    whole = [("", text, "", label) for text, label in zip(mentions, spans.names(), strict=True)]
-    counted = StringCounts(
-        whole=Counter(whole), unnested=Counter(compress(whole, stand_alone(spans).tolist()))
-    )
-    counted.note_marked(whole, sightings, watch)
-    for at_end in (False, True):
-        widened = list(_widened(corpus, spans, whole, at_end=at_end))
-        counted.widened.update(filter(None, widened))
-        counted.note_marked(list(filter(None, widened)), list(compress(sightings, widened)), watch)
+    rows = np.flatnonzero((corpus.spans.label != DROPPED) & (corpus.spans.end > corpus.spans.start))
+    spans = corpus.spans[rows]
+    unmarked = defaultdict[str, list[Sighting]](list)
     for document, start, end in unmarked_mentions(corpus, spans):
-        variant = Variant.unmarked(_folded(corpus.text[start:end].decode()))
-        counted.unmarked[variant] += 1
-        sighting = Unmarked(watch.batch, document, start, end)
-        counted.first_unmarked.setdefault(variant, sighting)
-        if watch.keeps_all:
-            counted.every.setdefault(variant, []).append(sighting)
+        text = _folded(corpus.text[start:end].decode())
+        unmarked[text].append(Unmarked(batch, document, start, end))
+    outcomes = Earliest[tuple[str, str, str], str]()
     for rule_id, _, before, after in moves:
-        strings = map(_folded, corpus.mentions(before))
-        keys = zip(repeat(rule_id), strings, before.names())
-        counted.outcomes.add_all(keys, map(_folded, corpus.mentions(after)))
-    return counted
+        keys = zip(repeat(rule_id), _folded_mentions(corpus, before), before.names())
+        outcomes.add_all(keys, _folded_mentions(corpus, after))
+    return Strings(
+        texts=_folded_mentions(corpus, spans),
+        labels=spans.names(),
+        lefts=_spelt_out(beyond[False], rows, "{} "),
+        rights=_spelt_out(beyond[True], rows, " {}"),
+        stand_alone=stand_alone(spans).tolist(),
+        batches=[batch] * len(rows),
+        rows=rows.tolist(),
+        unmarked=dict(unmarked),
+        outcomes=outcomes,
+    )
+
+
+def _folded_mentions(corpus: Corpus, spans: Spans) -> list[str]:
+    """Equal mentions share one string, which saves memory and time between processes."""
+    mentions = corpus.mentions(spans)
+    folded = {mention: _folded(mention) for mention in dict.fromkeys(mentions)}
+    return list(map(folded.__getitem__, mentions))
 
 
 def _folded(text: str) -> str:
@@ -121,63 +115,91 @@ def _folded(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def _widened(
-    corpus: Corpus, spans: Spans, whole: Sequence[_Fields], *, at_end: bool
-) -> Iterator[_Fields | None]:
-    """Each span with the item beyond one of its edges, if there is any."""
-    beyond = corpus.after if at_end else corpus.before
-    contexts = beyond(spans, items.CONTEXT_BYTES)
-    are_nested = edges_inside_others(spans, at_end=at_end).tolist()
-    for (_, marked, _, label), context, is_nested in zip(whole, contexts, are_nested, strict=True):
-        found = items.outer(context, at_end=at_end)
-        if found is None or is_nested:
-            yield None
-            continue
-        item = items.spelling(found)
-        gap = " " if items.is_spaced(found) else ""
-        if at_end:
-            yield "", marked, gap + item, label
-        else:
-            yield item + gap, marked, "", label
+def _spelt_out(beyond: Beyond, rows: Ints, spaced_form: str) -> list[str]:
+    """The item beside each of some spans, with the space between the two."""
+    codes, table = beyond.items
+    forms = np.array([(item, item and spaced_form.format(item)) for item in table], object)
+    spelt: list[str] = forms[codes[rows], beyond.is_spaced[rows].astype(int)].tolist()
+    return spelt
 
 
-def conflicts(counted: StringCounts) -> list[Conflict]:
+def conflicts(strings: Strings) -> list[Conflict]:
     """Every string whose variants disagree, those with most at stake first."""
-    whole = _by_string(counted.whole)
-    narrower: dict[str, dict[Variant, int]] = defaultdict(dict)
-    for (left, marked, right, label), count in counted.widened.items():
-        text = left + marked + right
-        if text in whole:
-            narrower[text][Variant(left, marked, right, label)] = count
+    narrower = _by_string(strings, _narrower_variants(strings))
+    label_counts = _rival_labels(strings)
+    disputed = {*narrower, *label_counts, *strings.unmarked}
+    indices = compress(count(), map(disputed.__contains__, strings.texts))
+    whole = _by_string(
+        strings,
+        (
+            (index, Variant("", strings.texts[index], "", strings.labels[index]))
+            for index in indices
+        ),
+    )
 
     found = [_conflict("boundaries", text, whole[text] | own) for text, own in narrower.items()]
-    # A part of a name may well have another label than the same string has by itself.
-    for text, variants in _by_string(counted.unnested).items():
-        if len(variants) > 1:
-            found.append(_conflict("labels", text, variants))
-    for variant, count in counted.unmarked.items():
-        found.append(_conflict("unmarked", variant.text, whole[variant.text] | {variant: count}))
+    for text, by_label in label_counts.items():
+        counts = {Variant("", text, "", label): times for label, times in by_label.items()}
+        found.append(Conflict("labels", text, _ranked(counts), whole[text]))
+    for text, places in strings.unmarked.items():
+        found.append(_conflict("unmarked", text, whole[text] | {Variant.unmarked(text): places}))
     return sorted(found, key=lambda own: (-own.at_stake, own.text))
 
 
-def _by_string(counts: Mapping[_Fields, int]) -> dict[str, dict[Variant, int]]:
-    variants: dict[str, dict[Variant, int]] = defaultdict(dict)
-    for fields, count in counts.items():
-        variant = Variant._make(fields)
-        variants[variant.marked][variant] = count
-    return variants
+def _narrower_variants(strings: Strings) -> Iterator[tuple[int, Variant]]:
+    """The spans that, with the item beyond one edge, make a string that is marked elsewhere."""
+    texts, labels, lefts, rights = strings.texts, strings.labels, strings.lefts, strings.rights
+    is_marked = set(texts).__contains__
+    for index in compress(count(), map(is_marked, map(add, lefts, texts))):
+        if lefts[index]:
+            yield index, Variant(lefts[index], texts[index], "", labels[index])
+    for index in compress(count(), map(is_marked, map(add, texts, rights))):
+        if rights[index]:
+            yield index, Variant("", texts[index], rights[index], labels[index])
 
 
-def _conflict(kind: str, text: str, counts: Mapping[Variant, int]) -> Conflict:
+def _rival_labels(strings: Strings) -> dict[str, Counter[str]]:
+    """How often each label is given, for the strings that have several.
+
+    A part of a name may well have another label than the same string has by itself.
+    """
+    marks = list(compress(zip(strings.texts, strings.labels, strict=True), strings.stand_alone))
+    last_label = dict(marks)
+    counts = {text: Counter[str]() for text, label in marks if label != last_label[text]}
+    for text, label in marks if counts else ():
+        if text in counts:
+            counts[text][label] += 1
+    return counts
+
+
+def _by_string(
+    strings: Strings, variants: Iterable[tuple[int, Variant]]
+) -> dict[str, dict[Variant, list[Sighting]]]:
+    """Where each variant of each string occurs, given the variants of some spans."""
+    places = defaultdict[Variant, list[Sighting]](list)
+    for index, variant in variants:
+        places[variant].append(Marked(strings.batches[index], strings.rows[index]))
+    by_string = defaultdict[str, dict[Variant, list[Sighting]]](dict)
+    for variant, own in places.items():
+        by_string[variant.text][variant] = own
+    return by_string
+
+
+def _conflict(kind: str, text: str, sightings: Mapping[Variant, Sequence[Sighting]]) -> Conflict:
+    counts = {variant: len(own) for variant, own in sightings.items()}
+    return Conflict(kind, text, _ranked(counts), sightings)
+
+
+def _ranked(counts: Mapping[Variant, int]) -> dict[Variant, int]:
     ranked = sorted(counts, key=lambda variant: (-counts[variant], variant))
-    return Conflict(kind, text, {variant: counts[variant] for variant in ranked})
+    return {variant: counts[variant] for variant in ranked}
 
 
-def settling_rule(conflict: Conflict, counted: StringCounts, rules: Sequence[Rule]) -> str | None:
+def settling_rule(conflict: Conflict, strings: Strings, rules: Sequence[Rule]) -> str | None:
     """For a conflict of boundaries, the first rule that makes all of its variants the same."""
     for rule in rules if conflict.kind == "boundaries" else ():
         outcomes = {
-            counted.outcomes.get((rule.id, variant.marked, variant.label), variant.marked)
+            strings.outcomes.get((rule.id, variant.marked, variant.label), variant.marked)
             for variant in conflict.variants
         }
         if len(outcomes) == 1:

@@ -32,20 +32,18 @@ def _is_systematic(sample: TrainingSample, edge: Edge) -> bool:
     target = sample.system.target[sample.pairs]
     at_end = edge == "end"
     if at_end:
-        contexts = corpus.after(target, items.CONTEXT_BYTES)
         surplus = spans.end - target.end
         cuts_word = _is_inside_word(corpus.text, spans.end)
     else:
-        contexts = corpus.before(target, items.CONTEXT_BYTES)
         surplus = target.start - spans.start
         cuts_word = _is_inside_word(corpus.text, spans.start)
 
     # An error counts for an item only if it leaves no word cut in two.
     is_wrong = surplus != 0
-    outside = items.outer_items(contexts, at_end=at_end)
+    outside = items.outer_items(corpus, target, at_end=at_end).items.each()
     if _has_culprit(outside, (surplus > 0) & ~cuts_word, is_wrong):
         return True
-    inside = items.inner_items(corpus.mentions(target), at_end=at_end)
+    inside = items.inner_items(corpus, target, at_end=at_end).each()
     return _has_culprit(inside, (surplus < 0) & ~cuts_word, is_wrong)
 
 

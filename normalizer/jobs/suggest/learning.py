@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,9 @@ class _Choice(NamedTuple):
     right_edges: Bools
 
 
+_Trying = Callable[[list[Rule]], _Choice | None]  # None if the rules fight
+
+
 class _Totals(NamedTuple):
     """The scores of all systems together."""
 
@@ -58,25 +62,45 @@ class _Totals(NamedTuple):
     boundary_errors: int
 
 
-def learn(samples: Sequence[TrainingSample], built_in: Sequence[Rule]) -> list[Rule]:
-    """The built-in and candidate rules that clearly help: none, if the errors are only noise."""
-    edges = systematic_edges(samples)
-    choice = _try_rules([], samples)
-    if not edges or choice is None:
-        return []
-    weights = np.concatenate([sample.weights for sample in samples])
-    marked = {mention for sample in samples for mention in sample.wanted_mentions()}
-    for candidate in [*built_in, *candidates(_weighted_observations(samples), edges, marked)]:
-        choice = _add_if_better(candidate, choice, samples, weights)
-    # Later rules may have made earlier ones needless.
-    for rule in reversed(choice.rules):
-        choice = _remove_if_needless(rule, choice, samples)
-    return choice.rules
+class Learner:
+    """Learns rules from some samples, and again from parts of them."""
 
+    def __init__(self, samples: Sequence[TrainingSample], built_in: Sequence[Rule]) -> None:
+        self.samples = samples
+        self._built_in = built_in
+        # The folds try much the same rules. Each list runs once, and a fold counts its own pairs.
+        self._right_edges = cache(partial(right_edges_under, samples=samples))
+        self._met: dict[str, Rule] = {}
 
-def _try_rules(rules: list[Rule], samples: Sequence[TrainingSample]) -> _Choice | None:
-    right_edges = right_edges_under(rules, samples)
-    return None if right_edges is None else _Choice(rules, right_edges)
+    def learn(self, kept: Sequence[Bools] | None = None) -> list[Rule]:
+        """The built-in and candidate rules that clearly help: none, if errors are only noise.
+
+        `kept` tells which pairs of each sample to learn from, if not from all.
+        """
+        kept = kept or [np.ones(len(sample.pairs), bool) for sample in self.samples]
+        samples = [sample.only(own) for sample, own in zip(self.samples, kept, strict=True)]
+        try_rules = partial(self._try_rules, np.concatenate(kept))
+        edges = systematic_edges(samples)
+        choice = try_rules([])
+        if not edges or choice is None:
+            return []
+        weights = np.concatenate([sample.weights for sample in samples])
+        marked = {mention for sample in samples for mention in sample.wanted_mentions()}
+        made = candidates(_weighted_observations(samples), edges, marked)
+        for candidate in [*self._built_in, *map(self._as_first_met, made)]:
+            choice = _add_if_better(candidate, choice, try_rules, weights)
+        # Later rules may have made earlier ones needless.
+        for rule in reversed(choice.rules):
+            choice = _remove_if_needless(rule, choice, try_rules)
+        return choice.rules
+
+    def _try_rules(self, is_kept: Bools, rules: list[Rule]) -> _Choice | None:
+        right_edges = self._right_edges(tuple(rules))
+        return None if right_edges is None else _Choice(rules, right_edges[:, is_kept])
+
+    def _as_first_met(self, rule: Rule) -> Rule:
+        """Rules compare by identity, so a candidate that recurs must be the very same."""
+        return self._met.setdefault(repr((rule.id, rule.why, rule.behaviour())), rule)
 
 
 def _weighted_observations(samples: Sequence[TrainingSample]) -> dict[Observation, float]:
@@ -96,13 +120,15 @@ def _weighted_observations(samples: Sequence[TrainingSample]) -> dict[Observatio
 
 
 def _add_if_better(
-    candidate: Rule, choice: _Choice, samples: Sequence[TrainingSample], weights: Floats
+    candidate: Rule, choice: _Choice, try_rules: _Trying, weights: Floats
 ) -> _Choice:
     """Judged by edges, a rule gets credit even where the span's other edge is still wrong."""
-    alone = right_edges_under([candidate], samples)
-    if alone is None or np.count_nonzero(alone & ~choice.right_edges) < _FEWEST_EDGES_FIXED:
+    alone = try_rules([candidate])
+    if alone is None:
         return choice
-    trial = _try_rules([*choice.rules, candidate], samples)
+    if np.count_nonzero(alone.right_edges & ~choice.right_edges) < _FEWEST_EDGES_FIXED:
+        return choice
+    trial = try_rules([*choice.rules, candidate])
     if trial is not None and _is_better(trial.right_edges, choice.right_edges, weights):
         return trial
     return choice
@@ -116,28 +142,26 @@ def _is_better(new: Bools, old: Bools, weights: Floats) -> bool:
     return fixed > 0 and fixed - broken + _ROUNDING_ERROR >= margin
 
 
-def _remove_if_needless(rule: Rule, choice: _Choice, samples: Sequence[TrainingSample]) -> _Choice:
+def _remove_if_needless(rule: Rule, choice: _Choice, try_rules: _Trying) -> _Choice:
     """In the end only whole spans count."""
-    trial = _try_rules([other for other in choice.rules if other is not rule], samples)
+    trial = try_rules([other for other in choice.rules if other is not rule])
     if trial is None:
         return choice
     spans_lost = count_right_spans(choice.right_edges) - count_right_spans(trial.right_edges)
     return trial if spans_lost < _FEWEST_SPANS_FIXED else choice
 
 
-def cross_validate(
-    samples: Sequence[TrainingSample], built_in: Sequence[Rule], costs: Costs, seed: int
-) -> Gain | None:
+def cross_validate(learner: Learner, costs: Costs, seed: int) -> Gain | None:
     """What learning gains on text that it has not seen.
 
     None if the corpus has too few documents, and too few paragraphs, to tell.
     """
-    systems = [sample.system for sample in samples]
+    systems = [sample.system for sample in learner.samples]
     evidence_before = [_score(system, system.corpus.spans, costs) for system in systems]
     units = Units.of(evidence_before[0], HEADLINES["ser"].ratio(costs))
     if not units.are_enough:
         return None
-    held_out = _held_out_spans(samples, built_in, _assign_folds(systems, units, seed))
+    held_out = _held_out_spans(learner, _assign_folds(systems, units, seed))
     evidence_after = [
         _score(system, spans, costs) for system, spans in zip(systems, held_out, strict=True)
     ]
@@ -188,17 +212,13 @@ def _assign_folds(systems: Sequence[BoundaryPairs], units: Units, seed: int) -> 
     return [fold_of_unit[piece_of(inked_starts, system.places)] for system in systems]
 
 
-def _held_out_spans(
-    samples: Sequence[TrainingSample], built_in: Sequence[Rule], folds: Sequence[Ints]
-) -> list[Spans]:
+def _held_out_spans(learner: Learner, folds: Sequence[Ints]) -> list[Spans]:
     """Each system's spans, with every fold changed by the rules that the other folds teach."""
+    samples = learner.samples
     held_out = [sample.system.run([]).spans for sample in samples]  # copies, to be changed
+    folds_of_pairs = [own[sample.rows] for sample, own in zip(samples, folds, strict=True)]
     for fold in range(FOLDS):
-        training = [
-            sample.only(fold_of_span[sample.rows] != fold)
-            for sample, fold_of_span in zip(samples, folds, strict=True)
-        ]
-        rules = learn(training, built_in)
+        rules = learner.learn([own != fold for own in folds_of_pairs])
         for sample, fold_of_span, spans in zip(samples, folds, held_out, strict=True):
             rows = np.flatnonzero((fold_of_span == fold) & (spans.label != DROPPED))
             try:

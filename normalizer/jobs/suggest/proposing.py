@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from normalizer.jobs.suggest.boundary_pairs import BoundaryPairs
-from normalizer.jobs.suggest.learning import Gain, cross_validate, learn
+from normalizer.jobs.suggest.learning import Gain, Learner, cross_validate
 from normalizer.jobs.suggest.risks import Risk, riskiest_changes
 from normalizer.jobs.suggest.rulefile import rule_file
 from normalizer.jobs.suggest.samples import TrainingSample
 from normalizer.jobs.suggest.settling import BothSides, Settlement
-from normalizer.jobs.suggest.support import with_support
+from normalizer.jobs.suggest.support import Support
 from normalizer.jobs.suggest.trials import Trial
 from normalizer.measures.significance import FEWEST_UNITS
 from normalizer.model.notes import joined
@@ -63,28 +63,31 @@ def propose(systems: Sequence[PairedCorpora], task: Task, seed: int, description
     pairs = [BoundaryPairs(pairing, task.costs) for pairing in systems]
     samples = [TrainingSample.of(system, len(systems)) for system in pairs]
 
-    both_sides = BothSides(systems, task.costs)
+    both_sides = BothSides(pairs, task.costs)
     settling = both_sides.settling_rules(built_in)
     settlement = both_sides.settlement(settling)
     sentences = [_describe_settlement(settlement)] if settlement else []
-    proposed = [replace(rule, why=rule.why + _SETTLES) for rule in settling]
 
-    learnt = learn(samples, built_in)
-    gain = cross_validate(samples, built_in, task.costs, seed) if learnt else None
-    one_sided = [replace(rule, side="hypothesis") for rule in learnt if rule not in settling]
-    if gain and gain.interval.low > 0 and _agree(proposed, one_sided, both_sides):
-        proposed += one_sided
+    learner = Learner(samples, built_in)
+    learnt = learner.learn()
+    gain = cross_validate(learner, task.costs, seed) if learnt else None
+    one_sided = [rule for rule in learnt if rule not in settling]
+    if gain and gain.interval.low > 0 and _agree(settling, one_sided, both_sides):
         sentences.append(_describe_gain(gain))
     else:
         nothing_more = _NO_MORE_GAIN if settlement else _NO_GAIN
         sentences.append(_TOO_SMALL if learnt and not gain else nothing_more)
         gain = None
+        one_sided = []
 
     settled = pairs
     if settling:
         settled = [BoundaryPairs(own, task.costs) for own in both_sides.settled(settling)]
+    proposed = settling + one_sided
     trials = [Trial.of(proposed, *versions) for versions in zip(pairs, settled, strict=True)]
-    rules = with_support(proposed, trials)
+    support = Support(trials, both_sides.engine, settling)
+    rules = [replace(support.added_to(rule), why=rule.why + _SETTLES) for rule in settling]
+    rules += [replace(support.added_to(rule), side="hypothesis") for rule in one_sided]
     verdict = " ".join(sentences)
     # The description names files, whose names need not be valid Unicode.
     writable_description = description.encode(errors="replace").decode()
@@ -104,7 +107,7 @@ def _agree(settling: list[Rule], one_sided: list[Rule], both_sides: BothSides) -
     if not settling:
         return True
     settled = both_sides.score(settling)
-    together = both_sides.score(settling + one_sided)
+    together = both_sides.score(settling, one_sided)
     return bool(settled and together and together.ser <= settled.ser)
 
 

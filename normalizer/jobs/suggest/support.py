@@ -36,28 +36,31 @@ class _Effect(NamedTuple):
     broken: int
 
 
-def with_support(rules: Sequence[Rule], trials: Sequence[Trial]) -> list[Rule]:
-    """Each rule with what it did to all the systems' spans, and with real examples."""
-    reference = trials[0].system.pairing.reference
-    engine = Engine(reference, ())
-    on_reference = engine.run([rule for rule in rules if rule.side == "both"])
+class Support:
+    """What the rules did in some trials, and what the settling ones do to the reference."""
 
-    supported = []
-    for rule in rules:
-        effects = [_effect(rule, trial) for trial in trials]
-        in_reference = _Sightings(reference, engine, on_reference.changed_by(rule))
+    def __init__(self, trials: Sequence[Trial], engine: Engine, settling: Sequence[Rule]) -> None:
+        self._trials = trials
+        self._engine = engine  # the reference's
+        self._on_both_sides = [rule for rule in settling if rule.side == "both"]
+        self._on_reference = engine.run(self._on_both_sides)
+
+    def added_to(self, rule: Rule) -> Rule:
+        """A rule with what it did to all the systems' spans, and with real examples."""
+        effects = [_effect(rule, trial) for trial in self._trials]
+        reference = self._trials[0].system.pairing.reference
+        in_reference = _Sightings(reference, self._engine, self._on_reference.changed_by(rule))
         support = {
             "changed": sum(len(effect.changed.rows) for effect in effects),
             "fixed": sum(len(effect.fixed.rows) for effect in effects),
             "broken": sum(effect.broken for effect in effects),
         }
-        if rule.side == "both":
+        if rule in self._on_both_sides:
             support["reference_changed"] = len(in_reference.rows)
         fixed = [effect.fixed for effect in reversed(effects)]
         changed = [effect.changed for effect in effects]
         examples = _varied_examples(rule, [*fixed, in_reference, *changed])
-        supported.append(replace(rule, support=support, examples=examples))
-    return supported
+        return replace(rule, support=support, examples=examples)
 
 
 def _effect(rule: Rule, trial: Trial) -> _Effect:

@@ -1,18 +1,18 @@
 """Choosing among the spans that several systems propose on one text."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from normalizer.jobs.combine.contest import Ballot, Vote, Weights, decide
 from normalizer.matching.overlaps import overlap_groups, refuse_deep_stacks
-from normalizer.model.arrays import Bools, Floats, Ints, changes, ints, mask
+from normalizer.model.arrays import Bools, Floats, Ints, changes, factorize, ints, mask
 from normalizer.model.details import Fragments
 from normalizer.model.spans import DROPPED, Spans, encode_labels
+from normalizer.model.utf8 import slices
 
 OUTVOTED = -1
 
@@ -38,10 +38,10 @@ def hold_vote(systems: Sequence[Spans], ballot: Ballot) -> Outcome:
     pool = _Pool(voting, ballot.weights)
 
     unheld = Counter[str]()
-    contested = [vote for votes in pool.contests() for vote in decide(votes, ballot, unheld)]
+    contested, contested_labels = pool.contested_winners(ballot, unheld)
     unopposed = pool.unopposed_winners(ballot.quorum)
-    rows = np.append(unopposed, ints(vote.row for vote in contested))
-    label = np.append(pool.spans.label[unopposed], ints(vote.label for vote in contested))
+    rows = np.append(unopposed, contested)
+    label = np.append(pool.spans.label[unopposed], contested_labels)
     winners = replace(pool.spans[rows], label=label)
     order = winners.reading_order()
 
@@ -85,17 +85,51 @@ class _Pool:
         rows: Ints = self._order[wins]
         return rows
 
-    def contests(self) -> Iterator[list[Vote]]:
-        """The groups of votes that have rivals, each in reading order."""
+    def contested_winners(self, ballot: Ballot, unheld: Counter[str]) -> tuple[Ints, Ints]:
+        """The winners among the votes that have rivals, and the labels that they win under.
+
+        Systems disagree in few ways, so each kind of contest is decided only once.
+        """
         rows = self._order[self._is_contested]
-        spans = self.spans
-        columns = spans.start, spans.end, spans.label, self._shape, self.system, self._weight
-        copies = self._copy[self._is_contested].tolist()
-        values = [column[rows].tolist() for column in columns]
-        votes = list(map(Vote, *values, rows.tolist(), copies))
-        group_starts = np.flatnonzero(changes(self._group[self._is_contested])).tolist()
-        for first, stop in pairwise([*group_starts, len(votes)]):
-            yield votes[first:stop]
+        starts_contest = changes(self._group[self._is_contested])
+        table = self._in_own_terms(rows, starts_contest)
+        bounds = np.append(np.flatnonzero(starts_contest), len(rows))
+        byte_bounds = bounds * table.shape[1] * table.itemsize
+        contests_by_kind = defaultdict(list)
+        for contest, kind in enumerate(slices(table.tobytes(), byte_bounds[:-1], byte_bounds[1:])):
+            contests_by_kind[kind].append(contest)
+
+        places: list[int] = []
+        labels: list[int] = []
+        edges = bounds.tolist()
+        for contests in contests_by_kind.values():
+            own = slice(edges[contests[0]], edges[contests[0] + 1])
+            *of_span, row, copy = table[own].T.tolist()
+            votes = list(map(Vote, *of_span, self._weight[rows[own]].tolist(), row, copy))
+            place_of_row = {vote.row: place for place, vote in enumerate(votes)}
+            lost = Counter[str]()
+            for winner in decide(votes, ballot, lost):
+                places += [edges[contest] + place_of_row[winner.row] for contest in contests]
+                labels += [winner.label] * len(contests)
+            for kind_of_loss, times in lost.items():
+                unheld[kind_of_loss] += times * len(contests)
+        return rows[ints(places)], ints(labels)
+
+    def _in_own_terms(self, rows: Ints, starts_contest: Bools) -> Ints:
+        """The fields of some votes but for their weights, which follow from system and label.
+
+        Only the order of edges and of rows counts, so they are numbered within each contest.
+        """
+        spans = self.spans[rows]
+        edges, _ = factorize(np.append(spans.start, spans.end))
+        start, end = np.split(edges, 2)
+        place = _places_in_runs(starts_contest)
+        first = np.arange(len(rows)) - place
+        row = np.empty_like(place)
+        row[np.lexsort((rows, first))] = place
+        copy = self._copy[self._is_contested]
+        columns = [start - start[first], end - start[first], spans.label, self._shape[rows]]
+        return np.stack([*columns, self.system[rows], row, copy], axis=1, dtype=np.int32)
 
     def backing(self, winning_rows: Ints) -> Ints:
         """For each vote: which of some winning votes is for the same span, or OUTVOTED."""

@@ -306,3 +306,9 @@ def test_a_valid_file_is_not_made_invalid(annonorm, write, tmp_path):
     outcome = annonorm("combine", valid, other, "--method", "union", "-o", tmp_path / "out.xml")
     assert outcome.status == 2 and "do not fit" in outcome.err
     assert not (tmp_path / "out.xml").exists()
+
+
+@pytest.mark.parametrize("other", ["y", "z"])
+def test_tied_labels_go_to_the_earlier_system_whatever_else_is_marked(combined, other):
+    runs = [f"<{other}>Oslo</{other}> <{label}>Ana</{label}>" for label in "xzzyy"]
+    assert combined(runs, "--min-votes", "2") == f"<{other}>Oslo</{other}> <z>Ana</z>"

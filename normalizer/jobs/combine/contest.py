@@ -115,12 +115,14 @@ def _overlapping(votes: list[Vote]) -> list[list[Vote]]:
 
 
 def _best_labelled(vote: Vote, overlapping: list[Vote]) -> _Candidate:
-    """A vote's range, under the label with the most support there. Its own label wins a tie.
+    """A vote's range, under the label with the most support there.
 
-    So the label may come from one system, and the boundaries from another.
+    So the label may come from one system, and the boundaries from another. Its own label wins a
+    tie, and after that the earlier system's.
     """
     best = _Candidate(vote, _support(vote, overlapping), overlapping)
-    other_labels = dict.fromkeys(other.label for other in overlapping if other.label != vote.label)
+    others = sorted(overlapping, key=_ROW)
+    other_labels = dict.fromkeys(other.label for other in others if other.label != vote.label)
     for label in other_labels:
         relabelled = vote._replace(label=label)
         support = _support(relabelled, overlapping)

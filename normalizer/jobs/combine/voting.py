@@ -11,7 +11,7 @@ from normalizer.jobs.combine.contest import Ballot, Vote, Weights, decide
 from normalizer.matching.overlaps import overlap_groups, refuse_deep_stacks
 from normalizer.model.arrays import Bools, Floats, Ints, changes, factorize, ints, mask
 from normalizer.model.details import Fragments
-from normalizer.model.spans import DROPPED, Spans, encode_labels
+from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.utf8 import slices
 
 OUTVOTED = -1
@@ -148,7 +148,8 @@ def _pooled(systems: Sequence[Spans]) -> Spans:
     Labels that differ only in letter case are one, spelt as the earliest system spells it.
     """
     spelling = {label.casefold(): label for spans in reversed(systems) for label in spans.labels}
-    label, folded = encode_labels(name.casefold() for spans in systems for name in spans.names())
+    folded = sorted(spelling)  # so that their order does not depend on the batch
+    label = np.concatenate([spans.renamed(str.casefold, first=folded).label for spans in systems])
     return Spans(
         start=np.concatenate([spans.start for spans in systems], dtype=np.int64),
         end=np.concatenate([spans.end for spans in systems], dtype=np.int64),

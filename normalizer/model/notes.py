@@ -36,6 +36,11 @@ class Subject(NamedTuple):
     is_hypothesis: bool = False  # of a job with two sides
 
 
+def by_kind(counts: Counter[str]) -> str:
+    """Some counts as one phrase, such as `empty span: 2; link: 1,024`."""
+    return "; ".join(f"{kind}: {count:,}" for kind, count in sorted(counts.items()))
+
+
 def note_lines(subject: str, notes: Notes) -> list[str]:
     """Each note as a line about its subject, in an order that does not depend on batches."""
     return said_once([Subject(subject, notes)])

@@ -13,7 +13,7 @@ from normalizer.jobs.combine.merging import Merged, Merger
 from normalizer.jobs.combine.weighting import learn_weights
 from normalizer.model.document import Document
 from normalizer.model.errors import AnnonormError
-from normalizer.model.notes import said_once
+from normalizer.model.notes import by_kind, said_once
 from normalizer.rules.evidence.knowledge import Knowledge
 from normalizer.rules.evidence.lessons import Lessons
 from normalizer.rules.settings import RuleSettings
@@ -169,9 +169,8 @@ def _merge(merger: Merger, systems: Sequence[Input], settings: JobSettings) -> M
 
 
 def _refusal(first: str, losses: Counter[str]) -> AnnonormError:
-    listed = "; ".join(f"{kind}: {count:,}" for kind, count in sorted(losses.items()))
     return AnnonormError(
-        f"Combining into the files of {first} would lose annotation ({listed}). "
+        f"Combining into the files of {first} would lose annotation ({by_kind(losses)}). "
         "Name first the system whose files hold it or, to combine all the same: --allow-loss."
     )
 

@@ -9,7 +9,7 @@ from normalizer.formats.inputs import Annotated
 from normalizer.formats.registry import format_named, written_formats
 from normalizer.jobs.convert.converting import Converter
 from normalizer.model.errors import AnnonormError, require_known
-from normalizer.model.notes import joined
+from normalizer.model.notes import by_kind, joined
 from normalizer.running.batches import Batches
 from normalizer.running.inventory import check_named_labels, lines_on
 from normalizer.running.outputs import check_output, destinations_of, writing
@@ -85,8 +85,7 @@ def convert(*inputs: Annotated, **options: Any) -> ConversionResult:
 
 
 def _refusal(target: str, losses: Counter[str]) -> AnnonormError:
-    listed = "; ".join(f"{kind}: {count:,}" for kind, count in sorted(losses.items()))
     return AnnonormError(
-        f"Converting to {target} would lose annotation ({listed}). "
+        f"Converting to {target} would lose annotation ({by_kind(losses)}). "
         "To convert all the same: --allow-loss."
     )

@@ -1,6 +1,6 @@
 """What a format is. Each format's module has one `FORMAT`, and jobs ask it for abilities."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,7 +60,7 @@ class Group(NamedTuple):
 
 # The start and the end of a token in code points, as a match's `span` gives them.
 Token = tuple[int, int]
-Sentences = Sequence[Sequence[Token]]
+Sentences = Iterable[Sequence[Token]]
 
 
 class Draft(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from normalizer.formats.format import Capacity, Draft
-from normalizer.jobs.convert.tokenizing import given_tokens, sentences_of
+from normalizer.jobs.convert.tokenizing import sentences_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document, Span, trimmed
 from normalizer.model.excerpt import Excerpt, Layout
@@ -31,18 +31,17 @@ def fit(corpus: Corpus, capacity: Capacity, *, with_answers: bool = True) -> Fit
         lost = len(corpus.spans.alive) - len(read.spans.alive)
         losses["span in a deletion or a second reading"] = lost
         corpus = read.with_spans(read.spans.in_order())
-    tokens = None if capacity.spans_inside_tokens else given_tokens(corpus)
     parted = corpus if corpus.tokens else with_paragraphs_parted(corpus)
     drafts = []
-    for given_id, document in zip(corpus.ids, parted.documents(), strict=True):
+    for number, document in enumerate(parted.documents()):
         text = document.text
         if not capacity.control_characters:
             text, replaced = _CONTROL_CHARACTER.subn(" ", text)
             losses["control character"] += replaced
         spans = document.spans if capacity.spans_inside_tokens else _without_edge_space(document)
         fitting = replace(document, text=text, spans=list(fitting_spans(spans, capacity, losses)))
-        sentences = sentences_of(fitting, next(tokens)) if tokens else ()
-        drafts.append(Draft(fitting, given_id, sentences))
+        sentences = () if capacity.spans_inside_tokens else sentences_of(fitting, corpus, number)
+        drafts.append(Draft(fitting, corpus.ids[number], sentences))
     return Fitted(drafts, +losses)
 
 

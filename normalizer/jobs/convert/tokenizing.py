@@ -1,14 +1,14 @@
 """Tokens and sentences, for a format that is written by them."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import itemgetter
 
-import numpy as np
 import regex
 
 from normalizer.formats.format import Sentences, Token
+from normalizer.model.arrays import piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
 from normalizer.model.words import UNSPACED
@@ -16,38 +16,44 @@ from normalizer.model.words import UNSPACED
 # A word, or one other character. Scripts that part no words by spaces get a character a token.
 _TOKEN = regex.compile(rf"[^\W{UNSPACED}ー]+|[^\s\x00-\x20]\p{{M}}*")
 _WORD = re.compile(r"\S+")
+_LINE_END = re.compile("\n")
+_START = itemgetter(0)  # of a token
+_END = itemgetter(1)
 
 
-def given_tokens(corpus: Corpus) -> Iterator[list[Token]]:
-    """Each document's tokens, where its source has any."""
+def sentences_of(document: Document, corpus: Corpus, number: int) -> Sentences:
+    """Tokens, cut at every span's edge, in sentences that end at line ends outside spans.
+
+    The document has that number in the corpus. Its sentences are made as they are written, and
+    can be read only once, for those of a whole batch would fill the memory.
+    """
+    tokens = _tokens_of(document.text, _given_tokens(corpus, number))
+    yield from _in_sentences(document, _cut_at_edges(document, tokens))
+
+
+def _given_tokens(corpus: Corpus, document: int) -> Sequence[Token]:
+    """A document's tokens, where its source has any."""
     if corpus.tokens is None:
-        yield from map(corpus.origin.words, range(len(corpus)))
-        return
+        return corpus.origin.words(document)
+    bounds = corpus.bounds[document : document + 2]
+    first, stop = piece_of(corpus.tokens.start, bounds - 1) + 1
     in_code_points = corpus.code_points.from_bytes
-    starts = in_code_points(corpus.tokens.start)
-    ends = in_code_points(corpus.tokens.end)
-    document_starts = in_code_points(corpus.bounds[:-1])
-    first_tokens = np.searchsorted(corpus.tokens.start, corpus.bounds)
-    for base, (first, stop) in zip(document_starts, pairwise(first_tokens), strict=True):
-        own_starts = (starts[first:stop] - base).tolist()
-        own_ends = (ends[first:stop] - base).tolist()
-        yield list(zip(own_starts, own_ends, strict=True))
+    base, _ = in_code_points(bounds)
+    starts, ends = (in_code_points(edges[first:stop]) - base for edges in corpus.tokens)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
-def sentences_of(document: Document, given: Sequence[Token]) -> Sentences:
-    """Tokens, cut at every span's edge, in sentences that end at line ends outside spans."""
-    tokens = _tokens_of(document.text, given)
-    starts = [start for start, _ in tokens]
-    ends = [end for _, end in tokens]
-
+def _cut_at_edges(document: Document, tokens: list[Token]) -> list[Token]:
     def cuts_token(edge: int) -> bool:
-        token = bisect_right(starts, edge) - 1
-        return token >= 0 and starts[token] < edge < ends[token]
+        begun = bisect_left(tokens, edge, key=_START)
+        return begun > 0 and edge < _END(tokens[begun - 1])
 
     cuts = {edge for span in document.spans for edge in (span.start, span.end) if cuts_token(edge)}
-    if cuts:
-        tokens = list(zip(sorted([*cuts, *starts]), sorted([*cuts, *ends]), strict=True))
-    return _in_sentences(document, tokens)
+    if not cuts:
+        return tokens
+    starts = sorted([*cuts, *map(_START, tokens)])
+    ends = sorted([*cuts, *map(_END, tokens)])
+    return list(zip(starts, ends, strict=True))
 
 
 def _tokens_of(text: str, given: Sequence[Token]) -> list[Token]:
@@ -60,18 +66,17 @@ def _tokens_of(text: str, given: Sequence[Token]) -> list[Token]:
 
 
 def _in_sentences(document: Document, tokens: Sequence[Token]) -> Sentences:
-    sentences: list[list[Token]] = []
+    line_ends = (found.start() for found in _LINE_END.finditer(document.text))
+    after_line_ends = {bisect_left(tokens, line_end, key=_START) for line_end in line_ends}
     spans = iter(document.spans)
     span = next(spans, None)
-    previous_end = 0
-    for token in tokens:
-        start, end = token
+    first = 0
+    for token in sorted(after_line_ends - {0, len(tokens)}):
+        start, _ = tokens[token]
         while span and span.end <= start:
             span = next(spans, None)
-        continues_span = span is not None and span.start < start
-        starts_line = "\n" in document.text[previous_end:start]
-        if not sentences or (starts_line and not continues_span):
-            sentences.append([])
-        sentences[-1].append(token)
-        previous_end = end
-    return sentences
+        if span is None or span.start >= start:
+            yield tokens[first:token]
+            first = token
+    if tokens:
+        yield tokens[first:]

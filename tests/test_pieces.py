@@ -423,3 +423,14 @@ def test_changes_on_disk_are_a_sequence(tmp_path, monkeypatch):
     changes = result.changes
     assert len(changes) == len(listed) == len(result.records("changes")) > 10
     assert (list(changes), changes[-1], changes[2:9]) == (listed, listed[-1], listed[2:9])
+
+
+def test_a_lost_link_in_one_piece_has_the_whole_file_written_anew(twice):
+    spans = [{"id": 1, "start_offset": 0, "end_offset": 3, "label": "PER"}]
+    spans += [{"id": 2, "start_offset": 7, "end_offset": 11, "label": "LOC"}]
+    record = {"text": "Ann in Rome", "entities": spans, "relations": [], "source": "kept"}
+    records = [record | {"id": number} for number in range(40)]
+    records[30]["relations"] = [{"id": 1, "from_id": 1, "to_id": 2, "type": "in"}]
+    content = "".join(json.dumps(own) + "\n" for own in records).encode()
+    command = ["convert", "first", "--to", "jsonl", "--labels", "PER", "-o", "out/"]
+    assert twice.check({"first": content}, ".jsonl", [command], options=()) == {0}

@@ -19,6 +19,7 @@ from normalizer.model.corpus import Corpus
 from normalizer.model.details import count_details
 from normalizer.model.errors import AnnonormError
 from normalizer.model.notes import Note
+from normalizer.model.parts import WholeFileNeeded
 from normalizer.model.source import BOM, File, Source
 from normalizer.model.spans import DROPPED, Spans
 from normalizer.model.sums import Partial
@@ -85,6 +86,8 @@ class Converter(NamedTuple):
                 return False
         needed = np.append(corpus.origin.pinned, corpus.origin.linked)
         drops_linked_span = (spans.label[needed] == DROPPED).any()
+        if drops_linked_span and not self.strips and corpus.source.part:
+            raise WholeFileNeeded(corpus.source.files[0].path)  # other pieces may be edited
         return not (self.strips or drops_linked_span)
 
     def _edited(self, batch: Batch, corpus: Corpus, spans: Spans) -> Converted:

@@ -432,5 +432,5 @@ def test_a_lost_link_in_one_piece_has_the_whole_file_written_anew(twice):
     records = [record | {"id": number} for number in range(40)]
     records[30]["relations"] = [{"id": 1, "from_id": 1, "to_id": 2, "type": "in"}]
     content = "".join(json.dumps(own) + "\n" for own in records).encode()
-    command = ["convert", "first", "--to", "jsonl", "--labels", "PER", "-o", "out/"]
+    command = ["convert", "first", "--to", "jsonl", "--labels", "PER", "--allow-loss", "-o", "out/"]
     assert twice.check({"first": content}, ".jsonl", [command], options=()) == {0}

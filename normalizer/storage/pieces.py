@@ -106,6 +106,7 @@ def spots_at(file: Resource, offsets: Sequence[int], encoding: str) -> Iterator[
 
 def _blocks(stream: BinaryIO, start: int, end: int) -> Iterator[bytes]:
     """A range without any byte order mark, in blocks that fit the cache and part no CRLF."""
+    stream.seek(start)
     if start == 0 and stream.read(len(BOM)) == BOM:
         start = len(BOM)
     stream.seek(start)

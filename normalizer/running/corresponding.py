@@ -56,7 +56,7 @@ def corresponding_pieces(
     groups: Sequence[Groups] | None = [runs] * len(files)
     is_reordered = sides[0].entry.files[0].path in sides[0].input.cuts.reordered
     if is_reordered or len({file.whole.sections for file in files}) > 1:
-        groups = _grouped_by_id(sides, files, task, runner)
+        groups = _grouped_by_id(sides, files, runs, task, runner)
     if groups is None:
         return None
     with ThreadPoolExecutor(cores()) as threads:
@@ -69,7 +69,11 @@ def _pieces(file: CutFile, groups: Groups) -> list[list[Entry]]:
 
 
 def _grouped_by_id(
-    sides: Sequence[Side], files: Sequence[CutFile], task: Task, runner: Runner
+    sides: Sequence[Side],
+    files: Sequence[CutFile],
+    runs: Sequence[range],
+    task: Task,
+    runner: Runner,
 ) -> list[Groups] | None:
     """None unless each document has an id of its own, which the first side has too."""
     if files[0].whole.is_one_document:
@@ -84,7 +88,6 @@ def _grouped_by_id(
     wanted, *others = keys
     if any(len(np.unique(own)) < len(own) or not np.isin(own, wanted).all() for own in keys):
         return None
-    runs = files[0].runs()
     return [runs, *(_following(runs, wanted, own) for own in others)]
 
 

@@ -5,7 +5,6 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from io import SEEK_END
 from itertools import islice
-from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
 from normalizer.model import thresholds
@@ -65,6 +64,8 @@ class Ledger(Sequence[Record]):
 
     def _filed(self, content: bytes) -> _Filed:
         if self._file is None:
+            from tempfile import TemporaryFile  # 3 ms that only a long list needs
+
             self._file = TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         start = self._file.seek(0, SEEK_END)

@@ -6,7 +6,6 @@ The system frees such a file however the process ends, and no name in an archive
 import io
 import threading
 import weakref
-from tempfile import SpooledTemporaryFile
 from typing import IO, BinaryIO, cast
 
 from normalizer.model import limits, thresholds
@@ -20,6 +19,8 @@ class Spool:
     """The unpacked bytes of the input at `path`, up to the stated limits."""
 
     def __init__(self, path: str) -> None:
+        from tempfile import SpooledTemporaryFile  # 3 ms that plain files need not pay
+
         self._path = path
         self._file = SpooledTemporaryFile(thresholds.SPOOL_MEMORY_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close)

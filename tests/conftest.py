@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
 
 from normalizer.cli import main
 from normalizer.model import thresholds
@@ -158,3 +159,19 @@ def with_damage(content, damage):
         at = int(where * len(content))
         content = content[:at] + scrap + content[at + size :]
     return content
+
+
+def unfolded(findings):
+    """The findings, with each cause's effects in its place."""
+    return [own for finding in findings for own in finding.effects or [finding]]
+
+
+def span_lists(last_start, longest, most):
+    """A strategy for spans with two labels, which lie so close that many overlap."""
+    span = st.builds(
+        lambda start, size, label: (start, start + size, label),
+        st.integers(0, last_start),
+        st.integers(1, longest),
+        st.sampled_from("ab"),
+    )
+    return st.lists(span, max_size=most)

@@ -4,9 +4,8 @@ import json
 import random
 
 import pytest
-from conftest import xml
+from conftest import span_lists, xml
 from hypothesis import given
-from hypothesis import strategies as st
 
 import normalizer
 from normalizer import AnnonormError, Document
@@ -46,15 +45,7 @@ def test_outcomes(reference, run, alternatives, expected):
     assert outcomes(marked(*reference), marked(*run), marked(*alternatives)) == expected
 
 
-spans = st.lists(
-    st.builds(
-        lambda start, size, label: (start, start + size, label),
-        st.integers(0, 10),
-        st.integers(1, 5),
-        st.sampled_from("ab"),
-    ),
-    max_size=6,
-)
+spans = span_lists(last_start=10, longest=5, most=6)
 
 
 @given(spans, spans, spans)

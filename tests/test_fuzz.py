@@ -4,13 +4,12 @@ import contextlib
 import re
 
 import pytest
-from conftest import SAMPLES, files_in
+from conftest import SAMPLES, files_in, unfolded
 from hypothesis import given
 from hypothesis import strategies as st
 
 import normalizer
 from normalizer import AnnonormError
-from normalizer.running.folding import unfolded
 
 SEEDS = {
     "xml": {

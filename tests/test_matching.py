@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from conftest import span_lists
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
@@ -18,15 +19,7 @@ from normalizer.model import limits
 from normalizer.model.arrays import ints
 from normalizer.model.spans import Spans
 
-spans = st.lists(
-    st.builds(
-        lambda start, size, label: (start, start + size, label),
-        st.integers(0, 14),
-        st.integers(1, 6),
-        st.sampled_from("ab"),
-    ),
-    max_size=12,
-)
+spans = span_lists(last_start=14, longest=6, most=12)
 
 
 def best(reference, hypothesis, price):

@@ -7,13 +7,12 @@ from dataclasses import astuple
 from pathlib import Path
 
 import pytest
-from conftest import files_in, with_damage, xml
+from conftest import files_in, unfolded, with_damage, xml
 from hypothesis import given
 from hypothesis import strategies as st
 
 import normalizer
 from normalizer.jobs.validate.job import ValidationSettings
-from normalizer.running.folding import unfolded
 
 TEXTS = {
     f"d{number}": f"Oslo has {word} café{number} près du port, où l'été a {number} jours de plus."

@@ -6,7 +6,7 @@ from functools import wraps
 from itertools import chain
 from typing import TypeVar
 
-from normalizer.console.command import Call, Display
+from normalizer.console.command import FORMAT_HELP, Call, Display
 from normalizer.console.output import FAILED, write_data
 from normalizer.model.errors import AnnonormError
 from normalizer.settings import Flag, option
@@ -17,9 +17,7 @@ from normalizer.views.github import Annotation, finding_annotations, workflow_co
 class CheckDisplay(Display):
     """For a result whose parts have places in files."""
 
-    format: str = option(
-        "text", Flag("of the results (default: text)", choices=("text", "json", "github"))
-    )
+    format: str = option("text", Flag(FORMAT_HELP, choices=("text", "json", "github")))
 
 
 Shown = TypeVar("Shown", bound=CheckDisplay)

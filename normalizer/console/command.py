@@ -12,14 +12,14 @@ from normalizer.settings import Flag, Option, Scope, Settings, option, options_o
 Result = TypeVar("Result")
 # The options of every job that mean nothing to one without a second side.
 TWO_SIDED_OPTIONS = tuple(HYPOTHESIS_PREFIX + key for key in SIDED_OPTIONS)
-_FORMAT_HELP = "of the results (default: text)"
+FORMAT_HELP = "of the results (default: text)"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Display(Settings):
     """The options that only the command line has: how a result is shown."""
 
-    format: str = option("text", Flag(_FORMAT_HELP, choices=("text", "json")))
+    format: str = option("text", Flag(FORMAT_HELP, choices=("text", "json")))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class TableDisplay(ReportDisplay):
     """For a result that is made of tables."""
 
     format: str = option(
-        "text", Flag(_FORMAT_HELP, choices=("text", "json", "csv", "markdown", "latex"))
+        "text", Flag(FORMAT_HELP, choices=("text", "json", "csv", "markdown", "latex"))
     )
 
 

@@ -12,7 +12,6 @@ from normalizer.model.parts import Frame
 from normalizer.model.source import BOM
 
 REACH = 1_024  # the bytes that a finder may look at on either side of a border
-_SOUGHT_BYTES = 8  # as many as `utf8.starts_with` takes
 
 # Given some bytes of a file, in which a line feed precedes the first line, it gives the offsets at
 # which a section starts, in order. None says that the file must not be cut.
@@ -38,7 +37,7 @@ class Borders(NamedTuple):
 
 def occurrences(data: bytes, needle: bytes) -> Ints:
     """Where the first eight bytes of a needle stand, which must be two at least."""
-    needle = needle[:_SOUGHT_BYTES]
+    needle = needle[: utf8.WORD_BYTES]
     values = utf8.view(data)
     reach = len(needle) - 1
     # Two bytes leave few candidates even where each is common, as `<` is in XML.

@@ -216,13 +216,17 @@ class Corpus:
         names = {self.source.files[file].name for file in files.tolist()}
         return np.array([name in names for name in self.file_names], bool)
 
+    def texts(self) -> list[str]:
+        """The text of each document."""
+        return utf8.strings(self.text, self.bounds[:-1], self.bounds[1:])
+
     def documents(self) -> list[Document]:
         """The corpus as the library's users see it, without the dropped spans."""
         spans = self.spans[self.spans.alive]
         starts, ends = self.document_offsets(spans)
         all_spans = list(map(Span, starts, ends, spans.names()))
         first_span = np.searchsorted(spans.document, np.arange(len(self) + 1)).tolist()
-        texts = utf8.strings(self.text, self.bounds[:-1], self.bounds[1:])
+        texts = self.texts()
 
         documents = []
         for index, (name, text) in enumerate(zip(self.names, texts, strict=True)):

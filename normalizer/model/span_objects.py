@@ -8,6 +8,7 @@ from typing import Any
 
 from normalizer.model.document import Span
 from normalizer.model.pieces import OUTSIDE, PREFIXES, Piece, joined
+from normalizer.model.words import without_spaces
 
 # The names that a span may have for each part. `start` and `end` come last, since they count
 # tokens where the others exist too, as in spaCy.
@@ -167,18 +168,17 @@ def _check_mention(span: Span, fields: Fields, text: str | None) -> None:
     """A stored mention gives away offsets that count tokens, or that belong to another text."""
     mention = fields.get(MENTION)
     if text is None:
-        if isinstance(mention, str) and len(_ink(mention)) > span.end - span.start:
+        if isinstance(mention, str) and len(without_spaces(mention)) > span.end - span.start:
             raise BadSpans("whose text is longer than its offsets, which must count characters")
         return
     held = text[span.start : span.end]
-    if isinstance(mention, str) and _ink(mention).casefold() != _ink(held).casefold():
+    if (
+        isinstance(mention, str)
+        and without_spaces(mention).casefold() != without_spaces(held).casefold()
+    ):
         raise BadSpans(f"whose offsets hold {shown(held)}. They must count this text's characters")
     if span.label == held and not _labels_in(fields):
         raise BadSpans(f"which has no label, as its '{_ENTITY}' is its mention")
-
-
-def _ink(text: str) -> str:
-    return "".join(text.split())
 
 
 def _checked(start: Any, end: Any, label: Any, text: str | None) -> Span:

@@ -18,9 +18,9 @@ from normalizer.model.arrays import NONE, Bools, Bytes, Ints, factorize, ints, m
 _BYTE_BITS = 8
 _BYTE_VALUES = 256
 _ASCII_VALUES = 128
-_WORD_BYTES = 8
+WORD_BYTES = 8
 # For each size, the mask that keeps so many of a word's first bytes.
-_FIRST_BYTES = np.array([_BYTE_VALUES**size - 1 for size in range(_WORD_BYTES + 1)], np.uint64)
+_FIRST_BYTES = np.array([_BYTE_VALUES**size - 1 for size in range(WORD_BYTES + 1)], np.uint64)
 
 # The least first byte of a character of two, three and four bytes.
 _LEAD_OF_TWO = 0xC0
@@ -31,7 +31,7 @@ _MOST_CONTINUATIONS = 3
 _SHORT_DATA_BYTES = 2**30  # twice an offset into it still fits in 32 bits
 
 # Texts are told apart by keys: words with seven bytes of text and, in the eighth, a size.
-_KEY_BYTES = _WORD_BYTES - 1
+_KEY_BYTES = WORD_BYTES - 1
 _KEYED_BYTES = 4 * _KEY_BYTES  # a longer text is left to a dictionary
 
 
@@ -90,8 +90,8 @@ BLANK = one_of(b" \t\n\r")
 
 def words(data: bytes, positions: Ints) -> NDArray[np.uint64]:
     """The eight bytes from each position as a little-endian number, zero past the end."""
-    data = data.ljust(_WORD_BYTES, b"\0")
-    last_start = len(data) - _WORD_BYTES
+    data = data.ljust(WORD_BYTES, b"\0")
+    last_start = len(data) - WORD_BYTES
     word_at = np.ndarray((last_start + 1,), "<u8", data, strides=(1,))
     found: NDArray[np.uint64] = word_at[np.minimum(positions, last_start)]
 
@@ -118,10 +118,10 @@ def skip(data: bytes, positions: Ints, allowed: Bools, most: int) -> Ints:
     stop_table = (~allowed).tobytes()
     reached = positions.copy()
     moving: Ints | slice = slice(None)  # all, without the cost of an index
-    for _ in range(most // _WORD_BYTES):
+    for _ in range(most // WORD_BYTES):
         steps = _bytes_before_stop(data, reached[moving], stop_table)
         reached[moving] += steps
-        unstopped = np.flatnonzero(steps == _WORD_BYTES)
+        unstopped = np.flatnonzero(steps == WORD_BYTES)
         moving = unstopped if isinstance(moving, slice) else moving[unstopped]
         if not len(moving):
             break

@@ -43,3 +43,8 @@ def fit_words(text: str, ranges: Iterable[tuple[int, int]]) -> bool:
             if 0 < edge < len(text) and is_in_word(text[edge - 1]) and is_in_word(text[edge]):
                 return False
     return True
+
+
+def without_spaces(text: str) -> str:
+    """A text with all its whitespace taken out."""
+    return "".join(text.split())

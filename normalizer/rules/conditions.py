@@ -11,6 +11,7 @@ from normalizer.model.arrays import Bools, Ints, ints
 from normalizer.model.brackets import BRACKETS, Pairs
 from normalizer.model.corpus import Corpus
 from normalizer.model.spans import Spans, label_among
+from normalizer.model.words import without_spaces
 from normalizer.rules import context
 from normalizer.rules.keys import Anchors, KeyGroup
 from normalizer.rules.patterns import Pattern
@@ -101,5 +102,5 @@ def _lone_brackets(corpus: Corpus, spans: Spans) -> Ints:
 
 def _loosely(text: str) -> str:
     """Exceptions hold in any letter case and spacing, so that they serve tokenised text too."""
-    unspaced = "".join(text.split())
+    unspaced = without_spaces(text)
     return unicodedata.normalize("NFC", unspaced).casefold().replace("’", "'")

@@ -40,11 +40,6 @@ def folded(
     return heads + in_file_order(others)
 
 
-def unfolded(findings: Iterable[Finding]) -> list[Finding]:
-    """The findings, with each cause's effects in its place."""
-    return [own for finding in findings for own in finding.effects or [finding]]
-
-
 def _with_wider_causes(findings: Sequence[Finding], documents: int) -> Iterator[Finding]:
     """With the causes that only a whole submission shows."""
     of_documents = _causes_of_unpaired([own for own in findings if not own.cause], documents)

@@ -9,7 +9,6 @@ from normalizer.model.arrays import NONE, Bytes, Ints, among, ints, piece_of, ra
 from normalizer.model.corpus import Tokens
 
 _NO_SPACE_MARKS = (b"NoSpaceAfter", b"NOSPACEAFTER", b"SpaceAfter=No")
-_SOUGHT_BYTES = 8  # as many as `utf8.find` takes
 _PRECEDES_MARK = utf8.one_of(b'\t |,;"')
 _NO_GAP = 0
 
@@ -54,8 +53,8 @@ def _find_mark(data: bytes, mark: bytes) -> Ints:
     """Where a mark stands at the start of a cell or of an item."""
     if mark not in data:
         return NONE
-    starts = utf8.find(data, mark[:_SOUGHT_BYTES])
-    is_whole = utf8.starts_with(data, starts + _SOUGHT_BYTES, mark[_SOUGHT_BYTES:])
+    starts = utf8.find(data, mark[: utf8.WORD_BYTES])
+    is_whole = utf8.starts_with(data, starts + utf8.WORD_BYTES, mark[utf8.WORD_BYTES :])
     return starts[is_whole & _PRECEDES_MARK[utf8.byte_at(data, starts - 1)]]
 
 

@@ -18,7 +18,6 @@ _ALPHANUMERIC = utf8.one_of((string.ascii_letters + string.digits).encode())
 # Beyond ASCII, the bytes 0xC2 and 0xE2 start punctuation.
 _STARTS_WORD = _ALPHANUMERIC | utf8.one_of(bytes([*b"_", *range(0xC3, 0xE2), *range(0xE3, 0xF5)]))
 _CHARACTER_BYTES = 4
-_PREFIX_BYTES = 8
 _PAIRS = 2**16  # of bytes
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplier, which spreads numbers over 64 bits
 
@@ -54,7 +53,7 @@ def _possible_starts(corpus: Corpus, spans: Spans) -> Ints:
     """In order, the places where a word starts as a mention of its document does."""
     text = corpus.text
     prefixes = utf8.words(text, spans.start)
-    sizes = np.minimum(spans.end - spans.start, _PREFIX_BYTES)
+    sizes = np.minimum(spans.end - spans.start, utf8.WORD_BYTES)
     tables = []
     for size in distinct(sizes).tolist():
         own = sizes == size

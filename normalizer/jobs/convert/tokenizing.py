@@ -11,7 +11,7 @@ from normalizer.formats.format import Sentences, Token
 from normalizer.model.arrays import piece_of
 from normalizer.model.corpus import Corpus
 from normalizer.model.document import Document
-from normalizer.model.words import UNSPACED
+from normalizer.model.words import UNSPACED, without_spaces
 
 # A word, or one other character. Scripts that part no words by spaces get a character a token.
 _TOKEN = regex.compile(rf"[^\W{UNSPACED}ー]+|[^\s\x00-\x20]\p{{M}}*")
@@ -60,7 +60,7 @@ def _tokens_of(text: str, given: Sequence[Token]) -> list[Token]:
     """The given tokens, parted at spaces, if they make up the whole text."""
     tokens = [word.span() for start, end in given for word in _WORD.finditer(text, start, end)]
     covered = "".join(text[start:end] for start, end in tokens)
-    if covered == "".join(text.split()):
+    if covered == without_spaces(text):
         return tokens
     return [token.span() for token in _TOKEN.finditer(text)]
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from normalizer.formats.reader import Reader, Renamer, require_sound
 from normalizer.jobs.convert.fitting import fitting_spans
 from normalizer.jobs.tag.writing import Writer
-from normalizer.model import utf8
 from normalizer.model.arrays import ints
 from normalizer.model.corpus import Corpus, tabulate
 from normalizer.model.document import Span
@@ -78,8 +77,7 @@ class Marker(NamedTuple):
 
     def _found(self, corpus: Corpus) -> Spans:
         running = RunningText(corpus)
-        bounds = running.corpus.bounds
-        texts = utf8.strings(running.corpus.text, bounds[:-1], bounds[1:])
+        texts = running.corpus.texts()
         found = []
         for number, text in enumerate(texts):
             try:

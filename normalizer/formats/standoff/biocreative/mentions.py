@@ -7,6 +7,7 @@ from normalizer.formats.standoff.biocreative.lines import WITHOUT_SPACES
 from normalizer.formats.standoff.countings import Range, Ruler
 from normalizer.formats.standoff.offsets import NEARBY_CHARACTERS
 from normalizer.model.findings import Fault
+from normalizer.model.words import without_spaces
 
 _HOW_TO_COUNT = "Count from 0 without whitespace, and give the mention's last character."
 
@@ -52,20 +53,16 @@ class Listed(NamedTuple):
     def _miscount(self, sentence: str, mention: str) -> tuple[str, int] | None:
         """Why the mention stands beside its offsets, if it does, and its right first offset."""
         first, last = self.first, self.last
-        ink = _ink(sentence)
-        wanted = _ink(mention)
+        ink = without_spaces(sentence)
+        wanted = without_spaces(mention)
         if ink[first:last] == wanted:
             return "have an exclusive end", first
         if mention in (sentence[first:last], sentence[first : last + 1]):
-            return "count whitespace", len(_ink(sentence[:first]))
+            return "count whitespace", len(without_spaces(sentence[:first]))
         found = ink.find(wanted, max(first - NEARBY_CHARACTERS, 0), last + 1 + NEARBY_CHARACTERS)
         if found >= 0 and len(wanted) == last + 1 - first:
             return f"are off by {first - found:+}", found
         return None
-
-
-def _ink(text: str) -> str:
-    return "".join(text.split())
 
 
 def _are_alike(one: str, other: str) -> bool:
@@ -74,4 +71,4 @@ def _are_alike(one: str, other: str) -> bool:
 
 
 def _composed_ink(text: str) -> str:
-    return unicodedata.normalize("NFC", _ink(text))
+    return unicodedata.normalize("NFC", without_spaces(text))

@@ -19,7 +19,6 @@ from normalizer.formats.standoff.biocreative.mentions import Listed
 from normalizer.formats.standoff.biocreative.origin import BiocreativeOrigin
 from normalizer.formats.standoff.collector import Collector
 from normalizer.formats.standoff.countings import Ruler
-from normalizer.model import utf8
 from normalizer.model.corpus import Corpus
 from normalizer.model.findings import Fault
 from normalizer.model.source import Source
@@ -115,8 +114,7 @@ class _Reader:
             fault = Fault("unreadable-file", start, start, message, "Give each run by itself.")
         else:
             self._run = file
-            texts = utf8.strings(reference.text, reference.bounds[:-1], reference.bounds[1:])
-            named = zip(reference.names, texts, strict=True)
+            named = zip(reference.names, reference.texts(), strict=True)
             return [_Sentence(id, text, start) for id, text in named]
         self._collector.faults.append(fault)
         return [_Sentence(None, "", start)]

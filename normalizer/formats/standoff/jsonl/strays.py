@@ -15,6 +15,7 @@ from normalizer.formats.standoff.jsonl.plans import (
     has_list,
     plan_for,
 )
+from normalizer.model.words import without_spaces
 
 _ANNOTATION_KEY = re.compile(
     r"(?<![a-z])(?:entit(?:y|ies)|ents?|spans?|labels?|annotations?|tags?|ner|bio|iob2?"
@@ -217,7 +218,7 @@ def _kind_of_strings(items: list[Any], text: str) -> _Kind | None:
         return None
     if any(type(item) is int for item in items):
         return _OFFSETS
-    only_divides_text = "".join("".join(map(str, items)).split()) == "".join(text.split())
+    only_divides_text = without_spaces("".join(map(str, items))) == without_spaces(text)
     return None if only_divides_text else _MENTIONS
 
 
